@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := infra datasets parsers stats sweeps
+
+.PHONY: demo test lint types install
+
+demo: install
+	$(BIN)/parsesweep run demo --out runs/demo
+
+test: lint types
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy finds the package by a folder's name, so it gets a link with that name.
+types: install
+	mkdir -p .venv/types && ln -sfn ../.. .venv/types/parsesweep
+	cd .venv/types && ../bin/mypy --config-file ../../pyproject.toml $(FOLDERS:%=-p parsesweep.%)
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
+	touch $@

@@ -1,0 +1,103 @@
+"""Lines from users' files, however they were compressed, encoded or joined."""
+
+import bz2
+import codecs
+import contextlib
+import glob
+import gzip
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from ..infra.errors import InputError
+
+STANDARD_INPUT = "-"
+MAX_LINE_CHARACTERS = 10_000_000
+_UNPACK: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
+_UNPACK.update({b"BZh%d" % level: bz2.open for level in range(1, 9)})
+
+
+def find_files(patterns: Iterable[str | Path], base: Path = Path()) -> list[Path]:
+    """The files that paths, folders and globs name, each once; a pattern's matches are sorted."""
+    found: dict[Path, Path] = {}
+    for pattern in patterns:
+        if str(pattern) == STANDARD_INPUT:
+            found[Path(pattern)] = Path(pattern)
+            continue
+        pattern = Path(pattern).expanduser()
+        matches = [base / pattern]
+        if not matches[0].exists():
+            names = glob.glob(str(pattern), root_dir=base, recursive=True)
+            matches = [base / name for name in sorted(names)]
+        files = [file for match in matches for file in _files_under(match)]
+        if not files:
+            raise InputError("no such file", "Check the path or pattern.", base / pattern)
+        for file in files:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _files_under(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
+    )
+
+
+@contextlib.contextmanager
+def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
+    """The unpacked content of a file, or of standard input for `-`."""
+    try:
+        with contextlib.ExitStack() as stack:
+            stream: Any = sys.stdin.buffer
+            if str(path) != STANDARD_INPUT:
+                stream = stack.enter_context(open(path, "rb"))
+            if not hasattr(stream, "peek"):
+                stream = io.BufferedReader(stream)
+            for magic, unpack in _UNPACK.items():
+                if stream.peek(8).startswith(magic):
+                    stream = stack.enter_context(unpack(stream))
+                    break
+            yield stream
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot be read ({cause})", "Check or replace it.", path) from None
+
+
+def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
+    """Lines without their ends or byte-order marks. A mark wins over `encoding` (default UTF-8)."""
+    with open_bytes(path) as stream:
+        start = stream.peek(4)  # type: ignore[attr-defined]
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            encoding = "utf-16"
+        elif start.startswith(codecs.BOM_UTF8) or encoding is None:
+            encoding = "utf-8"
+        try:
+            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+        except LookupError:
+            raise InputError(f"unknown encoding '{encoding}'", "Try 'latin-1'.", path) from None
+        number = 0
+        try:
+            while line := text.readline(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                if len(line) > MAX_LINE_CHARACTERS:
+                    cause = f"the line has over {MAX_LINE_CHARACTERS:,} characters"
+                    raise InputError(cause, "Check that this is a treebank.", path, number)
+                if "\0" in line:
+                    raise UnicodeError
+                if not line.isascii():
+                    line.encode()  # fails on the escaped bytes, so that the line is known
+                yield line.rstrip("\n").lstrip("\ufeff")
+        except UnicodeError:
+            remedy = "Name its encoding with the `encoding` setting, or save it as UTF-8."
+            raise InputError(f"not {encoding} text", remedy, path, max(number, 1)) from None
+        finally:
+            if not text.closed:
+                text.detach()

@@ -1,0 +1,1 @@
+"""The outside world: errors, settings, Ray, the store and MLflow."""

@@ -1,0 +1,1 @@
+"""Trees from sentences. Needs only torch, numpy, numba and safetensors."""

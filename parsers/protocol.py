@@ -1,0 +1,76 @@
+"""What the sweep asks of an architecture."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ..datasets.sentence import Sentence, Tally
+
+if TYPE_CHECKING:
+    from ..datasets.vectors import WordVectors
+
+MODEL_FILE = "model.json"
+"""In every model folder: JSON with at least `format`, `architecture` and `settings`."""
+MODEL_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Parses:
+    sentences: list[Sentence]
+    """One per input sentence, in order: the input with the predicted tree."""
+    tally: Tally = field(default_factory=Tally)
+    """Fallbacks and unparsed sentences."""
+
+
+class Parser(Protocol):
+    def parse(self, sentences: Sequence[Sentence], decoding: Any = None) -> Parses:
+        """`decoding` is an instance of the architecture's decoding class; None is its default."""
+
+    def save(self, folder: Path) -> None:
+        """Writes `MODEL_FILE` and safetensors into an existing folder: no pickle, no device."""
+
+
+class Checkpoint(Protocol):
+    """The latest state of one training run."""
+
+    def load(self) -> bytes | None:
+        """What was last saved, or None if nothing whole is there."""
+
+    def save(self, state: Callable[[], bytes]) -> None:
+        """Offered after each epoch or cycle; `state` is called only if a checkpoint is due."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that a training run gets besides its settings."""
+
+    train: Sequence[Sentence]
+    dev: Sequence[Sentence]
+    score: Callable[[Sequence[Sentence], Sequence[Sentence]], Mapping[str, float]]
+    """From gold and predicted sentences to percentages; holds `las` or `f1`."""
+    report: Callable[[int, Mapping[str, float]], None] = lambda step, metrics: None
+    """Called after each epoch or cycle with that point of the learning curve."""
+    checkpoint: Checkpoint | None = None
+    vectors: "WordVectors | None" = None
+    device: str = "cpu"
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Trained:
+    parser: Parser
+    curve: list[dict[str, float]]
+    """Every point reported, each with its `step`, those from before a checkpoint included."""
+    tally: Tally = field(default_factory=Tally)
+    """Training trees that were changed or left out."""
+    facts: dict[str, str | int | float] = field(default_factory=dict)
+    """For the trial's record: the epoch chosen, how word vectors began, and the like."""
+
+
+class Implementation(Protocol):
+    """The module `parser` of an architecture's folder."""
+
+    def train(self, settings: Any, training: Training) -> Trained: ...
+
+    def load(self, folder: Path, device: str = "cpu", threads: int = 1) -> Parser: ...

@@ -1,0 +1,68 @@
+"""The architectures by name. Importing this loads neither torch nor Numba."""
+
+import importlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from ..datasets.sentence import TreeKind
+from ..infra.errors import InputError
+from ..infra.settings import suggestion
+from .protocol import MODEL_FILE, MODEL_FORMAT, Implementation
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """A folder of `parsers/` with the modules `settings` and `parser`."""
+
+    name: str
+    kind: TreeKind
+    version: int
+    """Part of every trial key: raise it when the same settings would train another model."""
+
+    @property
+    def settings(self) -> Any:
+        """The frozen dataclass of training settings; has `seed` and `rare_threshold`."""
+        return self._module("settings").Settings
+
+    @property
+    def decoding(self) -> Any:
+        """The frozen dataclass of choices made after training, or None if there are none."""
+        return getattr(self._module("settings"), "Decoding", None)
+
+    @property
+    def implementation(self) -> Implementation:
+        return cast(Implementation, self._module("parser"))
+
+    def _module(self, name: str) -> Any:
+        return importlib.import_module(f".{self.name}.{name}", __package__)
+
+
+ARCHITECTURES = {
+    architecture.name: architecture
+    for architecture in (
+        Architecture("transition", "dependency", version=1),
+        Architecture("graph", "dependency", version=1),
+        Architecture("pcfgla", "constituency", version=1),
+    )
+}
+
+
+def architecture_named(name: str) -> Architecture:
+    if name not in ARCHITECTURES:
+        raise InputError(f"unknown architecture '{name}'", suggestion(name, ARCHITECTURES))
+    return ARCHITECTURES[name]
+
+
+def architecture_of(model: Path) -> Architecture:
+    """The architecture of a saved model."""
+    try:
+        description = json.loads((model / MODEL_FILE).read_bytes())
+        name, version = str(description["architecture"]), int(description["format"])
+    except (OSError, ValueError, KeyError, TypeError):
+        remedy = f"Give the folder that `parsesweep train` wrote; it holds {MODEL_FILE}."
+        raise InputError("not a parsesweep model", remedy, model) from None
+    if version > MODEL_FORMAT:
+        raise InputError(f"model format {version} is too new", "Upgrade parsesweep.", model)
+    return architecture_named(name)

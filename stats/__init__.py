@@ -1,0 +1,1 @@
+"""Numbers from trees: counts per sentence, and what follows from them."""

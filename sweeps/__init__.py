@@ -1,0 +1,1 @@
+"""What to run, and the way in: studies, plans, trials, reports and commands."""
