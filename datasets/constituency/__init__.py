@@ -1,0 +1,1 @@
+"""Readers and transforms behind `datasets.trees`."""
