@@ -108,11 +108,11 @@ def _graphs(lines: Iterable[str], builder: TreeBuilder) -> Iterator[Graph]:
     handler = _Handler(builder)
     started = False
     for line in lines:
-        if started or line.strip():
-            yield from handler.feed(
-                (line if started else line.lstrip()) + "\n", False, builder.file
-            )
-            started = True
+        if not started:  # XML allows nothing before its declaration
+            line = line.lstrip()
+            started = bool(line)
+        if started:
+            yield from handler.feed(line + "\n", False, builder.file)
         else:
             handler.skipped_lines += 1
     yield from handler.feed("", True, builder.file)
