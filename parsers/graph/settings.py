@@ -1,0 +1,25 @@
+"""Settings of the graph-based parser."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..neural.settings import BY_SCHEDULE, NeuralSettings
+
+SCHEDULES: dict[str, dict[str, Any]] = {
+    "fast": {"epochs": 3, "learning_rate": 2e-3, "decay": "linear", "batch_words": 160},
+    "paper": {"epochs": 10, "learning_rate": 1e-3, "decay": "none", "batch_words": 1},
+}
+
+
+@dataclass(frozen=True)
+class Settings(NeuralSettings):
+    distance_dim: int = 32
+    max_distance: int = 20
+    """Longer arcs share the embedding of this distance."""
+    signed_distance: bool = True
+    batch_words: int = BY_SCHEDULE
+    """An update takes whole sentences until it has this many words; 1 is one sentence."""
+
+    def __post_init__(self) -> None:
+        self._resolve(SCHEDULES)
+        self._require_positive("distance_dim", "max_distance", "batch_words")

@@ -1,0 +1,61 @@
+"""The settings that both neural parsers have."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ...infra.settings import require
+
+BY_SCHEDULE: Any = None
+"""The default of a field that takes its value from the named schedule."""
+
+
+@dataclass(frozen=True)
+class NeuralSettings:
+    """Sizes and dropout default to tables 3 and 4 of Go and Falenska (2024)."""
+
+    seed: int = 1
+    rare_threshold: int = 0
+    """A word seen at most this often in training is read as the unknown word."""
+    tag_column: Literal["upos", "xpos"] = "upos"
+    nonprojective: Literal["lift", "skip"] = "lift"
+    single_root: bool = True
+    word_dim: int = 300
+    tag_dim: int = 32
+    hidden_dim: int = 256
+    hidden_layers: int = 2
+    dropout: float = 0.5
+    word_dropout: float = 0.25
+    """α: in training, a word seen c times is unknown with probability α / (α + c)."""
+    word_scale: float = 0.02
+    """The standard deviation of word vectors that begin at random."""
+    schedule: Literal["fast", "paper"] = "fast"
+    epochs: int = BY_SCHEDULE
+    learning_rate: float = BY_SCHEDULE
+    decay: Literal["linear", "none"] = BY_SCHEDULE
+
+    def _resolve(self, schedules: Mapping[str, Mapping[str, Any]]) -> None:
+        """Fills in what was left to the schedule, and checks the shared fields."""
+        self._require_choice("schedule", *schedules)
+        for key, value in schedules[self.schedule].items():
+            if getattr(self, key) is BY_SCHEDULE:
+                object.__setattr__(self, key, value)
+        self._require_choice("tag_column", "upos", "xpos")
+        self._require_choice("nonprojective", "lift", "skip")
+        self._require_choice("decay", "linear", "none")
+        self._require_positive("word_dim", "tag_dim", "hidden_dim", "hidden_layers", "epochs")
+        for key in ("seed", "rare_threshold", "word_dropout", "word_scale"):
+            require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
+        require(0 <= self.dropout < 1, "dropout", "must be at least 0 and below 1")
+        require(0 < self.learning_rate < math.inf, "learning_rate", "must be above 0")
+        # 0 and 0.0 train the same model, so they must give the same trial key.
+        for key in ("dropout", "word_dropout", "word_scale", "learning_rate"):
+            object.__setattr__(self, key, float(getattr(self, key)))
+
+    def _require_choice(self, key: str, *choices: str) -> None:
+        require(getattr(self, key) in choices, key, f"must be one of {', '.join(choices)}")
+
+    def _require_positive(self, *keys: str) -> None:
+        for key in keys:
+            require(getattr(self, key) >= 1, key, "must be at least 1")

@@ -1,0 +1,22 @@
+"""Settings of the transition-based parser."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..neural.settings import BY_SCHEDULE, NeuralSettings
+
+SCHEDULES: dict[str, dict[str, Any]] = {
+    "fast": {"epochs": 5, "learning_rate": 2e-3, "decay": "linear", "batch_transitions": 640},
+    "paper": {"epochs": 10, "learning_rate": 1e-5, "decay": "none", "batch_transitions": 1},
+}
+
+
+@dataclass(frozen=True)
+class Settings(NeuralSettings):
+    relation_dim: int = 32
+    batch_transitions: int = BY_SCHEDULE
+    """Transitions per update; a word takes two."""
+
+    def __post_init__(self) -> None:
+        self._resolve(SCHEDULES)
+        self._require_positive("relation_dim", "batch_transitions")
