@@ -79,7 +79,7 @@ class _Scorer:
             raise ValueError(text)
         label, word = match[1], match[2]
         counted = label not in self.params.delete_labels_for_length
-        quote = not self.spmrl and word in _QUOTES and label in self.params.quote_labels
+        quote = word in _QUOTES and label in self.params.quote_labels
         if word is None or self.spmrl:
             label = self.cut_at.sub("", label)
         if len(self.pieces) >= _CACHED_PIECES:
@@ -131,16 +131,19 @@ class _Scorer:
         return tree
 
     def restore_quotes(self, gold: _Tree, test: _Tree) -> None:
-        """Puts back a quote that one side deleted and the other kept under another tag."""
+        """Puts back a quote that one side deleted and the other kept under another tag.
+
+        EVALB_SPMRL does so too, although it deleted nothing, and thus doubles the word.
+        """
         for t in range(len(test.quotes)):
             position, tag = test.quotes[t].position, test.quotes[t].tag
             for g in range(len(gold.quotes)):
                 if gold.quotes[g].position != position:
                     continue
-                gold_deleted = gold.quotes[g].tag in self.deleted_tags
-                if gold_deleted and tag not in self.deleted_tags:
+                gold_deleted = gold.quotes[g].tag in self.delete
+                if gold_deleted and tag not in self.delete:
                     gold.put_back(g)
-                elif tag in self.deleted_tags and not gold_deleted:
+                elif tag in self.delete and not gold_deleted:
                     test.put_back(t)
 
     def same_words(self, gold: _Tree, test: _Tree) -> bool:
