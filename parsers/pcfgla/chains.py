@@ -36,6 +36,6 @@ def close_unaries(model: Model, best: bool = False) -> tuple[Grammar, list[tuple
         table[chain[0], EMPTY, chain[-1], *chain[1:-1]] = np.maximum(product, 1e-24)[:, None]
 
     keys = sorted(table)
-    rules = np.array([key[:3] for key in keys], np.int64)
+    rules = np.array([key[:3] for key in keys], np.uint32)
     closed = Grammar.of(grammar.substates, rules, [table[key] for key in keys])
     return closed, [key[3:] for key in keys]

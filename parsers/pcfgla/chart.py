@@ -12,10 +12,11 @@ import numpy as np
 
 from .forest import NO_CHAIN, WORD, Forest
 from .grammar import EMPTY, FIRST_TAG, START, Grammar
-from .lanes import LANES, kernel, load, padded, spread, store
+from .lanes import LANES, get, kernel, load, padded, spread, store
 
 CELL_BYTES = 32
-MOST_EDGES = 1 << 23
+EDGE_LIMITS = (1 << 18, 1 << 22)
+"""Room for a forest: what is tried first, and the most."""
 
 
 class CoarseGrammar:
@@ -33,7 +34,7 @@ class CoarseGrammar:
 
         binary = np.flatnonzero(left != EMPTY)
         binary = binary[np.lexsort((right[binary], left[binary]))]
-        keys = left[binary] * self.symbols + right[binary]
+        keys = left[binary].astype(np.int64) * self.symbols + right[binary]
         begins = np.append(np.flatnonzero(np.diff(keys, prepend=-1)), len(binary))
         self.by_children = rules[binary], weights[binary], begins
 
@@ -67,23 +68,27 @@ class Chart:
 
     def forest(self, threshold: float) -> Forest | None:
         """The anchored rules with a posterior above `threshold`; None if they are too many."""
-        room = 1 << 16
-        while room <= MOST_EDGES:
-            edges, items = np.empty((room, 3), np.int32), np.empty((room, 3), np.int32)
-            cells = len(self._scores[0])
-            outside, numbers = np.zeros(cells), np.zeros(2 * cells, np.int32)
+        cells, length = len(self._scores[0]), self._layout[2]
+        for room in EDGE_LIMITS:
+            items, edges = np.empty((room, 2), np.int32), np.empty((room, 3), np.int32)
+            first = np.empty(room, np.int32)
+            work = (
+                np.zeros(cells),
+                np.zeros(2 * cells, np.int32),
+                np.zeros(self._grammar.symbols * length),
+                np.empty(len(self._grammar.by_parent[0]) * LANES),
+            )
             edge_count, item_count = _prune(
                 self._grammar.by_parent,
                 self._layout,
                 self._scores,
                 self._total,
                 float(threshold),
-                (edges, items, outside, numbers),
+                work,
+                (items, first, edges),
             )
             if item_count:
-                first = np.append(items[:item_count, 2], edge_count).astype(np.int64)
-                return Forest(items[:item_count], first, edges[:edge_count])
-            room *= 2 if room == MOST_EDGES // 2 else 4
+                return Forest(items[:item_count], first[: item_count + 1], edges[:edge_count])
         return None
 
 
@@ -108,8 +113,8 @@ def _inside(by_parent: tuple, by_children: tuple, layout: tuple, scores: tuple) 
                 mass = spread(0.0)
                 at_left, at_right = bases[left] + start, bases[right] + start
                 for split in range(least, most + 1):
-                    after = load(high, at_right + rows[width - split] + split)
-                    mass += load(high, at_left + rows[split]) * after
+                    after = load(high, at_right + get(rows, width - split) + split)
+                    mass += load(high, at_left + get(rows, split)) * after
                 for rule in range(begins[pair], begins[pair + 1]):
                     at = bases[binary[rule, 0]] + row + start
                     store(low, at, load(low, at) + spread(binary_weights[rule]) * mass)
@@ -129,7 +134,7 @@ def _inside(by_parent: tuple, by_children: tuple, layout: tuple, scores: tuple) 
                 store(high, bases[symbol] + at, mass)
             best = 0.0
             for at in range(bases[symbol] + row, bases[symbol] + row + spans):
-                best = max(best, high[at])
+                best = max(best, get(high, at))
             if best > 0:
                 shortest[symbol], longest[symbol] = min(shortest[symbol], width), width
                 largest = max(largest, best)
@@ -154,7 +159,13 @@ def _inside(by_parent: tuple, by_children: tuple, layout: tuple, scores: tuple) 
 
 @kernel
 def _prune(
-    by_parent: tuple, layout: tuple, scores: tuple, sentence: float, threshold: float, out: tuple
+    by_parent: tuple,
+    layout: tuple,
+    scores: tuple,
+    sentence: float,
+    threshold: float,
+    work: tuple,
+    forest: tuple,
 ) -> tuple:
     """The outside pass, through surviving edges only; it writes them as `Forest` describes.
 
@@ -164,16 +175,15 @@ def _prune(
     rules, weights, bounds = by_parent
     bases, rows, length, first_phrase = layout
     low, high, shortest, longest = scores
-    edges, items, outside, numbers = out
+    items, first, edges = forest
+    outside, numbers, low_outside, masses = work
     symbols = len(shortest)
     nothing = 2 * bases[EMPTY]
     room = len(edges) - len(rules) - length - 2
     if room < 0:
         return 0, 0
-    low_outside = np.zeros(symbols * length)
-    masses = np.zeros(len(rules) * LANES)
 
-    items[0, 0], items[0, 1], items[0, 2] = START, 0, 0
+    items[0, 0], items[0, 1], first[0] = START, 0, 0
     edge, item = 0, 1
     for rule in range(bounds[2 * START], bounds[2 * START + 1]):
         if longest[rules[rule, 2]] == length:
@@ -189,12 +199,12 @@ def _prune(
         for symbol in range(lowest, symbols):
             for start in range(spans):
                 cell = bases[symbol] + row + start
-                above = outside[cell]
+                above = get(outside, cell)
                 if above == 0:
                     continue
                 if max(edge, item) > room:
                     return 0, 0
-                items[item, 0], items[item, 1], items[item, 2] = symbol, start, edge
+                items[item, 0], items[item, 1], first[item] = symbol, start, edge
                 numbers[2 * cell + 1] = item
                 item += 1
                 if above * low[cell] > threshold:
@@ -204,7 +214,7 @@ def _prune(
                 for rule in range(bounds[2 * symbol], bounds[2 * symbol + 1]):
                     child = rules[rule, 2]
                     at = bases[child] + row + start
-                    if child >= lowest and above * weights[rule] * low[at] > threshold:
+                    if child >= lowest and above * weights[rule] * get(low, at) > threshold:
                         low_outside[child * length + start] += above * weights[rule]
                         edges[edge, 0], edges[edge, 1], edges[edge, 2] = rule, nothing, 2 * at
                         edge += 1
@@ -213,13 +223,13 @@ def _prune(
             summed_until = 0
             own_rules = range(bounds[2 * symbol + 1], bounds[2 * symbol + 2])
             for start in range(spans):
-                above = low_outside[symbol * length + start]
+                above = get(low_outside, symbol * length + start)
                 if above == 0:
                     continue
                 if max(edge, item) > room:
                     return 0, 0
                 low_outside[symbol * length + start] = 0
-                items[item, 0], items[item, 1], items[item, 2] = symbol, start, edge
+                items[item, 0], items[item, 1], first[item] = symbol, start, edge
                 numbers[2 * (bases[symbol] + row + start)] = item
                 item += 1
                 if width == 1:
@@ -235,11 +245,12 @@ def _prune(
                         mass = spread(0.0)
                         least = max(shortest[left], width - longest[right])
                         for split in range(least, min(longest[left], width - shortest[right]) + 1):
-                            after = load(high, at_right + rows[width - split] + split)
-                            mass += load(high, at_left + rows[split]) * after
+                            after = load(high, at_right + get(rows, width - split) + split)
+                            mass += load(high, at_left + get(rows, split)) * after
                         store(masses, rule * LANES, mass * spread(weights[rule]))
+                lane = start + LANES - summed_until
                 for rule in own_rules:
-                    if above * masses[(rule + 1) * LANES + start - summed_until] <= threshold:
+                    if above * get(masses, rule * LANES + lane) <= threshold:
                         continue
                     if edge > room:
                         return 0, 0
@@ -247,17 +258,17 @@ def _prune(
                     through = above * weights[rule]
                     least = max(shortest[left], width - longest[right])
                     for split in range(least, min(longest[left], width - shortest[right]) + 1):
-                        at_left = bases[left] + rows[split] + start
-                        at_right = bases[right] + rows[width - split] + start + split
-                        if through * high[at_left] * high[at_right] > threshold:
-                            outside[at_left] += through * high[at_right]
-                            outside[at_right] += through * high[at_left]
+                        at_left = bases[left] + get(rows, split) + start
+                        at_right = bases[right] + get(rows, width - split) + start + split
+                        if through * get(high, at_left) * get(high, at_right) > threshold:
+                            outside[at_left] += through * get(high, at_right)
+                            outside[at_right] += through * get(high, at_left)
                             edges[edge, 0] = rule
                             edges[edge, 1], edges[edge, 2] = 2 * at_left + 1, 2 * at_right + 1
                             edge += 1
 
-    items[item, 0], items[item, 1], items[item, 2] = EMPTY, 0, edge
-    numbers[nothing] = item
+    items[item, 0], items[item, 1], first[item] = EMPTY, 0, edge
+    first[item + 1], numbers[nothing] = edge, item
     for done in range(edge):
         edges[done, 1], edges[done, 2] = numbers[edges[done, 1]], numbers[edges[done, 2]]
     return edge, item + 1

@@ -91,11 +91,13 @@ def index_corpus(sentences: Sequence[Sentence], rare_threshold: int, tally: Tall
     rare = own_words[token_table[:, 3]] < 0
     return Corpus(
         symbols=symbols,
-        rules=np.ascontiguousarray(rules[:, 1:4]),
+        rules=rules[:, 1:4].astype(np.uint32),
         phrasal_rules=int((rules[:, 0] == 0).sum()),
         chains=sorted(chains),
         node_rules=np.concatenate([[-1, -1], node_rules[order]]),
-        blocks=np.stack([blocks, new[lefts[old]][blocks], new[rights[old]][blocks]], 2, dtype="i4"),
+        blocks=np.stack([blocks, new[lefts[old]][blocks], new[rights[old]][blocks]], 2).astype(
+            np.uint32
+        ),
         words=list(word_ids),
         tokens=token_table[:, :3],
         token_nodes=new[token_table[:, 3]],

@@ -6,7 +6,7 @@ import numpy as np
 
 from .forest import NO_CHAIN, WORD, Forest
 from .grammar import FIRST_TAG, Grammar
-from .lanes import LANES, kernel
+from .lanes import kernel, whole_vectors
 
 Derivation = list[tuple[int, int]]
 """Per edge, the symbol that it makes and its rule."""
@@ -15,7 +15,7 @@ Derivation = list[tuple[int, int]]
 def max_rule_product(forest: Forest, posteriors: np.ndarray) -> Derivation:
     """The tree with the highest product of rule posteriors (Petrov and Klein 2007)."""
     choices = np.full(len(forest.items), -1)
-    _best_products(forest.arrays, posteriors, choices)
+    _best_products(forest.arrays, posteriors, np.full(len(choices), -np.inf), choices)
     derivation: Derivation = []
     waiting = [0] if choices[0] >= 0 else []
     while waiting:
@@ -30,7 +30,8 @@ def max_rule_product(forest: Forest, posteriors: np.ndarray) -> Derivation:
 def viterbi(forest: Forest, grammar: Grammar, scores: np.ndarray) -> Derivation:
     """The tree of the most probable derivation, substates included."""
     choices = np.full((len(forest.items), grammar.substates.sizes.max(), 3), -1, np.int32)
-    _best_derivations(forest.arrays, grammar.arrays, scores, grammar.substates.first, choices)
+    work = np.zeros(choices.shape[:2]), np.full(len(choices), -np.inf)
+    _best_derivations(forest.arrays, grammar.arrays, scores, grammar.substates.first, work, choices)
     derivation: Derivation = []
     waiting = [(0, 0)] if choices[0, 0, 0] >= 0 else []
     while waiting:
@@ -44,10 +45,11 @@ def viterbi(forest: Forest, grammar: Grammar, scores: np.ndarray) -> Derivation:
 
 
 @kernel
-def _best_products(forest: tuple, posteriors: np.ndarray, choices: np.ndarray) -> None:
+def _best_products(
+    forest: tuple, posteriors: np.ndarray, best: np.ndarray, choices: np.ndarray
+) -> None:
     """Writes each item's best edge. NO_CHAIN is no rule, and so no factor."""
     items, first, edges = forest
-    best = np.full(len(items), -np.inf)
     best[-1] = 0.0
     for item in range(len(items) - 2, -1, -1):
         for edge in range(first[item], first[item + 1]):
@@ -61,13 +63,17 @@ def _best_products(forest: tuple, posteriors: np.ndarray, choices: np.ndarray) -
 
 @kernel
 def _best_derivations(
-    forest: tuple, grammar: tuple, scores: np.ndarray, first_state: np.ndarray, choices: np.ndarray
+    forest: tuple,
+    grammar: tuple,
+    scores: np.ndarray,
+    first_state: np.ndarray,
+    work: tuple,
+    choices: np.ndarray,
 ) -> None:
     """Writes (items, substates, 3): the best edge, with its left and right substate."""
     items, first, edges = forest
     rules, sizes, offsets, weights = grammar
-    best = np.zeros((len(items), choices.shape[1]))  # scaled to a maximum of 1 in each item
-    log_scales = np.full(len(items), -np.inf)
+    best, log_scales = work  # each item's scores are scaled to a maximum of 1
     best[-1, 0], log_scales[-1] = 1.0, 0.0
     for item in range(len(items) - 2, -1, -1):
         log_scale = -np.inf
@@ -89,7 +95,7 @@ def _best_derivations(
                 else:
                     lefts, rights = sizes[rules[rule, 1]], sizes[rules[rule, 2]]
                     for b in range(lefts):
-                        at = offsets[rule] + (a * lefts + b) * (-(-rights // LANES) * LANES)
+                        at = offsets[rule] + (a * lefts + b) * whole_vectors(rights, True)
                         for c in range(rights):
                             product = best[left, b] * best[right, c] * weights[at + c]
                             if product > score:

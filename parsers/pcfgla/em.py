@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from .corpus import BLOCK, FILLER, NO_CHILD, Corpus
-from .grammar import EMPTY, Grammar, aligned_zeros
-from .lanes import LANES, kernel, load, spread, store, total
+from .grammar import EMPTY, START, Grammar, aligned_zeros
+from .lanes import LANES, get, inlined, kernel, load, put, spread, store, total, whole_vectors
 
 FLOOR = 1e-12
 """The least weight of a rule seen in training. Scaled scores inherit it, so a product of three
@@ -31,11 +31,16 @@ class Estimator:
         self._gradient = aligned_zeros(len(grammar.weights))
         self._work = aligned_zeros(BLOCK * stride * stride), aligned_zeros(BLOCK * stride * stride)
         self._inside[NO_CHILD * stride] = 1
-        self._outside.reshape(nodes, stride)[corpus.node_symbols == 0, 0] = 1
+        self._outside.reshape(nodes, stride)[corpus.node_symbols == START, 0] = 1
 
     def expect(self) -> None:
         """The E-step; all other methods read its result."""
-        trees = self.corpus.blocks, self.corpus.node_rules, self._stride
+        trees = (
+            self.corpus.blocks,
+            self.corpus.node_rules,
+            self._stride,
+            self.grammar.substates.wide,
+        )
         scores = self._inside, self._outside, self._scales
         self._gradient.fill(0)
         _inside_pass(self.grammar.arrays, trees, scores, self._work[0])
@@ -58,28 +63,37 @@ class Estimator:
 
     def frequencies(self) -> np.ndarray:
         """(states,) expected counts, all above 0."""
-        return _parent_counts(self.grammar.arrays, self.grammar.substates.first, self._gradient)
+        return _expected_counts(self.grammar, self._gradient)
 
     def merge_losses(self) -> np.ndarray:
         """(states,) at the second of two siblings, the estimated log-likelihood lost by merging."""
-        return _merge_losses(
+        losses = np.zeros(len(self.grammar.substates.paths))
+        _add_merge_losses(
             self.corpus.node_symbols,
             self.grammar.substates.first,
             self.frequencies(),
             self._inside.reshape(-1, self._stride),
             self._outside.reshape(-1, self._stride),
+            losses,
         )
+        return losses
 
 
 def maximise(grammar: Grammar, gradient: np.ndarray, smoothing: np.ndarray | None = None) -> None:
     """The M-step, with `weights * gradient` as counts. `smoothing` goes by parent symbol."""
     first = grammar.substates.first
-    _normalise(grammar.arrays, first, gradient, _parent_counts(grammar.arrays, first, gradient))
+    _normalise(grammar.arrays, first, gradient, _expected_counts(grammar, gradient))
     if smoothing is not None:
         _smooth(grammar.arrays, grammar.substates.first_side, smoothing)
 
 
-@kernel
+def _expected_counts(grammar: Grammar, gradient: np.ndarray) -> np.ndarray:
+    counts = np.full(len(grammar.substates.paths), 1e-30)
+    _add_parent_counts(grammar.arrays, grammar.substates.first, gradient, counts)
+    return counts
+
+
+@inlined
 def _child_products(
     block: np.ndarray, inside: np.ndarray, stride: int, lefts: int, row: int, products: np.ndarray
 ) -> None:
@@ -90,26 +104,30 @@ def _child_products(
             scores = load(inside, right + c)
             for b in range(lefts):
                 at = (b * row + c) * BLOCK + slot * LANES
-                store(products, at, spread(inside[left + b]) * scores)
+                store(products, at, spread(get(inside, left + b)) * scores)
 
 
 @kernel
 def _inside_pass(grammar: tuple, trees: tuple, scores: tuple, products: np.ndarray) -> None:
     """Bottom-up, four nodes by two parent substates at a time."""
     rules, sizes, offsets, weights = grammar
-    blocks, node_rules, stride = trees
+    blocks, node_rules, stride, wide = trees
+    stride = whole_vectors(stride, wide)
     inside, _, scales = scores
     zero = spread(np.float32(0))
     for block in blocks:
         rule = node_rules[block[0, 0]]
         parents, lefts = sizes[rules[rule, 0]], sizes[rules[rule, 1]]
-        row = -(-sizes[rules[rule, 2]] // LANES) * LANES
+        row = whole_vectors(sizes[rules[rule, 2]], wide)
         n0, n1 = block[0, 0] * stride, block[1, 0] * stride
         n2, n3 = block[2, 0] * stride, block[3, 0] * stride
         if rules[rule, 2] == EMPTY:
             for a in range(parents):
                 weight = weights[offsets[rule] + a * LANES]
-                inside[n0 + a] = inside[n1 + a] = inside[n2 + a] = inside[n3 + a] = weight
+                put(inside, n0 + a, weight)
+                put(inside, n1 + a, weight)
+                put(inside, n2 + a, weight)
+                put(inside, n3 + a, weight)
         else:
             _child_products(block, inside, stride, lefts, row, products)
             for a in range(0, parents, 2):
@@ -123,20 +141,24 @@ def _inside_pass(grammar: tuple, trees: tuple, scores: tuple, products: np.ndarr
                     p2, p3 = load(products, at + 2 * LANES), load(products, at + 3 * LANES)
                     a0, a1, a2, a3 = a0 + wa * p0, a1 + wa * p1, a2 + wa * p2, a3 + wa * p3
                     z0, z1, z2, z3 = z0 + wz * p0, z1 + wz * p1, z2 + wz * p2, z3 + wz * p3
-                inside[n0 + a], inside[n0 + z] = total(a0), total(z0)
-                inside[n1 + a], inside[n1 + z] = total(a1), total(z1)
-                inside[n2 + a], inside[n2 + z] = total(a2), total(z2)
-                inside[n3 + a], inside[n3 + z] = total(a3), total(z3)
+                put(inside, n0 + a, total(a0))
+                put(inside, n0 + z, total(z0))
+                put(inside, n1 + a, total(a1))
+                put(inside, n1 + z, total(z1))
+                put(inside, n2 + a, total(a2))
+                put(inside, n2 + z, total(z2))
+                put(inside, n3 + a, total(a3))
+                put(inside, n3 + z, total(z3))
         for slot in range(BLOCK):
             node = block[slot, 0]
             if node != FILLER:
                 mass = zero
-                for at in range(node * stride, node * stride + parents, LANES):
-                    mass += load(inside, at)
-                scales[node] = total(mass)
-                factor = spread(np.float32(1) / scales[node])
-                for at in range(node * stride, node * stride + parents, LANES):
-                    store(inside, at, load(inside, at) * factor)
+                for at in range(0, whole_vectors(parents, wide), LANES):
+                    mass += load(inside, node * stride + at)
+                put(scales, node, total(mass))
+                factor = spread(np.float32(1) / get(scales, node))
+                for at in range(0, whole_vectors(parents, wide), LANES):
+                    store(inside, node * stride + at, load(inside, node * stride + at) * factor)
 
 
 @kernel
@@ -148,7 +170,8 @@ def _outside_pass(
     FILLER's outside scores stay 0, so it adds nothing.
     """
     rules, sizes, offsets, weights = grammar
-    blocks, node_rules, stride = trees
+    blocks, node_rules, stride, wide = trees
+    stride = whole_vectors(stride, wide)
     inside, outside, scales = scores
     products, pairs = work  # pairs: the outside scores of both children's substates together
     zero, one = spread(np.float32(0)), np.float32(1)
@@ -156,15 +179,15 @@ def _outside_pass(
         block = blocks[index]
         rule = node_rules[block[0, 0]]
         parents, lefts = sizes[rules[rule, 0]], sizes[rules[rule, 1]]
-        row = -(-sizes[rules[rule, 2]] // LANES) * LANES
+        row = whole_vectors(sizes[rules[rule, 2]], wide)
         n0, n1 = block[0, 0] * stride, block[1, 0] * stride
         n2, n3 = block[2, 0] * stride, block[3, 0] * stride
-        s0, s1 = one / scales[block[0, 0]], one / scales[block[1, 0]]
-        s2, s3 = one / scales[block[2, 0]], one / scales[block[3, 0]]
+        s0, s1 = one / get(scales, block[0, 0]), one / get(scales, block[1, 0])
+        s2, s3 = one / get(scales, block[2, 0]), one / get(scales, block[3, 0])
         if rules[rule, 2] == EMPTY:
             for a in range(parents):
-                added = s0 * outside[n0 + a] + s1 * outside[n1 + a]
-                added += s2 * outside[n2 + a] + s3 * outside[n3 + a]
+                added = s0 * get(outside, n0 + a) + s1 * get(outside, n1 + a)
+                added += s2 * get(outside, n2 + a) + s3 * get(outside, n3 + a)
                 gradient[offsets[rule] + a * LANES] += added
             continue
         _child_products(block, inside, stride, lefts, row, products)
@@ -173,12 +196,12 @@ def _outside_pass(
         for a in range(0, parents, 2):
             z = min(a + 1, parents - 1)
             at_a, at_z = offsets[rule] + a * lefts * row, offsets[rule] + z * lefts * row
-            a0, a1 = spread(s0 * outside[n0 + a]), spread(s1 * outside[n1 + a])
-            a2, a3 = spread(s2 * outside[n2 + a]), spread(s3 * outside[n3 + a])
+            a0, a1 = spread(s0 * get(outside, n0 + a)), spread(s1 * get(outside, n1 + a))
+            a2, a3 = spread(s2 * get(outside, n2 + a)), spread(s3 * get(outside, n3 + a))
             z0 = z1 = z2 = z3 = zero
             if z > a:
-                z0, z1 = spread(s0 * outside[n0 + z]), spread(s1 * outside[n1 + z])
-                z2, z3 = spread(s2 * outside[n2 + z]), spread(s3 * outside[n3 + z])
+                z0, z1 = spread(s0 * get(outside, n0 + z)), spread(s1 * get(outside, n1 + z))
+                z2, z3 = spread(s2 * get(outside, n2 + z)), spread(s3 * get(outside, n3 + z))
             for k in range(0, lefts * row, LANES):
                 wa, wz = load(weights, at_a + k), load(weights, at_z + k)
                 k0 = k * BLOCK
@@ -200,20 +223,21 @@ def _outside_pass(
                 for c in range(0, row, LANES):
                     at = (b * row + c) * BLOCK + slot * LANES
                     mass += load(pairs, at) * load(inside, right + c)
-                outside[left + b] = total(mass)
+                put(outside, left + b, total(mass))
             for c in range(0, row, LANES):
                 mass = zero
                 for b in range(lefts):
                     at = (b * row + c) * BLOCK + slot * LANES
-                    mass += load(pairs, at) * spread(inside[left + b])
+                    mass += load(pairs, at) * spread(get(inside, left + b))
                 store(outside, right + c, mass)
 
 
 @kernel
-def _parent_counts(grammar: tuple, first: np.ndarray, gradient: np.ndarray) -> np.ndarray:
-    """(states,) in float64."""
+def _add_parent_counts(
+    grammar: tuple, first: np.ndarray, gradient: np.ndarray, counts: np.ndarray
+) -> None:
+    """`counts` is (states,) in float64."""
     rules, sizes, offsets, weights = grammar
-    counts = np.full(first[-1], 1e-30)
     for rule in range(len(rules)):
         parent = rules[rule, 0]
         length = (offsets[rule + 1] - offsets[rule]) // sizes[parent]
@@ -222,7 +246,6 @@ def _parent_counts(grammar: tuple, first: np.ndarray, gradient: np.ndarray) -> n
             for at in range(offsets[rule] + a * length, offsets[rule] + (a + 1) * length, LANES):
                 mass += load(weights, at) * load(gradient, at)
             counts[first[parent] + a] += total(mass)
-    return counts
 
 
 @kernel
@@ -261,15 +284,15 @@ def _smooth(grammar: tuple, first_side: np.ndarray, smoothing: np.ndarray) -> No
 
 
 @kernel
-def _merge_losses(
+def _add_merge_losses(
     symbols: np.ndarray,
     first: np.ndarray,
     frequencies: np.ndarray,
     inside: np.ndarray,
     outside: np.ndarray,
-) -> np.ndarray:
+    losses: np.ndarray,
+) -> None:
     """Sums, over nodes, the loss from merging a pair at that node alone."""
-    losses = np.zeros(first[-1])
     for node in range(len(symbols)):
         state = first[symbols[node]]
         size = first[symbols[node] + 1] - state
@@ -283,4 +306,3 @@ def _merge_losses(
             others = max(whole - i0 * o0 - i1 * o1, 0.0)
             merged = (f0 * i0 + f1 * i1) / (f0 + f1) * (o0 + o1)
             losses[state + a + 1] += math.log(whole / (others + merged))
-    return losses

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .grammar import FIRST_TAG, Grammar, aligned_zeros
-from .lanes import LANES, kernel, load, spread, store, total
+from .lanes import LANES, get, kernel, load, put, spread, store, total, whole_vectors
 
 NO_CHAIN, WORD = -1, -2
 """In place of a rule: from a span's high layer straight to its low one; from a tag to its word."""
@@ -21,7 +21,7 @@ class Forest:
     """
 
     items: np.ndarray
-    """(items, 3) symbol, first word, and a column that only the chart uses."""
+    """(items, 2) symbol and first word."""
     first: np.ndarray
     """(items + 1,) where each item's edges begin. Those of one rule lie together."""
     edges: np.ndarray
@@ -34,7 +34,8 @@ class Forest:
     def keeping(self, kept: np.ndarray) -> "Forest":
         """With only the edges marked in `kept`."""
         places = np.flatnonzero(kept)
-        return Forest(self.items, places.searchsorted(self.first), self.edges.take(places, axis=0))
+        first = places.searchsorted(self.first).astype(np.int32)
+        return Forest(self.items, first, self.edges.take(places, axis=0))
 
 
 def edge_posteriors(
@@ -44,16 +45,16 @@ def edge_posteriors(
 
     `scores` is (words, tag states). A forest without a whole tree gives -inf.
     """
-    stride = grammar.substates.stride
+    stride, wide = grammar.substates.stride, grammar.substates.wide
     items, edges = len(forest.items), len(forest.edges)
     inside, outside = aligned_zeros(items * stride), aligned_zeros(items * stride)
-    work = aligned_zeros(stride * stride), aligned_zeros(stride * LANES)
+    work = aligned_zeros(stride * stride), aligned_zeros(stride * LANES), np.full(items, -np.inf)
     factors, posteriors = np.zeros(edges, np.float32), np.zeros(edges, np.float32)
     words = scores, grammar.substates.first
-    log_total = _inside(forest.arrays, grammar.arrays, words, stride, inside, factors, work)
+    log_total = _inside(forest.arrays, grammar.arrays, words, stride, wide, inside, factors, work)
     if log_total > -math.inf:
         vectors = inside, outside
-        _outside(forest.arrays, grammar.arrays, stride, vectors, factors, work[0], posteriors)
+        _outside(forest.arrays, grammar.arrays, stride, wide, vectors, factors, work[0], posteriors)
     return posteriors, log_total
 
 
@@ -63,6 +64,7 @@ def _inside(
     grammar: tuple,
     words: tuple,
     stride: int,
+    wide: bool | None,
     inside: np.ndarray,
     factors: np.ndarray,
     work: tuple,
@@ -72,48 +74,51 @@ def _inside(
     The children's products are summed over splits first, so a rule's weights are read once.
     """
     items, first, edges = forest
+    stride = whole_vectors(stride, wide)
     rules, sizes, offsets, weights = grammar
     scores, first_state = words
-    products, sums = work
+    products, sums, log_scales = work
     zero = spread(np.float32(0))
-    log_scales = np.full(len(items), -np.inf)
-    log_scales[-1] = 0.0
-    inside[(len(items) - 1) * stride] = 1
+    log_scales[len(items) - 1] = 0.0
+    put(inside, (len(items) - 1) * stride, 1)
     for item in range(len(items) - 2, -1, -1):
         begin, end = first[item], first[item + 1]
         log_scale = -np.inf
         for edge in range(begin, end):
-            log_scale = max(log_scale, log_scales[edges[edge, 1]] + log_scales[edges[edge, 2]])
+            log_scale = max(
+                log_scale, get(log_scales, edges[edge, 1]) + get(log_scales, edges[edge, 2])
+            )
         if log_scale == -np.inf:
             continue
         symbol, own = items[item, 0], item * stride
-        parents = sizes[symbol]
+        parents, lanes = sizes[symbol], whole_vectors(sizes[symbol], wide)
         for a in range(parents):
             store(sums, a * LANES, zero)
         for edge in range(begin, end):
             rule, left, right = edges[edge, 0], edges[edge, 1] * stride, edges[edge, 2] * stride
-            gap = log_scales[edges[edge, 1]] + log_scales[edges[edge, 2]] - log_scale
-            factor = factors[edge] = math.exp(np.float32(gap)) if gap > -60 else np.float32(0)
+            gap = get(log_scales, edges[edge, 1]) + get(log_scales, edges[edge, 2]) - log_scale
+            factor = math.exp(np.float32(gap)) if gap > -60 else np.float32(0)
+            put(factors, edge, factor)
             if rule == WORD:
                 word, state = items[item, 1], first_state[symbol] - FIRST_TAG
                 largest = 1e-300
                 for a in range(parents):
                     largest = max(largest, scores[word, state + a])
                 for a in range(parents):
-                    inside[own + a] = scores[word, state + a] / largest
+                    put(inside, own + a, scores[word, state + a] / largest)
                 log_scale = math.log(largest)
                 continue
             if rule == NO_CHAIN:
-                for a in range(parents):
-                    inside[own + a] += factor * inside[right + a]
+                for a in range(0, lanes, LANES):
+                    store(inside, own + a, spread(factor) * load(inside, right + a))
                 continue
-            lefts, row = sizes[rules[rule, 1]], -(-sizes[rules[rule, 2]] // LANES) * LANES
+            lefts, row = sizes[rules[rule, 1]], whole_vectors(sizes[rules[rule, 2]], wide)
             fresh = edge == begin or edges[edge - 1, 0] != rule
             for c in range(0, row, LANES):
                 after = spread(factor) * load(inside, right + c)
                 for b in range(lefts):
                     before = zero if fresh else load(products, b * row + c)
-                    store(products, b * row + c, before + spread(inside[left + b]) * after)
+                    store(products, b * row + c, before + spread(get(inside, left + b)) * after)
             if edge + 1 == end or edges[edge + 1, 0] != rule:
                 for a in range(0, parents, 2):
                     z = min(a + 1, parents - 1)
@@ -126,15 +131,15 @@ def _inside(
                     store(sums, z * LANES, sum_z)
         mass = 0.0
         for a in range(parents):
-            inside[own + a] += total(load(sums, a * LANES))
-            mass += inside[own + a]
+            put(inside, own + a, get(inside, own + a) + total(load(sums, a * LANES)))
+            mass += get(inside, own + a)
         if mass > 1e-30:
             log_scales[item] = log_scale + math.log(mass)
         inverse = 1 / mass if mass > 1e-30 else 0.0
-        for a in range(parents):
-            inside[own + a] *= inverse
+        for a in range(0, lanes, LANES):
+            store(inside, own + a, load(inside, own + a) * spread(np.float32(inverse)))
         for edge in range(begin, end):
-            factors[edge] *= inverse
+            put(factors, edge, get(factors, edge) * inverse)
     return log_scales[0]
 
 
@@ -143,6 +148,7 @@ def _outside(
     forest: tuple,
     grammar: tuple,
     stride: int,
+    wide: bool | None,
     vectors: tuple,
     factors: np.ndarray,
     pairs: np.ndarray,
@@ -153,38 +159,44 @@ def _outside(
     `pairs` holds those of both children's substates together, for all splits of one rule.
     """
     items, first, edges = forest
+    stride = whole_vectors(stride, wide)
     rules, sizes, offsets, weights = grammar
     inside, outside = vectors
     zero = spread(np.float32(0))
-    outside[0] = 1
+    put(outside, 0, 1)
     for item in range(len(items) - 1):
         begin, end = first[item], first[item + 1]
         if begin == end:
             continue
         own, parents = item * stride, sizes[items[item, 0]]
-        posterior = np.float32(0)
-        for a in range(parents):
-            posterior += inside[own + a] * outside[own + a]
+        lanes = whole_vectors(parents, wide)
+        whole = zero
+        for a in range(0, lanes, LANES):
+            whole += load(inside, own + a) * load(outside, own + a)
+        posterior = total(whole)
         if posterior < 1e-20:
             continue
         for edge in range(begin, end):
             rule, left, right = edges[edge, 0], edges[edge, 1] * stride, edges[edge, 2] * stride
-            factor = factors[edge]
+            factor = get(factors, edge)
             if rule == WORD:
-                posteriors[edge] = posterior
+                put(posteriors, edge, posterior)
                 continue
             if rule == NO_CHAIN:
-                for a in range(parents):
-                    outside[right + a] += factor * outside[own + a]
-                    posteriors[edge] += factor * outside[own + a] * inside[right + a]
+                whole = zero
+                for a in range(0, lanes, LANES):
+                    mass = spread(factor) * load(outside, own + a)
+                    store(outside, right + a, load(outside, right + a) + mass)
+                    whole += mass * load(inside, right + a)
+                put(posteriors, edge, total(whole))
                 continue
-            lefts, row = sizes[rules[rule, 1]], -(-sizes[rules[rule, 2]] // LANES) * LANES
+            lefts, row = sizes[rules[rule, 1]], whole_vectors(sizes[rules[rule, 2]], wide)
             if edge == begin or edges[edge - 1, 0] != rule:
                 for a in range(0, parents, 2):
                     z = min(a + 1, parents - 1)
                     at_a, at_z = offsets[rule] + a * lefts * row, offsets[rule] + z * lefts * row
-                    above_a = spread(outside[own + a])
-                    above_z = spread(outside[own + z]) if z > a else zero
+                    above_a = spread(get(outside, own + a))
+                    above_z = spread(get(outside, own + z)) if z > a else zero
                     for k in range(0, lefts * row, LANES):
                         mass = load(pairs, k) if a else zero
                         mass += above_a * load(weights, at_a + k)
@@ -193,13 +205,13 @@ def _outside(
                 mass = zero
                 for c in range(0, row, LANES):
                     mass += load(pairs, b * row + c) * load(inside, right + c)
-                outside[left + b] += factor * total(mass)
+                put(outside, left + b, get(outside, left + b) + factor * total(mass))
             whole = zero
             for c in range(0, row, LANES):
                 mass = zero
                 for b in range(lefts):
-                    mass += load(pairs, b * row + c) * spread(inside[left + b])
+                    mass += load(pairs, b * row + c) * spread(get(inside, left + b))
                 mass = mass * spread(factor)
                 store(outside, right + c, load(outside, right + c) + mass)
                 whole += mass * load(inside, right + c)
-            posteriors[edge] = total(whole)
+            put(posteriors, edge, total(whole))

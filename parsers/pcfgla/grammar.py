@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .lanes import LANES, kernel, padded
+from .lanes import LANES, kernel, padded, whole_vectors
 
 START, EMPTY, FIRST_TAG = 0, 1, 2
 """Symbols are numbered: these two, which are never split, then tags, then all others.
@@ -46,6 +46,11 @@ class Substates:
     def stride(self) -> int:
         """Room for any symbol's substates, in whole vectors."""
         return int(padded(self.sizes.max()))
+
+    @property
+    def wide(self) -> bool | None:
+        """For `whole_vectors`: None if one vector holds any symbol's substates."""
+        return self.stride > LANES or None
 
     @cached_property
     def first_side(self) -> np.ndarray:
@@ -136,7 +141,7 @@ def _copy_to_halves(old: tuple, new: tuple, first: np.ndarray, source: np.ndarra
     for rule in range(len(rules)):
         parent, left, right = rules[rule, 0], rules[rule, 1], rules[rule, 2]
         share = old_sizes[left] * old_sizes[right] / (sizes[left] * sizes[right])
-        old_row, row = -(-old_sizes[right] // LANES) * LANES, -(-sizes[right] // LANES) * LANES
+        old_row, row = whole_vectors(old_sizes[right], True), whole_vectors(sizes[right], True)
         for a in range(sizes[parent]):
             for b in range(sizes[left]):
                 old_pair = source[first[parent] + a] * old_sizes[left] + source[first[left] + b]
@@ -155,7 +160,7 @@ def _add_to_joined(
     _, sizes, offsets, weights = new
     for rule in range(len(rules)):
         parent, left, right = rules[rule, 0], rules[rule, 1], rules[rule, 2]
-        old_row, row = -(-old_sizes[right] // LANES) * LANES, -(-sizes[right] // LANES) * LANES
+        old_row, row = whole_vectors(old_sizes[right], True), whole_vectors(sizes[right], True)
         for a in range(old_sizes[parent]):
             share = shares[first[parent] + a]
             for b in range(old_sizes[left]):

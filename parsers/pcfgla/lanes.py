@@ -17,7 +17,9 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
 
-kernel = njit(cache=True, error_model="numpy")
+kernel = njit(cache=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+"""Without reference counts, which would cost more than a small rule does; so it cannot allocate."""
+inlined = njit(inline="always", error_model="numpy", _nrt=False)
 
 
 def padded(size: Any) -> Any:
@@ -42,10 +44,15 @@ def _is_flat(array: Any) -> bool:
     return isinstance(array, types.Array) and array.ndim == 1 and array.layout == "C"
 
 
+def _element(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
     vector = context.get_value_type(Lanes(array_type.dtype))
-    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+    return builder.bitcast(
+        _element(context, builder, array_type, array, index), vector.as_pointer()
+    )
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
@@ -73,6 +80,40 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
     fits = _is_flat(array) and lanes == Lanes(array.dtype)
     return (types.none(array, types.intp, lanes), emit) if fits else None
+
+
+@intrinsic
+def get(_: Any, array: Any, index: Any) -> Any:
+    """`array[index]`, without the test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_element(context, builder, array, *values))
+
+    return (array.dtype(array, types.intp), emit) if _is_flat(array) else None
+
+
+@intrinsic
+def put(_: Any, array: Any, index: Any, number: Any) -> Any:
+    """`array[index] = number`, without the test for a negative index."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _element(context, builder, array, *values[:2]))
+        return context.get_dummy_value()
+
+    return (types.none(array, types.intp, array.dtype), emit) if _is_flat(array) else None
+
+
+@intrinsic
+def whole_vectors(_: Any, size: Any, wide: Any) -> Any:
+    """`padded(size)`. With None for `wide` it is the constant LANES, and loops over it vanish."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        number = values[0].type
+        if wide == types.none:
+            return number(LANES)
+        return builder.and_(builder.add(values[0], number(LANES - 1)), number(-LANES))
+
+    return types.intp(types.intp, wide), emit
 
 
 @intrinsic

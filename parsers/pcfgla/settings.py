@@ -58,9 +58,9 @@ class Settings:
 class Decoding:
     tags: Tags = "own"
     decoder: Decoder = "max-rule-product"
-    coarse_pruning: float = 1e-6
+    coarse_pruning: float = 1e-5
     """The posterior that an anchored rule must exceed under the unsplit grammar."""
-    fine_pruning: float = 1e-5
+    fine_pruning: float = 1e-4
     """The same under each grammar between the unsplit and the final one."""
     fallback: Fallback = "fewest-tags"
     """What to do when the gold tags allow no parse."""
