@@ -4,10 +4,33 @@ This file makes the five source folders beside it one package, so that our `data
 shadows Hugging Face's. In a wheel it is the package's `__init__.py`.
 """
 
+import importlib
 import os
+from typing import Any
 
 __version__ = "0.1.0"
 __path__ = [os.path.dirname(os.path.realpath(__file__))]
+
+# Loaded on first use, so that importing the package costs nothing.
+_API = {
+    "InputError": "infra.errors",
+    "load_model": "sweeps.models",
+    "parse": "sweeps.single",
+    "report": "sweeps.sweep",
+    "run": "sweeps.sweep",
+    "score": "sweeps.scoring",
+    "status": "sweeps.plan",
+    "sync": "sweeps.sweep",
+    "train": "sweeps.single",
+}
+__all__ = list(_API)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _API:
+        raise AttributeError(f"module 'parsesweep' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"parsesweep.{_API[name]}"), name)
+
 
 if __name__ == "__main__":
     from parsesweep.sweeps.cli import main

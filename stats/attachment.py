@@ -1,7 +1,10 @@
 """Attachment scores, from integer counts per sentence."""
 
+import functools
 import itertools
+import unicodedata
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +12,7 @@ from numpy.typing import NDArray
 from ..datasets.sentence import Sentence
 from ..infra.errors import InputError
 
-COLUMNS = ("length", "uas", "las", "las_universal", "clas", "content_gold", "content_test")
+COLUMNS = ("length", "words", "uas", "las", "las_universal", "clas", "content_gold", "content_test")
 # The relations of content words in the CoNLL 2018 shared task; CLAS counts only these.
 _CONTENT = frozenset(
     {"nsubj", "obj", "iobj", "csubj", "ccomp", "xcomp", "obl", "vocative", "expl", "dislocated"}
@@ -18,12 +21,21 @@ _CONTENT = frozenset(
 )
 
 
+@dataclass(frozen=True)
+class AttachmentScoring:
+    punctuation: bool = True
+    """False leaves out words made only of Unicode punctuation, as the CoNLL-X scorer does."""
+
+
+_SCORING = AttachmentScoring()
+
+
 def count_attachments(
-    gold: Iterable[Sentence], predicted: Iterable[Sentence]
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], scoring: AttachmentScoring = _SCORING
 ) -> dict[str, NDArray[np.int64]]:
-    """Per sentence: its words, the correct ones under each metric, and the content words."""
+    """Per sentence: its length, the words scored, those correct by each metric, content words."""
     rows = [
-        _count(*_aligned(number, expected, found))
+        _count(*_aligned(number, expected, found), scoring.punctuation)
         for number, (expected, found) in enumerate(itertools.zip_longest(gold, predicted), 1)
     ]
     table = np.array(rows, dtype=np.int64).reshape(len(rows), len(COLUMNS))
@@ -33,7 +45,7 @@ def count_attachments(
 def attachment_fractions(counts: Mapping[str, NDArray[np.int64]]) -> dict[str, tuple[int, int]]:
     """Each metric as numerator and denominator, summed over the sentences."""
     total = {name: int(counts[name].sum()) for name in COLUMNS}
-    fractions = {name: (total[name], total["length"]) for name in ("uas", "las", "las_universal")}
+    fractions = {name: (total[name], total["words"]) for name in ("uas", "las", "las_universal")}
     fractions["clas"] = (2 * total["clas"], total["content_gold"] + total["content_test"])
     return fractions
 
@@ -65,12 +77,20 @@ def _aligned(
     return gold, predicted
 
 
-def _count(gold: Sentence, predicted: Sentence) -> tuple[int, ...]:
+@functools.lru_cache(maxsize=1 << 16)
+def _is_punctuation(word: str) -> bool:
+    return all(unicodedata.category(character).startswith("P") for character in word)
+
+
+def _count(gold: Sentence, predicted: Sentence, punctuation: bool) -> tuple[int, ...]:
     assert gold.heads and gold.relations and predicted.heads and predicted.relations
-    uas = las = universal = clas = content_gold = content_test = 0
-    for gold_head, gold_label, head, label in zip(
-        gold.heads, gold.relations, predicted.heads, predicted.relations, strict=True
+    words = uas = las = universal = clas = content_gold = content_test = 0
+    for word, gold_head, gold_label, head, label in zip(
+        gold.words, gold.heads, gold.relations, predicted.heads, predicted.relations, strict=True
     ):
+        if not punctuation and _is_punctuation(word):
+            continue
+        words += 1
         gold_base, base = gold_label.partition(":")[0], label.partition(":")[0]
         content_gold += gold_base in _CONTENT
         content_test += base in _CONTENT
@@ -80,4 +100,4 @@ def _count(gold: Sentence, predicted: Sentence) -> tuple[int, ...]:
             if base == gold_base:
                 universal += 1
                 clas += base in _CONTENT
-    return len(gold), uas, las, universal, clas, content_gold, content_test
+    return len(gold), words, uas, las, universal, clas, content_gold, content_test

@@ -1,0 +1,75 @@
+"""A study's `[treebanks.NAME]` table."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..infra.settings import require
+from .generated import GeneratedSettings
+from .partition import SplitBy
+from .tree_settings import TreeSettings
+
+GENERIC = "generic"
+ALL = "all"
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    """A CSV or TSV file whose column `key` matches the sentences' attribute `on`."""
+
+    file: str
+    key: str
+    on: str = "document"
+    """`sentence`, `document`, `author`, or a comment key."""
+    encoding: str | None = None
+    columns: tuple[str, ...] = ()
+    """Names for the columns of a file without a header."""
+
+
+@dataclass(frozen=True)
+class TreebankSpec:
+    catalog: str | None = None
+    language: str | None = None
+    files: tuple[str, ...] = ()
+    train: tuple[str, ...] = ()
+    dev: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+    generated: GeneratedSettings | None = None
+    encoding: str | None = None
+    bad_trees: Literal["error", "skip"] = "error"
+    trees: TreeSettings = field(default_factory=TreeSettings)
+    table: TableSpec | None = None
+    group: str | None = None
+    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    author: str | None = None
+    document: str = "document"
+    split_by: SplitBy | None = None
+    folds: int | None = None
+    min_test_sentences: int = 0
+    train_sentences: int | None = None
+    vectors: str | None = None
+
+    def __post_init__(self) -> None:
+        given = [self.train, self.dev, self.test]
+        require(all(given) or not any(given), "train", "goes with dev and test: give all three")
+        sources = sum(map(bool, (self.files, self.train, self.generated)))
+        rule = "is needed, or train, dev and test, or generated, or a catalog name: exactly one"
+        require(sources == 1, "files", rule)
+        require(not (self.train and self.folds), "folds", "cannot go with a given split")
+        require(self.folds is None or self.folds >= 2, "folds", "must be at least 2")
+        require(self.min_test_sentences >= 0, "min_test_sentences", "must not be negative")
+        limit = self.train_sentences
+        require(limit is None or limit >= 1, "train_sentences", "must be at least 1")
+        grouped = bool(self.group or self.generated)
+        require(grouped or not self.groups, "groups", "needs `group`, the attribute to group by")
+        require(len(self.groups) != 1, "groups", "must name at least two")
+        reserved = {GENERIC, ALL} & set(self.groups)
+        require(not reserved, "groups", f"cannot be named {GENERIC} or {ALL}")
+        values = [v for listed in self.groups.values() for v in set(map(label_form, listed))]
+        require(len(values) == len(set(values)), "groups", "must not share a value")
+
+
+def label_form(label: str) -> str:
+    """Labels and column names are compared without regard to case and spacing."""
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", label)).strip().casefold()

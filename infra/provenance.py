@@ -1,0 +1,26 @@
+"""What a result was computed with."""
+
+import functools
+import importlib.metadata
+import platform
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from .digests import digest
+
+_SOURCE_FOLDERS = ("infra", "datasets", "parsers", "stats", "sweeps")
+_LIBRARIES = ("torch", "numpy", "numba", "safetensors", "conllu", "ray")
+
+
+@functools.cache
+def provenance() -> dict[str, Any]:
+    root = Path(__file__).resolve().parent.parent
+    sources = sorted(path for name in _SOURCE_FOLDERS for path in (root / name).rglob("*.py"))
+    return {
+        "parsesweep": __version__,
+        "code": digest(b"".join(path.read_bytes() for path in sources)),
+        "python": platform.python_version(),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "libraries": {name: importlib.metadata.version(name) for name in _LIBRARIES},
+    }

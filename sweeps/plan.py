@@ -1,0 +1,114 @@
+"""A plan: the trials of a study, and how far a store has got with them."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..datasets.sentence import TreeKind
+from ..infra.errors import InputError
+from ..infra.files import read_json, write_json
+from ..infra.store import Store
+from ..parsers.registry import ARCHITECTURES
+
+Axes = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    key: str
+    axes: Axes
+    test: str
+    """The digest of the test data."""
+    decoding: dict[str, Any] | None
+    scoring: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    key: str
+    axes: Axes
+    training: dict[str, Any]
+    """All that the key is a hash of: architecture, version, settings, preprocessing, digests."""
+    words: int
+    evaluations: list[Evaluation]
+
+    @property
+    def kind(self) -> TreeKind:
+        return ARCHITECTURES[self.training["architecture"]].kind
+
+    @property
+    def name(self) -> str:
+        plain = ("treebank", "balance", "train_on", "architecture")
+        hidden = ("language", *plain)
+        rest = (f"{name}={value}" for name, value in self.axes.items() if name not in hidden)
+        return " ".join([*(self.axes[name] for name in plain), *rest])
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Trial":
+        return cls(**values | {"evaluations": [Evaluation(**e) for e in values["evaluations"]]})
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: str
+    trials: list[Trial] = field(default_factory=list)
+    """One per point of the grid; points that train the same model share a key."""
+    treebanks: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The profile of each treebank and its splits."""
+    left_out: list[str] = field(default_factory=list)
+
+    def distinct_trials(self) -> list[Trial]:
+        """One per key, with the axes of its first point and the evaluations of all."""
+        merged: dict[str, Trial] = {}
+        for trial in self.trials:
+            first = merged.setdefault(trial.key, dataclasses.replace(trial, evaluations=[]))
+            first.evaluations.extend(e for e in trial.evaluations if e not in first.evaluations)
+        return list(merged.values())
+
+    def save(self, store: Store) -> None:
+        write_json(store.plan_file, dataclasses.asdict(self))
+
+    @classmethod
+    def load(cls, store: Store) -> "Plan":
+        values = read_json(store.plan_file)
+        if values is None:
+            remedy = "Run the study again with this --out; finished trials are kept."
+            raise InputError("the plan is missing or damaged", remedy, store.plan_file)
+        return cls(**values | {"trials": [Trial.from_json(trial) for trial in values["trials"]]})
+
+
+@dataclass(frozen=True)
+class Failure:
+    trial: str
+    name: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Status:
+    planned: int
+    done: int
+    failed: int
+    failures: list[Failure]
+
+
+def is_done(trial: Trial, store: Store) -> bool:
+    folder = store.trial(trial.key)
+    return folder.record() is not None and all(folder.evaluation(e.key) for e in trial.evaluations)
+
+
+def status_of(plan: Plan, store: Store) -> Status:
+    trials = plan.distinct_trials()
+    missing = [trial for trial in trials if not is_done(trial, store)]
+    failures = [
+        Failure(trial.key, trial.name, failure["cause"])
+        for trial in missing
+        if (failure := store.trial(trial.key).failure())
+    ]
+    return Status(len(trials), len(trials) - len(missing), len(failures), failures)
+
+
+def status(out: str | Path) -> Status:
+    store = Store.open(out)
+    return status_of(Plan.load(store), store)

@@ -1,0 +1,215 @@
+"""From a study to its plan. All data is read, checked and prepared here, once, before Ray."""
+
+import contextlib
+import dataclasses
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..datasets.labels import strip_functions
+from ..datasets.packing import pack, pack_vectors
+from ..datasets.profile import profile_split, profile_treebank
+from ..datasets.sentence import Sentence, Tally, TreeKind
+from ..datasets.splits import Split, make_splits
+from ..datasets.treebank import Treebank, load_treebank
+from ..datasets.treebank_spec import ALL, GENERIC
+from ..datasets.vectors import WordVectors, read_vectors
+from ..infra.digests import digest, digest_json
+from ..infra.errors import InputError
+from ..infra.settings import setting_error
+from ..parsers.registry import ARCHITECTURES, Architecture
+from .grid import Grid, Variant, check_size, expand, is_excluded, unknown_name
+from .models import check_tags
+from .plan import Axes, Evaluation, Plan, Trial
+from .scorers import SCORERS
+from .study import StudyFile
+
+
+def make_plan(source: StudyFile, keep: Callable[[bytes], str] = digest) -> Plan:
+    """`keep` receives each prepared data set and returns its digest."""
+    with source.located():
+        return _Planner(source, expand(source.study), keep).plan()
+
+
+class _Planner:
+    def __init__(self, source: StudyFile, grid: Grid, keep: Callable[[bytes], str]) -> None:
+        self._study, self._base = source.study, source.path.parent
+        self._grid, self._keep = grid, keep
+        self._plan = Plan(self._study.name)
+        self._excluded: Counter[int] = Counter()
+        self._set_names: dict[str, None] = {}
+
+    def plan(self) -> Plan:
+        data = self._grid.data
+        for name in data.treebank or self._study.treebanks:
+            with _blaming(name):
+                self._add_treebank(load_treebank(name, self._study.treebanks[name], self._base))
+        asked = {"grid.train_on": data.train_on, "evaluation.test_on": self._grid.test_on}
+        for where, names in asked.items():
+            for name in names or ():
+                if name not in self._set_names:
+                    raise unknown_name(where, name, self._set_names)
+        for number, rule in enumerate(self._study.exclude):
+            self._leave_out(f"{self._excluded[number]} trials: excluded by {rule}")
+        if not self._plan.trials:
+            raise setting_error("grid", "leaves no trial", "; ".join(self._plan.left_out) + ".")
+        return self._plan
+
+    def _leave_out(self, what: str) -> None:
+        if what not in self._plan.left_out:
+            self._plan.left_out.append(what)
+
+    def _chosen(self, treebank: Treebank, asked: Sequence[str] | None, verb: str) -> list[str]:
+        """The sets to train or test on, of those that this treebank has."""
+        usual = [*treebank.groups, GENERIC] if treebank.groups else [ALL]
+        self._set_names |= dict.fromkeys([*usual, ALL])
+        chosen = [name for name in asked or usual if name in (*usual, ALL)]
+        if lacking := [name for name in asked or () if name not in chosen]:
+            self._leave_out(f"{treebank.name}, {verb} on {', '.join(lacking)}: no such group")
+        return chosen
+
+    def _add_treebank(self, treebank: Treebank) -> None:
+        data = self._grid.data
+        architectures = []
+        for name in self._grid.variants:
+            if (kind := ARCHITECTURES[name].kind) in treebank.kinds:
+                architectures.append(ARCHITECTURES[name])
+            else:
+                self._leave_out(f"{name} on {treebank.name}: it has no {kind} trees")
+        train_on = self._chosen(treebank, data.train_on, "training")
+        test_on = self._chosen(treebank, self._grid.test_on, "testing")
+        variants = [v for arch in architectures for v in self._grid.variants[arch.name]]
+        for column in {getattr(v.settings, "tag_column", None) for v in variants} - {None}:
+            check_tags(treebank.sentences, column)
+        tally = Tally()
+        vectors = self._vectors(treebank, variants, tally)
+        profile = self._plan.treebanks[treebank.name] = profile_treebank(treebank, tally)
+
+        balances = data.balance if treebank.groups else ("none",)
+        for balance, data_seed in itertools.product(balances, data.data_seed):
+            splits = make_splits(treebank, balance, data_seed)
+            for fold, split in enumerate(splits, 1):
+                place: Axes = {"balance": balance, "data_seed": data_seed}
+                place |= {"fold": fold} if len(splits) > 1 else {}
+                profile["splits"].append(place | profile_split(split))
+                sets = _Sets(treebank, split, vectors, self._keep)
+                for architecture, name in itertools.product(
+                    architectures, train_on * bool(test_on)
+                ):
+                    self._add_trials(treebank, sets, architecture, place, name, test_on)
+
+    def _vectors(
+        self, treebank: Treebank, variants: Sequence[Variant], tally: Tally
+    ) -> WordVectors | None:
+        widths = {getattr(variant.settings, "word_dim", None) for variant in variants} - {None}
+        if treebank.spec.vectors is None or not widths:
+            return None
+        path = self._base / Path(treebank.spec.vectors).expanduser()
+        words = sorted({word for sentence in treebank.sentences for word in sentence.words})
+        vectors = read_vectors(path, words, tally)
+        width = vectors.matrix.shape[1]
+        if widths != {width}:
+            remedy = f"Set `word_dim = {width}` for each neural parser."
+            raise InputError(f"the vectors have {width} dimensions", remedy, path)
+        return vectors
+
+    def _add_trials(
+        self,
+        treebank: Treebank,
+        sets: "_Sets",
+        architecture: Architecture,
+        place: Axes,
+        train_on: str,
+        test_on: Sequence[str],
+    ) -> None:
+        kind = architecture.kind
+        label_modes = self._grid.data.function_labels if kind == "constituency" else (None,)
+        for labels, variant in itertools.product(
+            label_modes, self._grid.variants[architecture.name]
+        ):
+            axes: Axes = {"treebank": treebank.name, "language": treebank.language}
+            axes |= {"balance": None, "train_on": train_on, "architecture": architecture.name}
+            axes |= variant.axes | place | ({} if labels is None else {"function_labels": labels})
+            rules = [n for n, rule in enumerate(self._study.exclude) if is_excluded(axes, rule)]
+            if rules:
+                self._excluded[rules[0]] += 1
+                continue
+            evaluations = self._evaluations(sets, architecture, test_on, bool(labels))
+            if not evaluations:
+                continue
+            training: dict[str, Any] = {
+                "architecture": architecture.name,
+                "version": architecture.version,
+                "settings": dataclasses.asdict(variant.settings),
+                "train": sets.digest("train", train_on, kind, labels is False),
+                "dev": sets.digest("dev", train_on, kind, labels is False),
+            }
+            if hasattr(variant.settings, "word_dim"):
+                training["vectors"] = sets.vectors(train_on)
+            if kind == "constituency":
+                training["trees"] = dataclasses.asdict(treebank.spec.trees)
+                training["function_labels"] = labels
+            words = sum(map(len, sets.split.train[train_on]))
+            self._plan.trials.append(
+                Trial(digest_json(training), axes, training, words, evaluations)
+            )
+            check_size(len(self._plan.trials))
+
+    def _evaluations(
+        self, sets: "_Sets", architecture: Architecture, test_on: Sequence[str], labels: bool
+    ) -> list[Evaluation]:
+        evaluations = []
+        for name, measure in itertools.product(test_on, self._grid.measures[architecture.name]):
+            if measure.scoring.get("functions") and not labels:
+                self._leave_out("scoring function labels of models trained without them")
+                continue
+            inputs = (
+                sets.digest("test", name, architecture.kind),
+                measure.decoding,
+                measure.scoring,
+            )
+            key = digest_json([*inputs, SCORERS[architecture.kind].version])
+            evaluations.append(Evaluation(key, measure.axes | {"test_on": name}, *inputs))
+        return evaluations
+
+
+class _Sets:
+    """Packs each set of one split when it is first asked for."""
+
+    def __init__(
+        self,
+        treebank: Treebank,
+        split: Split,
+        vectors: WordVectors | None,
+        keep: Callable[[bytes], str],
+    ) -> None:
+        self.split = split
+        self._trees, self._vectors, self._keep = treebank.spec.trees, vectors, keep
+        self._digests: dict[object, str] = {}
+
+    def digest(self, part: str, name: str, kind: TreeKind, stripped: bool = False) -> str:
+        if (key := (part, name, kind, stripped)) not in self._digests:
+            sentences: list[Sentence] = getattr(self.split, part)[name]
+            if stripped:
+                sentences = [strip_functions(sentence, self._trees) for sentence in sentences]
+            self._digests[key] = self._keep(pack(sentences, kind, origins=part == "test"))
+        return self._digests[key]
+
+    def vectors(self, name: str) -> str | None:
+        if self._vectors is not None and name not in self._digests:
+            words = sorted({word for sentence in self.split.train[name] for word in sentence.words})
+            self._digests[name] = self._keep(pack_vectors(self._vectors.subset(words)))
+        return self._digests.get(name)
+
+
+@contextlib.contextmanager
+def _blaming(treebank: str) -> Iterator[None]:
+    """An error without a file of its own points at the treebank's table in the study."""
+    try:
+        yield
+    except InputError as error:
+        if error.file is not None or getattr(error, "key", ""):
+            raise
+        raise setting_error(f"treebanks.{treebank}", error.cause, error.remedy) from None

@@ -1,0 +1,85 @@
+"""Training group against test group, laid out as tables 1b and 2 of Go and Falenska (2024)."""
+
+import dataclasses
+import itertools
+import string
+from collections.abc import Mapping, Sequence
+
+from ...stats.comparisons import ALPHA, Comparison
+from ...stats.wilcoxon import seeds_needed
+from ..results import Cell, Result, grouped, select, values_of
+from ..scorers import SCORERS
+from .table import Entry, Table, described, over_seeds, slug
+
+Families = Mapping[Cell, Mapping[str, Sequence[Comparison]]]
+
+
+def group_tables(results: Sequence[Result], families: Families) -> list[Table]:
+    cells = grouped(results, "train_on", "test_on", "seed")
+    return [_table(cell, cells[cell], families[cell]) for cell in cells if cell in families]
+
+
+def _table(
+    cell: Cell, results: Sequence[Result], families: Mapping[str, Sequence[Comparison]]
+) -> Table:
+    metrics = SCORERS[results[0].kind].headline
+    family = families[metrics[0]]
+    models = list(dict.fromkeys(name for test in family for name in (test.a, test.b)))
+    marks = _marks(models)
+    rows = []
+    for test_on in values_of(results, "test_on"):
+        found = {name: select(results, test_on=test_on, train_on=name) for name in models}
+        tests = {m: [test for test in families[m] if test.test_on == test_on] for m in metrics}
+        scores = [_entry(found, name, m, tests[m], marks) for name in models for m in metrics]
+        rows.append([Entry(test_on), *scores])
+    header = [(f"{name} ({marks[name]})", metric.upper()) for name in models for metric in metrics]
+    counts = {len(select(results, test_on=t.test_on, train_on=n)) for t in family for n in models}
+    title = described(cell)
+    notes = _notes(min(counts), max(counts), len(family))
+    return Table(slug(f"groups {title}"), title, [("train", "test"), *header], rows, 1, notes, True)
+
+
+def _entry(
+    found: Mapping[str, Sequence[Result]],
+    name: str,
+    metric: str,
+    tests: Sequence[Comparison],
+    marks: Mapping[str, str],
+) -> Entry:
+    means = {
+        model: sum(result.exact[metric] for result in results) / len(results)
+        for model, results in found.items()
+        if results
+    }
+    significant = [{test.a, test.b} for test in tests if test.p is not None and test.p <= ALPHA]
+    return dataclasses.replace(
+        over_seeds([result.metrics[metric] for result in found[name]]),
+        bold=name in means and means[name] == max(means.values()),
+        marks=tuple(mark for other, mark in marks.items() if {name, other} in significant),
+    )
+
+
+def _marks(names: Sequence[str]) -> dict[str, str]:
+    """Initials where they tell the groups apart, else A, B, C."""
+    marks = [name[:1].upper() for name in names]
+    if len(set(marks)) < len(names) or not all(mark.isalpha() for mark in marks):
+        marks = list(itertools.islice(string.ascii_uppercase + string.ascii_lowercase, len(names)))
+    return dict(zip(names, marks, strict=True))
+
+
+def _notes(fewest: int, most: int, comparisons: int) -> list[str]:
+    seeds = str(most) if fewest == most else f"{fewest} to {most}"
+    notes = [
+        f"Mean ± standard deviation over {seeds} seed(s); the best of each row and metric is bold. "
+        f"A superscript names a model that differs at p = {ALPHA} or less (exact two-sided "
+        "Wilcoxon test over seeds, uncorrected). It speaks of these models and test sentences only."
+    ]
+    alone, corrected = seeds_needed(ALPHA), seeds_needed(ALPHA, comparisons)
+    if most < alone:
+        notes.append(f"No difference can be significant with fewer than {alone} seeds.")
+    elif most < corrected:
+        notes.append(
+            f"No difference can survive Holm's correction for a metric's {comparisons} comparisons "
+            f"with fewer than {corrected} seeds."
+        )
+    return notes

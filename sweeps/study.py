@@ -1,0 +1,138 @@
+"""Study files: their schema, `--set`, and errors that give the line."""
+
+import contextlib
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..datasets.catalog import catalog_entry, catalog_names
+from ..datasets.text import read_lines
+from ..datasets.treebank_spec import TreebankSpec
+from ..infra.errors import InputError
+from ..infra.overrides import apply_overrides
+from ..infra.settings import SettingError, build, require, setting_error, suggestion
+
+BUILT_IN = Path(__file__).parent / "studies"
+_SOURCES = {"files", "train", "generated"}
+_SHARED_BY_TREEBANKS = ("folds", "split_by")
+
+
+@dataclass(frozen=True)
+class Resources:
+    cpus: int | None = None
+    """The CPUs of a local Ray; None takes all."""
+    threads: int = 1
+    gpu_share: float = 0.25
+
+    def __post_init__(self) -> None:
+        require(self.threads >= 1, "threads", "must be at least 1")
+        require(self.cpus is None or self.cpus >= self.threads, "cpus", "must cover `threads`")
+        require(0 <= self.gpu_share <= 1, "gpu_share", "must be from 0 to 1")
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    treebanks: dict[str, TreebankSpec]
+    grid: dict[str, Any] = field(default_factory=dict)
+    exclude: tuple[dict[str, Any], ...] = ()
+    parsers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    evaluation: dict[str, Any] = field(default_factory=dict)
+    resources: Resources = field(default_factory=Resources)
+    folds: int | None = None
+    split_by: str | None = None
+
+    def __post_init__(self) -> None:
+        require(bool(self.name.strip()), "name", "must not be empty")
+        require(bool(self.treebanks), "treebanks", "must name at least one")
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    study: Study
+    path: Path
+    text: str
+    overridden: tuple[str, ...]
+
+    def located(self) -> contextlib.AbstractContextManager[None]:
+        """Gives a wrong setting found inside the block its place in this file."""
+        return _located(self.path, self.text, self.overridden)
+
+
+def built_in_studies() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_study(study: str | Path, overrides: Sequence[str] = ()) -> StudyFile:
+    """`study` is a TOML file or a built-in name; `overrides` are `key=value` as in `--set`."""
+    path = Path(study).expanduser()
+    if not path.is_file():
+        if str(study) not in built_in_studies():
+            cause = f"'{study}' is neither a file nor a built-in study"
+            raise InputError(cause, suggestion(study, built_in_studies()))
+        path = BUILT_IN / f"{study}.toml"
+    text = "\n".join(read_lines(path))
+    try:
+        values = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"line (\d+)", str(error))
+        remedy = "Check the quotes and brackets there."
+        raise InputError(f"not TOML: {error}", remedy, path, line and int(line[1])) from None
+    overridden = apply_overrides(values, overrides)
+    with _located(path, text, overridden):
+        values.setdefault("name", path.stem)
+        treebanks = values.get("treebanks")
+        for name, table in treebanks.items() if isinstance(treebanks, dict) else ():
+            if isinstance(table, dict):
+                shared = {key: values[key] for key in _SHARED_BY_TREEBANKS if key in values}
+                values["treebanks"][name] = _with_catalog(name, shared | table)
+        return StudyFile(build(Study, values), path, text, overridden)
+
+
+def _with_catalog(name: str, table: dict[str, Any]) -> dict[str, Any]:
+    if "catalog" not in table and _SOURCES & set(table):
+        return table
+    entry = table.get("catalog", name)
+    if entry not in catalog_names():
+        build(TreebankSpec, table | {"files": "*"}, f"treebanks.{name}")  # `files` misspelt?
+        cause = f"'{entry}' is not in the catalog, and no `files` are given"
+        raise setting_error(f"treebanks.{name}", cause, suggestion(entry, catalog_names()))
+    defaults = dict(catalog_entry(entry).treebank)
+    if _SOURCES & set(table):
+        defaults.pop("files")
+    if table.get("group", defaults.get("group")) != defaults.get("group"):
+        defaults.pop("groups", None)
+    merged = defaults | table | {"catalog": entry}
+    if isinstance(table.get("trees"), dict):
+        merged["trees"] = defaults.get("trees", {}) | table["trees"]
+    return merged
+
+
+@contextlib.contextmanager
+def _located(path: Path, text: str, overridden: Sequence[str]) -> Iterator[None]:
+    try:
+        yield
+    except SettingError as error:
+        if any(f"{error.key}.".startswith(f"{key}.") for key in overridden):
+            raise InputError(error.cause, error.remedy, "--set") from None
+        raise InputError(error.cause, error.remedy, path, _line_of(error.key, text)) from None
+
+
+def _line_of(key: str, text: str) -> int | None:
+    """The line that sets `key`, or else the nearest table or key above it."""
+    wanted = key.split(".")
+    table: list[str] = []
+    best, best_line = 0, None
+    for number, line in enumerate(text.split("\n"), 1):
+        found = re.match(r"\s*(\[*)([\w.\"' -]+?)\s*[\]=]", line)
+        if found:
+            names = [name.strip("\"' ") for name in found[2].split(".")]
+            table = names if found[1] else table
+            names = names if found[1] else table + names
+            shared = min(len(names), len(wanted))
+            if names[:shared] == wanted[:shared] and shared > best:
+                best, best_line = shared, number
+    return best_line
