@@ -3,7 +3,6 @@
 import dataclasses
 import re
 from collections.abc import Iterator
-from itertools import repeat
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -17,6 +16,7 @@ from .unaries import collapse_unaries
 MAX_WORDS = 5_000
 ROOT_ADDED = "trees given a virtual root"
 
+_SHARED_BRACKETS = 200_000
 _INDICES = re.compile(r"(?<=.)[-=][0-9]+(?=[-=]|$)")
 _FEATURES = re.compile(r"(?<=.)##.*##")
 _PACKED = re.compile(r"\.(gz|xz|bz2)$")
@@ -43,6 +43,16 @@ Node = tuple[str, str | None, int, Action | None]
 """A label, the word of a leaf, how many phrases end right after it, and any action."""
 
 
+class _SharedBrackets(dict[tuple[str, int, int], Bracket]):
+    """Most brackets recur; one object for each saves time and memory."""
+
+    def __missing__(self, key: tuple[str, int, int]) -> Bracket:
+        bracket = Bracket(*key)
+        if len(self) < _SHARED_BRACKETS:
+            self[bracket] = bracket
+        return bracket
+
+
 class TreeBuilder:
     """Cleans nodes and joins them into the sentences of one file."""
 
@@ -66,6 +76,7 @@ class TreeBuilder:
         self.trees = 0
         self._stem = PurePath(_PACKED.sub("", file)).stem if file else ""
         self._roots = {"", ROOT, *settings.root_labels}
+        self._brackets = _SharedBrackets()
         self._tags: dict[str, tuple[str, Action | None]] = {}
 
     def phrase(self, label: str, closes: int = 0) -> Node:
@@ -180,9 +191,9 @@ class TreeBuilder:
                     sister = last_closed > open_phrases[-1] and ends[last_closed] == length
                     if sister and starts[last_closed] < length:
                         labels[last_closed] = self._with_functions(labels[last_closed], label)
-            if closes > len(open_phrases):
-                raise TreeError("the tree has too many closing parentheses", _PARENTHESES)
             while closes:
+                if not open_phrases:
+                    raise TreeError("the tree has too many closing parentheses", _PARENTHESES)
                 last_closed = open_phrases.pop()
                 ends[last_closed] = length
                 closes -= 1
@@ -202,9 +213,7 @@ class TreeBuilder:
         if length > MAX_WORDS:
             cause = f"the tree has {length:,} words, and the limit is {MAX_WORDS:,}"
             raise TreeError(cause, "Split it into sentences.")
-        # `tuple.__new__` skips the named tuple's constructor, which is written in Python.
-        spans = zip(labels, starts, ends, strict=True)
-        brackets: list[Bracket] = list(map(tuple.__new__, repeat(Bracket), spans))
+        brackets = list(map(self._brackets.__getitem__, zip(labels, starts, ends, strict=True)))
         if removed:
             brackets = [bracket for bracket in brackets if bracket.start < bracket.end]
             if len(brackets) < len(labels):
@@ -242,7 +251,7 @@ class TreeBuilder:
             roots = 1
         elif not roots:
             self.tally[ROOT_ADDED] += 1
-        brackets[:roots] = [Bracket(ROOT, 0, length)]
+        brackets[:roots] = [self._brackets[ROOT, 0, length]]
 
     def _collapsed(self, brackets: list[Bracket]) -> tuple[Bracket, ...]:
         if self.settings.collapse_unaries == "none":
