@@ -9,4 +9,6 @@ class RootModule(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         # An editable install must get no copy: it would hide the checkout.
         if version == "standard":
-            build_data["force_include"]["parsesweep.py"] = "parsesweep/__init__.py"
+            build_data["force_include"]["parsesweep.py"] = (
+                "__init__.py"  # `sources` adds the folder
+            )

@@ -150,7 +150,8 @@ def _linearise(root: _Word, head_final: bool, attributes: dict[str, str]) -> Sen
     def place(word: _Word, head: _Word | None) -> None:
         order = [*word.before, word, *word.after]
         if head_final:
-            order = sorted(order[::-1], key=lambda w: w is word or w.relation != "nsubj")
+            order.reverse()
+            order.sort(key=lambda w: w is word or w.relation != "nsubj")
         if word.tag in ("NOUN", "VERB"):
             marked = any(child.tag in ("ADP", "SCONJ") for child in word.before)
             label = (("NP", "PP"), ("S", "SBAR"))[word.tag == "VERB"][marked]

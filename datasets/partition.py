@@ -55,7 +55,7 @@ def partition(
         for number in range(len(PARTS)):
             for group in np.flatnonzero(sizes[part_of == number].sum(axis=0) == 0):
                 purpose = "to fill train, dev and test" if folds is None else f"for {folds} folds"
-                raise refuse(group, purpose)
+                raise refuse(int(group), purpose)
         parts: Parts = {part: [] for part in PARTS}
         for sentence, number in zip(sentences, part_of[units], strict=True):
             parts[PARTS[number]].append(sentence)
@@ -73,21 +73,23 @@ def _take(
 ) -> list[int]:
     """Units in the given order, each if it brings the groups' sentence counts nearer `target`.
 
-    `sizes` is (units, groups). Every group gets a unit, and each has `least` sentences if it can.
+    `sizes` is (units, groups). The smallest other units then fill each group up to `least` or 1.
     """
+    target = np.maximum(target, least)
     taken: list[int] = []
+    passed: list[int] = []
     held = np.zeros(sizes.shape[1], dtype=np.int64)
     for unit in order:
         size = sizes[unit]
-        nearer = ((2 * (held - target) + size) * size / target**2).sum() < 0
-        if nearer or (size[held < least] > 0).any():
+        if ((2 * (held - target) + size) * size / target**2).sum() < 0:
             taken.append(unit)
             held += size
-    for group in range(len(held)):
-        candidates = order[sizes[order, group] > 0]
-        if held[group] == 0 and len(candidates):
-            taken.append(candidates[sizes[candidates].sum(axis=1).argmin()])
-            held += sizes[taken[-1]]
+        else:
+            passed.append(unit)
+    for unit in sorted(passed, key=lambda unit: sizes[unit].sum()):
+        if sizes[unit, held < max(least, 1)].any():
+            taken.append(unit)
+            held += sizes[unit]
     return taken
 
 

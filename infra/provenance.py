@@ -6,7 +6,6 @@ import platform
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
 from .digests import digest
 
 _SOURCE_FOLDERS = ("infra", "datasets", "parsers", "stats", "sweeps")
@@ -18,7 +17,7 @@ def provenance() -> dict[str, Any]:
     root = Path(__file__).resolve().parent.parent
     sources = sorted(path for name in _SOURCE_FOLDERS for path in (root / name).rglob("*.py"))
     return {
-        "parsesweep": __version__,
+        "parsesweep": importlib.import_module("parsesweep").__version__,
         "code": digest(b"".join(path.read_bytes() for path in sources)),
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",

@@ -50,7 +50,7 @@ def build(cls: type[T], values: Mapping[str, Any], where: str = "") -> T:
 
     document = json.dumps(_shaped(cls, values, where), default=str)
     try:
-        return typing.cast(T, _adapter(cls).validate_json(document, strict=True))
+        return typing.cast(T, _adapter(typing.cast(Any, cls)).validate_json(document, strict=True))
     except ValidationError as invalid:
         first = invalid.errors()[0]
         key = _join(where, *(part for part in first["loc"] if isinstance(part, str)))
@@ -95,7 +95,7 @@ def _shaped(hint: Any, value: Any, where: str) -> Any:
     if origin is dict:
         return {key: _shaped(arguments[1], v, _join(where, key)) for key, v in value.items()}
     if dataclasses.is_dataclass(hint):
-        fields = _fields(hint)
+        fields = _fields(typing.cast(Any, hint))
         for key in value:
             if key not in fields:
                 raise setting_error(_join(where, key), "no such setting", suggestion(key, fields))

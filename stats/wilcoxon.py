@@ -12,15 +12,15 @@ def wilcoxon_p(differences: Iterable[Fraction | int]) -> float:
     Differences are exact numbers, as subtracting floats hides ties. Zeros are dropped (Wilcoxon's
     own rule), and tied ranks are averaged; SciPy's exact method allows for neither.
     """
-    ordered = sorted((difference for difference in differences if difference), key=abs)
+    ordered = sorted((abs(difference), difference > 0) for difference in differences if difference)
     ways = Counter({0: 1})  # by twice the sum of the positive ranks, which is a whole number
     observed = below = 0
-    for _, members in itertools.groupby(ordered, key=abs):
+    for _, members in itertools.groupby(ordered, key=lambda pair: pair[0]):
         tied = list(members)
         doubled_rank = 2 * below + len(tied) + 1
         below += len(tied)
-        for difference in tied:
-            observed += doubled_rank * (difference > 0)
+        for _, positive in tied:
+            observed += doubled_rank * positive
             ways += Counter({total + doubled_rank: count for total, count in ways.items()})
     nearer_tail = min(observed, below * (below + 1) - observed)
     as_extreme = sum(count for total, count in ways.items() if total <= nearer_tail)

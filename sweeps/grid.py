@@ -77,13 +77,17 @@ def expand(study: Study) -> Grid:
     for key in study.evaluation:
         _check_names(f"evaluation.{key}", [key], ["test_on", *after])
 
+    for key in (key for rule in study.exclude for key in rule):
+        _check_names(f"exclude.{key}", [key], ["language", *data_names, *settings])
+
     test_on = study.evaluation.get("test_on")
     architectures = [ARCHITECTURES[name] for name in data.architecture or ARCHITECTURES]
+    measures = {arch.name: _measures(study, arch) for arch in everything}
     return Grid(
         data,
         None if test_on is None else tuple(map(str, _values(test_on, "evaluation.test_on"))),
         {arch.name: _variants(study, arch) for arch in architectures},
-        {arch.name: _measures(study, arch) for arch in architectures},
+        measures,
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from ..datasets.labels import strip_functions
 from ..datasets.sentence import Sentence, Tally
 from ..datasets.tree_settings import TreeSettings
+from ..datasets.trees import unescape_word
 from ..infra.errors import InputError
 from ..infra.files import read_json
 from ..infra.settings import build
@@ -64,6 +65,7 @@ class Model:
     def _input(self, sentence: Sentence, tally: Tally) -> Sentence:
         steps, bare = self.preprocessing, sentence.without_tree()
         if steps.tag_column is None:
+            bare = dataclasses.replace(bare, words=tuple(map(unescape_word, bare.words)))
             return bare if steps.function_labels else strip_functions(bare, steps.trees)
         name = _TAG_FIELDS[steps.tag_column]
         if getattr(bare, name) is not None:

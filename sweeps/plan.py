@@ -46,7 +46,8 @@ class Trial:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Trial":
-        return cls(**values | {"evaluations": [Evaluation(**e) for e in values["evaluations"]]})
+        evaluations = [Evaluation(**evaluation) for evaluation in values["evaluations"]]
+        return dataclasses.replace(cls(**values), evaluations=evaluations)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Plan:
         if values is None:
             remedy = "Run the study again with this --out; finished trials are kept."
             raise InputError("the plan is missing or damaged", remedy, store.plan_file)
-        return cls(**values | {"trials": [Trial.from_json(trial) for trial in values["trials"]]})
+        return cls(**values | {"trials": list(map(Trial.from_json, values["trials"]))})
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ..datasets.treebank_spec import ALL, GENERIC
 from ..datasets.vectors import WordVectors, read_vectors
 from ..infra.digests import digest, digest_json
 from ..infra.errors import InputError
-from ..infra.settings import setting_error
+from ..infra.settings import SettingError, setting_error
 from ..parsers.registry import ARCHITECTURES, Architecture
 from .grid import Grid, Variant, check_size, expand, is_excluded, unknown_name
 from .models import check_tags
@@ -81,7 +81,7 @@ class _Planner:
         train_on = self._chosen(treebank, data.train_on, "training")
         test_on = self._chosen(treebank, self._grid.test_on, "testing")
         variants = [v for arch in architectures for v in self._grid.variants[arch.name]]
-        for column in {getattr(v.settings, "tag_column", None) for v in variants} - {None}:
+        for column in {getattr(v.settings, "tag_column", "") for v in variants} - {""}:
             check_tags(treebank.sentences, column)
         tally = Tally()
         vectors = self._vectors(treebank, variants, tally)
@@ -210,6 +210,6 @@ def _blaming(treebank: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if error.file is not None or getattr(error, "key", ""):
+        if error.file is not None or isinstance(error, SettingError):
             raise
         raise setting_error(f"treebanks.{treebank}", error.cause, error.remedy) from None

@@ -70,7 +70,7 @@ def train(
         vectors = read_vectors(inputs.vectors, {w for s in sets[0] for w in s.words}, tally)
     score = functools.partial(SCORERS[architecture.kind].scores, trees=inputs.trees)
     training = Training(
-        *sets, score=score, report=report, vectors=vectors, device=device, threads=threads
+        sets[0], sets[1], score, report=report, vectors=vectors, device=device, threads=threads
     )
     with replacing(out) as folder:
         folder.mkdir()

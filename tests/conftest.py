@@ -4,6 +4,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from parsesweep.infra.quiet import forbid_outside_contact
+
+forbid_outside_contact(one_machine=True)
+for name in ("MLFLOW_TRACKING_URI", "RAY_ADDRESS", "PARSESWEEP_OUT", "PARSESWEEP_STUDY"):
+    os.environ.pop(name, None)
+
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")
 
@@ -15,8 +21,16 @@ def shared():
     """Real treebanks and outside test cases, kept beside the checkout."""
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
-        reason = "needs the treebanks and cases in ../shared"
-        if os.environ.get("CI") == "true":
-            pytest.fail(reason)
-        pytest.skip(reason)
+        unavailable("needs the treebanks and cases in ../shared")
     return folder
+
+
+@pytest.fixture
+def catalog_data(shared, monkeypatch):
+    monkeypatch.setenv("PARSESWEEP_DATA", str(shared / "treebanks"))
+
+
+def unavailable(reason):
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)

@@ -1,0 +1,123 @@
+from collections import Counter
+
+import pytest
+
+from parsesweep.datasets.treebank import load_treebank
+from parsesweep.datasets.treebank_spec import TreebankSpec
+from parsesweep.infra.errors import InputError
+from parsesweep.infra.settings import build
+from parsesweep.sweeps.study import load_study
+
+ROW = "1\tword\t_\tX\t_\t_\t0\troot\t_\t_\n\n"
+DOCUMENTS = [f"# newdoc id = {name}\n" for name in ("0012", "12", "c")]
+TABLE = "article,gender\n0012,féminin\n12,masculin\nc,féminin\n"
+JOIN = {"table": {"file": "authors.csv", "key": "article"}, "group": "gender"}
+
+
+def load(tmp_path, comments, table=None, /, **spec):
+    (tmp_path / "corpus.conllu").write_text("".join(c + ROW for c in comments), encoding="utf-8")
+    if table is not None:
+        (tmp_path / "authors.csv").write_bytes(
+            table if isinstance(table, bytes) else table.encode()
+        )
+    return load_treebank("mine", build(TreebankSpec, {"files": "*.conllu"} | spec), tmp_path)
+
+
+def groups_of(treebank):
+    return [sentence.group for sentence in treebank.sentences]
+
+
+def test_sentence_comments_make_groups_and_the_rest_is_counted(tmp_path):
+    comments = ["# newdoc id = d\n# sex = F\n", "", "# sex = m\n", "# sex = NA\n", "# sex = X\n"]
+    treebank = load(tmp_path, comments, group="sex", groups={"female": "F", "male": "M"})
+    assert groups_of(treebank) == ["female", "male"]
+    assert treebank.tally == {
+        "sentences left out: no group label": 2,
+        "sentences left out: the label 'X' is not in `groups`": 1,
+    }
+
+
+def test_a_document_comment_holds_for_its_document_only(tmp_path):
+    comments = ["# newdoc id = a\n# genre = news\n", "", "# newdoc id = b\n", ""]
+    treebank = load(tmp_path, [*comments, "# newdoc id = c\n# genre = bio\n", ""], group="genre")
+    assert groups_of(treebank) == ["news", "news", "bio", "bio"]
+    assert (treebank.groups, treebank.split_by) == (("bio", "news"), "document")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        TABLE,
+        TABLE.replace(",", ";"),
+        TABLE.replace(",", "\t"),
+        TABLE.replace(",", " , "),
+        "\ufeff" + TABLE.replace("\n", "\r\n"),
+        TABLE.encode("cp1252"),
+        TABLE.encode("utf-16"),
+        "Authors, by article\n\n" + TABLE.replace("\n12", "\n,\n\n12"),
+        TABLE.replace("article,gender", "Article,GENDER").replace("c,féminin", "c,Féminin"),
+        TABLE + "12,masculin\n12,\n",
+    ],
+)
+def test_a_table_joins_however_it_was_saved(tmp_path, table):
+    treebank = load(tmp_path, DOCUMENTS, table, **JOIN, groups={"f": "féminin", "m": "masculin"})
+    assert groups_of(treebank) == ["f", "m", "f"]
+
+
+def test_a_table_without_a_header_needs_its_columns_named(tmp_path):
+    table = TABLE.partition("\n")[2]
+    with pytest.raises(InputError, match="no header has the column 'article'"):
+        load(tmp_path, DOCUMENTS, table, **JOIN)
+    named = JOIN["table"] | {"columns": ["article", "gender"]}
+    treebank = load(tmp_path, DOCUMENTS, table, table=named, group="gender")
+    assert groups_of(treebank) == ["féminin", "masculin", "féminin"]
+
+
+def test_a_document_with_two_labels_is_left_out_and_counted(tmp_path):
+    treebank = load(tmp_path, DOCUMENTS, TABLE + "c,masculin\n", **JOIN)
+    assert [sentence.document for sentence in treebank.sentences] == ["0012", "12"]
+    assert treebank.tally == {"sentences left out: the table gives two different labels": 1}
+
+
+def test_a_table_that_matches_nothing_shows_an_id_from_each_side(tmp_path):
+    with pytest.raises(InputError, match=r"matches no sentence.*'wsj_12'.*'0012'"):
+        load(tmp_path, DOCUMENTS, "article,gender\nwsj_12,F\n", **JOIN)
+
+
+def test_a_misspelt_attribute_or_value_shows_what_there_is(tmp_path):
+    comments = ["# speaker_sex = F\n", "# speaker_sex = M\n"]
+    with pytest.raises(InputError, match="Did you mean 'speaker_sex'"):
+        load(tmp_path, comments, group="speakersex")
+    with pytest.raises(InputError, match=r"group 'female'.*'F', 'M'"):
+        load(tmp_path, comments, group="speaker_sex", groups={"female": "W", "male": "M"})
+
+
+def test_a_file_cannot_be_in_two_parts_of_a_given_split(tmp_path):
+    parts = dict.fromkeys(("train", "dev", "test"), "corpus.conllu")
+    with pytest.raises(InputError, match="in both train and dev"):
+        load(tmp_path, [""], files=[], **parts)
+
+
+def test_brackets_take_groups_from_a_table_too(tmp_path):
+    for name in ("0012", "12"):
+        (tmp_path / f"{name}.mrg").write_text("( (S (NP (N a)) (V b)))\n")
+    (tmp_path / "authors.csv").write_bytes(TABLE.encode())
+    spec = build(TreebankSpec, {"files": "*.mrg", "document": "file"} | JOIN)
+    treebank = load_treebank("mine", spec, tmp_path)
+    assert (treebank.kinds, groups_of(treebank)) == (("constituency",), ["féminin", "masculin"])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("sl_rog", {"female": (3045, 47089), "male": (3049, 51274)}),
+        ("pcm_nsc", {"female": (4033, 58553), "male": (5208, 82284)}),
+    ],
+)
+def test_the_catalog_treebanks_have_their_known_sizes(catalog_data, name, expected):
+    treebank = load_treebank(name, load_study("gender").study.treebanks[name])
+    sentences, words = Counter(groups_of(treebank)), Counter()
+    for sentence in treebank.sentences:
+        words[sentence.group] += len(sentence)
+    assert {group: (sentences[group], words[group]) for group in sentences} == expected
+    assert treebank.split_by == "author"

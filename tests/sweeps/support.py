@@ -1,0 +1,74 @@
+"""Small studies, and ways to run them with and without Ray."""
+
+import contextlib
+import io
+from dataclasses import dataclass
+
+from parsesweep.infra.store import Store
+from parsesweep.sweeps.cli import main
+from parsesweep.sweeps.planner import make_plan
+from parsesweep.sweeps.study import load_study
+from parsesweep.sweeps.trial import run_trial
+
+NETWORK = "word_dim = 8\ntag_dim = 8\nhidden_dim = 16\nlearning_rate = 0.02\nepochs = 2\n"
+STUDY = f"""name = "small"
+
+[treebanks.toy]
+generated = {{ sentences = 800, authors = 40 }}
+
+[grid]
+train_on = ["female", "male"]
+architecture = "transition"
+seed = [1, 2]
+
+[parsers.transition]
+{NETWORK}
+[parsers.graph]
+{NETWORK}
+[parsers.pcfgla]
+cycles = 1
+split_iterations = 5
+merge_iterations = 2
+smooth_iterations = 2
+"""
+
+
+@dataclass
+class Done:
+    code: int
+    out: str
+    err: str
+
+
+def cli(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            return Done(stop.code, out.getvalue(), err.getvalue())
+
+
+def write_study(folder, text=STUDY):
+    path = folder / "study.toml"
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def plan_of(folder, *overrides, text=STUDY):
+    return make_plan(load_study(write_study(folder, text), overrides))
+
+
+def planned_store(folder, *overrides, text=STUDY):
+    store = Store(folder / "out")
+    with store.driving():
+        plan = make_plan(load_study(write_study(folder, text), overrides), store.put_data)
+        plan.save(store)
+    return plan, store
+
+
+def filled_store(folder, *overrides, text=STUDY):
+    plan, store = planned_store(folder, *overrides, text=text)
+    for trial in plan.distinct_trials():
+        run_trial(trial, store, lambda step, metrics: None)
+    return plan, store

@@ -1,0 +1,159 @@
+import json
+import re
+import statistics
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import parsesweep
+from parsesweep.stats.samples import draw_samples
+from parsesweep.sweeps.report.table import Entry, Table, to_latex, to_markdown
+from parsesweep.sweeps.study import BUILT_IN
+from tests.sweeps.support import STUDY, cli, filled_store, planned_store
+
+SIX = ("grid.seed=[1,2,3,4,5,6]", "grid.train_on=[female,male,generic]")
+# Correct words of 1,000 by seed: female always beats male; generic lies on both sides of each.
+CORRECT = {
+    "female": [810, 812, 814, 816, 818, 820],
+    "male": [809, 810, 811, 812, 813, 814],
+    "generic": [800, 825, 802, 830, 790, 807],
+}
+
+
+def invent_results(plan, store, skip=lambda trial: False):
+    for trial in plan.trials:
+        if not skip(trial):
+            folder = store.trial(trial.key)
+            folder.finish_training({"tally": {}}, lambda model: None)
+            correct = CORRECT[trial.axes["train_on"]][trial.axes["seed"] - 1]
+            counts = {name: [1000] for name in ("length", "words", "content_gold", "content_test")}
+            counts |= {name: [correct] for name in ("las", "las_universal", "clas")} | {
+                "uas": [900]
+            }
+            for evaluation in trial.evaluations:
+                folder.finish_evaluation(evaluation.key, {"counts": counts, "tally": {}})
+
+
+def table_named(report, name):
+    return next(table for table in report.tables if table.name.startswith(name))
+
+
+def test_the_table_has_means_spread_bold_and_superscripts(tmp_path):
+    plan, store = planned_store(tmp_path, *SIX)
+    invent_results(plan, store)
+    table = table_named(parsesweep.report(store.root), "groups")
+    assert [row[0].text for row in table.rows] == ["female", "male", "generic"]
+    assert table.header[1:3] == [("female (F)", "UAS"), ("female (F)", "LAS")]
+    assert table.rows[0][2::2] == [
+        Entry("81.50", "±0.37", True, ("M",)),
+        Entry("81.15", "±0.19", False, ("F",)),
+        Entry("80.90", "±1.54"),
+    ]
+    assert table.rows[0][1::2] == [Entry("90.00", "±0.00", True)] * 3
+    assert "fewer than 9 seeds" in table.notes[-1]
+    latex = (store.report_folder / f"{table.name}.tex").read_text()
+    assert r"\textbf{81.50}\textsuperscript{M}" in latex
+    assert "<b>81.50</b><sup>M</sup>" in (store.report_folder / "index.html").read_text()
+    assert "81.50ᵐ" in cli("report", store.root).out
+
+
+def test_the_csv_files_hold_every_score_and_test(tmp_path):
+    plan, store = planned_store(tmp_path, *SIX)
+    invent_results(plan, store)
+    parsesweep.report(store.root)
+    results = pd.read_csv(store.report_folder / "results.csv")
+    assert list(results) == [
+        *("trial", "treebank", "language", "balance", "train_on", "architecture", "seed"),
+        *("rare_threshold", "data_seed", "test_on", "metric", "value"),
+    ]
+    assert len(results) == 18 * 3 * 4
+    tests = pd.read_csv(store.report_folder / "tests.csv").query("metric == 'las'")
+    assert len(tests) == 9
+    for test in tests.itertuples():
+        differences = np.subtract(CORRECT[test.a], CORRECT[test.b])
+        expected = stats.wilcoxon(differences, method=stats.PermutationMethod()).pvalue
+        assert (test.p, test.difference) == pytest.approx((expected, differences.mean() / 10))
+    assert tests.p_holm.min() == 9 * 2 / 64
+
+
+def test_an_unfinished_sweep_says_what_is_missing(tmp_path):
+    plan, store = planned_store(tmp_path, *SIX)
+    assert "0 of 18 trials" in parsesweep.report(store.root).page.read_text()
+    invent_results(plan, store, skip=lambda trial: trial.axes["train_on"] == "male")
+    report = parsesweep.report(store.root)
+    assert "12 of 18 trials" in report.page.read_text()
+    assert table_named(report, "groups").rows[0][4].text == "–"
+    assert report.tests.query("b == 'male'").p.isna().all()
+    assert json.loads(cli("status", store.root, "--json").out)["done"] == 12
+
+
+def test_users_text_stays_text(tmp_path):
+    name = "=<script>_50%&|"
+    plan, store = planned_store(tmp_path, *SIX, text=STUDY.replace("toy", f'"{name}"'))
+    invent_results(plan, store)
+    assert "<script>" not in parsesweep.report(store.root).page.read_text()
+    assert set(pd.read_csv(store.report_folder / "results.csv").treebank) == {f"'{name}"}
+    table = Table("t", "t", [("", "a")], [[Entry(name)]])
+    assert r"=\textless{}script\textgreater{}\_50\%\&\textbar{}" in to_latex(table)
+    assert r"=\<script\>\_50%\&\|" in to_markdown(table)
+
+
+def test_a_new_report_removes_its_stale_files_only(tmp_path):
+    for changes in (SIX, (*SIX, "grid.rare_threshold=1")):
+        plan, store = planned_store(tmp_path, *changes)
+        invent_results(plan, store)
+        parsesweep.report(store.root)
+        (store.report_folder / f"mine{len(changes)}.tex").touch()
+    assert len(list(store.report_folder.glob("groups*.tex"))) == 1
+    assert len(list(store.report_folder.glob("mine*"))) == 2
+
+
+def test_the_replicability_study_gives_the_papers_tables_and_figure(catalog_data, tmp_path):
+    text = (BUILT_IN / "replicability.toml").read_text()
+    changes = ["grid.treebank=de_pcc", "grid.seed=[1,2]", "grid.rare_threshold=[1,10]"]
+    changes += ["parsers.pcfgla.cycles=0", "treebanks.de_pcc.train_sentences=300"]
+    plan, store = filled_store(tmp_path, *changes, text=text)
+    assert len(plan.trials) == 6
+    report = parsesweep.report(store.root)
+    frame = report.results.query("metric == 'f1' and rare_threshold == 10")
+
+    def mean(condition):
+        values = frame.query(condition).value
+        assert len(values) == 2
+        return f"{values.mean():.2f}"
+
+    assert [entry.text for entry in table_named(report, "treebanks").rows[0][:2]] == [
+        "de_pcc",
+        "300",
+    ]
+    modes = ["not function_labels", "function_labels and not functions", "functions"]
+    for row, mode in zip(table_named(report, "function-labels").rows, modes, strict=True):
+        expected = [mean(f"{mode} and preset == 'pen' and tags == '{t}'") for t in ("gold", "own")]
+        assert [row[2].text, row[6].text] == expected
+    assert [entry.text for entry in table_named(report, "scorer-settings").rows[0][1:7]] == [
+        mean(f"{mode} and tags == 'own' and preset == '{preset}'")
+        for mode in modes[1:]
+        for preset in ("standard", "del", "pen")
+    ]
+
+    section_5 = {"tags": "own", "preset": "pen", "functions": True, "test_on": "all"}
+    counts = [
+        pd.DataFrame(store.trial(trial.key).evaluation(evaluation.key)["counts"])
+        for trial in plan.trials
+        for evaluation in trial.evaluations
+        if evaluation.axes == section_5
+    ]
+    samples = [
+        statistics.fmean(
+            200 * (s := c.iloc[drawn].sum()).matched / (s.gold + s.test) for c in counts
+        )
+        for drawn in draw_samples(len(counts[0]), 1)
+    ]
+    assert [entry.text for entry in table_named(report, "test-samples").rows[0][1:6]] == [
+        f"{value:.2f}" for value in (*samples, max(samples) - min(samples))
+    ]
+    (figure,) = report.figures
+    assert (store.report_folder / f"{figure.name}.pdf").read_bytes().startswith(b"%PDF")
+    assert not re.search(r'(src|href)="(?!data:|#)', report.page.read_text())

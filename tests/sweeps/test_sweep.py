@@ -1,0 +1,266 @@
+"""Whole sweeps in processes of their own, on real Ray and real MLflow."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+import mlflow
+import pandas as pd
+import psutil
+import pytest
+
+from parsesweep.datasets.conll import conll_sentences, format_conll
+from parsesweep.datasets.packing import unpack
+from parsesweep.infra.store import Store
+from parsesweep.stats.attachment import attachment_scores
+from parsesweep.sweeps.plan import Plan
+from parsesweep.sweeps.results import read_results
+from tests.conftest import ROOT, unavailable
+from tests.sweeps.support import NETWORK, cli, filled_store, planned_store, write_study
+
+PARSESWEEP = [sys.executable, "-m", "parsesweep"]
+PATIENCE_SECONDS = 600
+
+
+class Command:
+    """A command in its own session, as under a terminal, with all the processes that it starts."""
+
+    def __init__(self, log, *arguments, env=None):
+        self.log = log
+        with log.open("w") as output:
+            self.process = psutil.Popen(
+                [str(argument) for argument in arguments],
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                env=os.environ | (env or {}),
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        self.started = {psutil.Process(self.process.pid)}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.alive():
+            process.kill()
+
+    def alive(self):
+        found = []
+        for process in self.started:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                    found.append(process)
+        return found
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, self.log.read_text()
+            assert self.process.poll() is None or condition(), self.log.read_text()
+            with contextlib.suppress(psutil.NoSuchProcess):
+                self.started |= set(self.process.children(recursive=True))
+            time.sleep(0.1)
+
+    def finish(self, code):
+        self.until(lambda: self.process.poll() is not None)
+        assert self.process.returncode == code, self.log.read_text()
+        assert not self.alive()
+        return self.log.read_text()
+
+
+def run(tmp_path, *arguments, code=0, env=None):
+    with Command(tmp_path / "log", *arguments, env=env) as command:
+        return command.finish(code)
+
+
+def runs_of(out, study):
+    client = mlflow.MlflowClient(f"sqlite:///{out / 'mlflow.db'}")
+    runs = client.search_runs([client.get_experiment_by_name(study).experiment_id])
+    (parent,) = (run for run in runs if "mlflow.parentRunId" not in run.data.tags)
+    return client, parent, [run for run in runs if run is not parent]
+
+
+def models_in(out):
+    return {path: path.stat().st_mtime_ns for path in out.glob("trials/*/model/*")}
+
+
+def scores_in(out):
+    store = Store.open(out)
+    return [(r.axes, r.metrics) for r in read_results(Plan.load(store), store)]
+
+
+@pytest.fixture(scope="module")
+def gender(shared, tmp_path_factory):
+    """A cut of the gender study, run through sweeps/full.py with its network calls traced."""
+    folder = tmp_path_factory.mktemp("gender")
+    changes = ["grid.seed=[1,2]", "grid.train_on=[female,male]", "grid.rare_threshold=0"]
+    changes += [f"treebanks.{name}.train_sentences=200" for name in ("sl_rog", "pcm_nsc")]
+    changes += [f"parsers.{a}.{s}" for a in ("transition", "graph") for s in NETWORK.splitlines()]
+    arguments = ["--out", folder / "out", *(f"--set={change}" for change in changes)]
+    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-s0", "-o", folder / "trace"]
+    trace += ["-e", "signal=none", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg"]
+    (folder / "home").mkdir()
+    env = {
+        "PARSESWEEP_DATA": str(shared / "treebanks"),
+        "PARSESWEEP_STUDY": "gender",
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
+        "HOME": str(folder / "home"),
+    }
+    command = [*(trace if shutil.which("strace") else []), ROOT / "sweeps/full.py", *arguments]
+    return folder, run(folder, *command, env=env), arguments, env
+
+
+def test_the_user_sees_progress_and_tables_but_not_rays_logs(gender):
+    folder, output, *_ = gender
+    assert "16/16 trials" in output and "planned 16, done 16, failed 0" in output
+    assert "female (F)" in output
+    assert not re.search(r"INFO|WARN|Warning|Traceback|pid=|Trial \w+", output), output
+    results = pd.read_csv(folder / "out/report/results.csv")
+    assert len(results) == 16 * 3 * 4 and set(results.language) == {"sl", "pcm"}
+    assert results.query("metric == 'las'").value.between(20, 90).all()
+
+
+def test_nothing_is_contacted_or_opened_beyond_loopback(gender):
+    folder = gender[0]
+    if not (folder / "trace").exists():
+        unavailable("needs strace")
+    trace = (folder / "trace").read_text()
+    addresses = set(re.findall(r'inet_(?:addr|pton)\([^"]*"([^"]+)"', trace))
+    assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert "htons(53)" not in trace
+    assert not list((folder / "home").glob("*ray*")) + list((folder / "home").glob(".ray*"))
+
+
+def test_mlflow_has_a_run_per_trial_with_params_curves_scores_and_the_report(gender):
+    out = gender[0] / "out"
+    client, parent, runs = runs_of(out, "gender")
+    store = Store.open(out)
+    trials = {trial.key: trial for trial in Plan.load(store).trials}
+    assert sorted(run.data.params["trial"] for run in runs) == sorted(trials)
+    results = pd.read_csv(out / "report/results.csv", dtype={"trial": str})
+    for run in runs:
+        trial = trials[run.data.params["trial"]]
+        assert (run.info.status, run.data.tags["mlflow.parentRunId"]) == (
+            "FINISHED",
+            parent.info.run_id,
+        )
+        assert {
+            name: str(value) for name, value in trial.axes.items()
+        }.items() <= run.data.params.items()
+        assert run.data.params["train_digest"] == trial.training["train"]
+        assert "random" in run.data.tags["word_vectors"]
+        history = client.get_metric_history(run.info.run_id, "dev_las")
+        curve = store.trial(trial.key).record()["curve"]
+        assert [(m.step, m.value) for m in history] == [(p["step"], p["dev_las"]) for p in curve]
+        for row in results[results.trial == trial.key].itertuples():
+            assert run.data.metrics[f"test_{row.test_on}_{row.metric}"] == pytest.approx(row.value)
+    assert "report/index.html" in [
+        a.path for a in client.list_artifacts(parent.info.run_id, "report")
+    ]
+
+
+def test_a_model_from_mlflow_parses_to_its_recorded_score(gender, monkeypatch):
+    out = gender[0] / "out"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{out / 'mlflow.db'}")
+    store = Store.open(out)
+    trials = {trial.key: trial for trial in Plan.load(store).trials}
+    for run in {run.data.params["architecture"]: run for run in runs_of(out, "gender")[2]}.values():
+        gold = unpack(store.get_data(trials[run.data.params["trial"]].evaluations[0].test))
+        model = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/model")
+        (text,) = model.predict(["".join(map(format_conll, gold))])
+        scores = attachment_scores(gold, conll_sentences(text.split("\n"), "parsed"))
+        assert scores["las"] == run.data.metrics["test_female_las"]
+
+
+def test_running_again_or_changing_test_set_and_scorer_trains_nothing(gender, tmp_path):
+    folder, _, arguments, env = gender
+    shutil.copytree(folder / "out", out := tmp_path / "out", ignore=shutil.ignore_patterns("ml*"))
+    command = [*PARSESWEEP, "run", "gender", *arguments, "--out", out, "--set=grid.treebank=sl_rog"]
+    before = models_in(out)
+    assert "8 done, 0 to train" in run(tmp_path, *command, env=env)
+    changes = ["--set=evaluation.test_on=all", "--set=evaluation.punctuation=false"]
+    assert "0 to train, 8 only to evaluate" in run(tmp_path, *command, *changes, env=env)
+    assert models_in(out) == before
+    runs = runs_of(out, "gender")[2]
+    assert len(runs) == 8
+    assert all(
+        {"test_male_las", "test_all_las.punctuation-False"} < set(r.data.metrics) for r in runs
+    )
+
+
+def test_after_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path):
+    changes = ["grid.architecture=[transition,pcfgla]", "grid.seed=[1,2,3,4,5,6]"]
+    plan, store = planned_store(tmp_path, *changes)
+    out, command = store.root, [*PARSESWEEP, "run", tmp_path / "study.toml", "--out", store.root]
+    command += [f"--set={change}" for change in changes]
+    obstacle = store.trial(plan.trials[3].key).model
+    obstacle.parent.mkdir(parents=True)
+    obstacle.touch()
+
+    with Command(tmp_path / "log", *command) as sweep:
+        sweep.until(lambda: list(out.glob("trials/*/evaluations/*.json")))
+        assert "another parsesweep" in cli(*command[3:]).err
+        os.killpg(sweep.process.pid, signal.SIGINT)
+        assert "Traceback" not in sweep.finish(130)
+        assert len(sweep.started) > 5
+    finished = {p: t for p, t in models_in(out).items() if (p.parents[1] / "trial.json").exists()}
+
+    assert "FileExistsError" in run(tmp_path, *command, code=1)
+    status = json.loads(cli("status", out, "--json").out)
+    assert (status["planned"], status["done"], status["failed"]) == (24, 23, 1)
+    assert "FileExistsError" in status["failures"][0]["cause"]
+    assert sorted(r.info.status for r in runs_of(out, "small")[2]) == ["FAILED"] + ["FINISHED"] * 23
+
+    obstacle.unlink()
+    assert "Trained 1 model" in run(tmp_path, *command)
+    assert finished.items() <= models_in(out).items()
+    client, _, runs = runs_of(out, "small")
+    assert [r.info.status for r in runs] == ["FINISHED"] * 24
+    for found in runs:
+        name = "dev_f1" if found.data.params["architecture"] == "pcfgla" else "dev_las"
+        steps = [metric.step for metric in client.get_metric_history(found.info.run_id, name)]
+        assert steps and len(steps) == len(set(steps))
+    (tmp_path / "calm").mkdir()
+    assert scores_in(out) == scores_in(filled_store(tmp_path / "calm", *changes)[1].root)
+
+
+def test_ui_rebuilds_mlflow_from_the_store_and_serves_it_on_loopback(tmp_path):
+    _, store = filled_store(tmp_path, "grid.architecture=pcfgla", "grid.seed=1")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+        assert "is not free" in cli("ui", store.root, "--port", port).err
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    url = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get-by-name?experiment_name=small"
+
+    def answers():
+        with contextlib.suppress(OSError), opener.open(url, timeout=5) as reply:
+            return json.load(reply)["experiment"]["name"] == "small"
+
+    with Command(tmp_path / "log", *PARSESWEEP, "ui", store.root, "--port", port) as ui:
+        ui.until(answers)
+        assert {c.laddr.ip for p in ui.alive() for c in p.net_connections()} == {"127.0.0.1"}
+        ui.process.terminate()
+        ui.finish(0)
+    first, _ = runs_of(store.root, "small")[2]
+    model = mlflow.pyfunc.load_model(f"{first.info.artifact_uri}/model")
+    assert model.predict(["a b c ."])[0].startswith("(ROOT")
+
+
+def test_an_unusable_mlflow_loses_nothing_and_sync_repairs_it(tmp_path):
+    _, store = filled_store(tmp_path, "grid.seed=1")
+    (store.root / "mlflow.db").write_text("This is no database, though it has the name of one.")
+    done = cli("run", write_study(tmp_path), "--out", store.root, "--set=grid.seed=1")
+    assert done.code == 0 and "parsesweep sync" in done.err
+    assert (store.report_folder / "index.html").exists()
+    (store.root / "mlflow.db").unlink()
+    run(tmp_path, *PARSESWEEP, "sync", store.root)
+    assert [r.info.status for r in runs_of(store.root, "small")[2]] == ["FINISHED"] * 2
