@@ -55,17 +55,6 @@ def activate(values: np.ndarray, bias: np.ndarray) -> None:
 
 
 @njit(**_OPTIONS)
-def select(
-    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, scale: np.ndarray, out: np.ndarray
-) -> None:
-    """Writes `matrix[rows][:, columns] * scale[:, None]` to the top left of `out`."""
-    for n in range(len(rows)):
-        source, target, factor = matrix[rows[n]], out[n], scale[n]
-        for k in range(len(columns)):
-            target[k] = source[columns[k]] * factor
-
-
-@njit(**_OPTIONS)
 def best_relations(
     scores: np.ndarray,
     biases: np.ndarray,

@@ -45,25 +45,27 @@ class GraphParser(NeuralParser[Settings]):
             at = ranges(tokens.starts[chosen], sizes[chosen])
             words, tags = np.append(tokens.words[at], NULL), np.append(tokens.tags[at], NULL)
             starts = np.append(0, np.cumsum(sizes[chosen]))
-            shape = settings.hidden_layers, len(chosen), settings.hidden_dim
-            masks = dropout_masks(shape, settings.dropout, random)
             trees = Arcs(gold.heads[at], gold.relations[at])
-            yield self.hinge(Tokens(words, tags, starts), trees, masks)
+            yield self.hinge(Tokens(words, tags, starts), trees, random)
 
-    def hinge(self, tokens: Tokens, gold: Arcs, masks: np.ndarray) -> Update:
-        """The sum over sentences of max(score + wrong arcs) - gold score, and its gradient.
+    def hinge(self, tokens: Tokens, gold: Arcs, random: np.random.Generator) -> Update:
+        """The sum over sentences of rival's score + its wrong arcs - gold score, and its gradient.
 
-        `masks` [layers, sentences, width] thins the network once for all arcs of a sentence.
-        Arcs that are in both trees cancel, so only the others are run again for the gradient.
+        The rival is the tree with the highest such sum, found without dropout. Arcs in both trees
+        cancel, so only the others are scored again, each with its own dropout, for the gradient.
         """
         put, words = self.hardware.put, int(tokens.lengths.sum())
-        rival = self.decode(tokens, gold, masks)
+        rival = self.decode(tokens, gold)
         wrong = np.flatnonzero((rival.heads != gold.heads) | (rival.relations != gold.relations))
         if not len(wrong):
             return Update(words, 0.0, None)
-        modifiers = np.tile(wrong, 2)
-        sentences = np.searchsorted(tokens.starts, modifiers, side="right") - 1
-        heads = tokens.starts[sentences] + np.append(rival.heads[wrong], gold.heads[wrong])
+        # One row per rival arc, then per gold arc that is more than a relation away from its rival.
+        moved = rival.heads[wrong] != gold.heads[wrong]
+        rival_rows = np.arange(len(wrong))
+        gold_rows = np.where(moved, len(wrong) + np.cumsum(moved) - 1, rival_rows)
+        modifiers = np.append(wrong, wrong[moved])
+        roots = tokens.starts[np.searchsorted(tokens.starts, modifiers, side="right") - 1]
+        heads = roots + np.append(rival.heads[wrong], gold.heads[wrong[moved]])
         windows = _windows(tokens)
         seen = np.concatenate([windows[heads], windows[modifiers]], axis=1)
         features = {
@@ -71,23 +73,22 @@ class GraphParser(NeuralParser[Settings]):
             "tag": tokens.tags[seen],
             "distance": self._distance_ids(modifiers - heads)[:, None],
         }
-        forward = self.network.forward(features, put(masks[:, sentences]).unbind())
-        relations = put(np.append(rival.relations[wrong], gold.relations[wrong])[:, None])
-        signs = put(np.repeat(np.array([1, -1], np.float32), len(wrong))[:, None])
-        loss = (forward.scores.gather(1, relations) * signs).sum() + len(wrong)
-        upstream = torch.zeros_like(forward.scores).scatter_(1, relations, signs)
+        shape = self.settings.hidden_layers, len(heads), self.settings.hidden_dim
+        masks = dropout_masks(shape, self.settings.dropout, random)
+        forward = self.network.forward(features, put(masks))
+        signs = np.zeros(forward.scores.shape, np.float32)
+        signs[rival_rows, rival.relations[wrong]] = 1
+        signs[gold_rows, gold.relations[wrong]] = -1
+        upstream = put(signs).clone()
+        loss = (forward.scores * upstream).sum() + len(wrong)
         return Update(words, loss, self.network.backward(forward, upstream))
 
-    def decode(
-        self, tokens: Tokens, gold: Arcs | None = None, masks: np.ndarray | None = None
-    ) -> Arcs:
+    def decode(self, tokens: Tokens, gold: Arcs | None = None) -> Arcs:
         """The best trees; given `gold`, the best once each wrong arc has gained 1."""
-        lengths, candidates = tokens.lengths, self.candidates(tokens, gold)
-        scores, chosen = score_arcs(
-            self.network, self.parts(tokens), candidates, self.vocabulary.allowed, masks
-        )
-        heads = best_trees(scores, lengths, self.settings.single_root)
-        words, arcs = _arc_numbers(tokens, heads, candidates.arc_starts)
+        parts, candidates = self.parts(tokens), self.candidates(tokens, gold)
+        scores, chosen = score_arcs(self.network, parts, candidates, self.vocabulary.allowed)
+        heads = best_trees(scores, tokens.lengths, self.settings.single_root)
+        words, arcs = _arc_numbers(tokens, heads)
         relations = np.full(len(heads), -1, np.int64)
         relations[words] = chosen[arcs]
         return Arcs(heads, relations)
@@ -110,20 +111,18 @@ class GraphParser(NeuralParser[Settings]):
         return torch.cat([sum_rows(table, self.hardware.put(rows)), distances])
 
     def candidates(self, tokens: Tokens, gold: Arcs | None) -> Candidates:
-        lengths = tokens.lengths
-        arc_starts = np.append(0, np.cumsum(lengths * (lengths + 1)))
-        per_head = np.repeat(lengths, lengths + 1)
-        heads = np.repeat(ranges(np.zeros_like(lengths), lengths + 1), per_head)
-        modifiers = ranges(np.ones_like(per_head), per_head)
-        distances = self._distance_ids(modifiers - heads) - self.network.design.inputs[2].ids
+        """Every arc from a token to a word of its sentence. Eisner ignores a word's own."""
+        sizes = tokens.lengths + 1
+        roots, per_head = np.repeat(tokens.starts[:-1], sizes), np.repeat(sizes - 1, sizes)
+        positions = np.arange(len(roots))
+        heads, modifiers = np.repeat(positions, per_head), ranges(roots + 1, per_head)
+        distances = 2 * len(positions) + self._distance_ids(modifiers - heads)
+        kinds = np.repeat((positions != roots).astype(np.int32), per_head)
         relations = np.full(len(heads), -1, np.int32)
         if gold is not None:
-            words, arcs = _arc_numbers(tokens, gold.heads, arc_starts)
+            words, arcs = _arc_numbers(tokens, gold.heads)
             relations[arcs] = gold.relations[words]
-        kinds = (heads > 0).astype(np.int32)
-        return Candidates(
-            2 * heads, 2 * modifiers + 1, distances, kinds, relations, arc_starts, 2 * tokens.starts
-        )
+        return Candidates(2 * heads, 2 * modifiers + 1, distances, kinds, relations)
 
     def _distance_ids(self, offsets: np.ndarray) -> np.ndarray:
         limit = self.settings.max_distance
@@ -139,13 +138,12 @@ def _windows(tokens: Tokens) -> np.ndarray:
     return np.where((around >= first[:, None]) & (around < end[:, None]), around, -1)
 
 
-def _arc_numbers(
-    tokens: Tokens, heads: np.ndarray, arc_starts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of all words, and where among the candidates the arc from its head is."""
+def _arc_numbers(tokens: Tokens, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of all words, and where among the candidates the arc from each's head is."""
     lengths = tokens.lengths
-    words = ranges(tokens.starts[:-1] + 1, lengths)
-    return words, ranges(arc_starts[:-1], lengths) + heads[words] * np.repeat(lengths, lengths)
+    words, arcs = ranges(tokens.starts[:-1] + 1, lengths), lengths * (lengths + 1)
+    from_root = ranges(np.cumsum(arcs) - arcs, lengths)
+    return words, from_root + heads[words] * np.repeat(lengths, lengths)
 
 
 def train(settings: Settings, training: Training) -> Trained:

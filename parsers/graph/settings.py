@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..neural.settings import BY_SCHEDULE, NeuralSettings
+from ..neural.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings
 
 SCHEDULES: dict[str, dict[str, Any]] = {
-    "fast": {"epochs": 3, "learning_rate": 2e-3, "decay": "linear", "batch_words": 160},
-    "paper": {"epochs": 10, "learning_rate": 1e-3, "decay": "none", "batch_words": 1},
+    "fast": {
+        "epochs": 4,
+        "learning_rate": 2e-3,
+        "batch_words": 200,
+        "rate_decay": "linear",
+        "embedding_rate": 2.0,
+        "weight_decay": 0.6,
+    },
+    "paper": {"epochs": 10, "learning_rate": 1e-3, "batch_words": 1, **PLAIN_ADAM},
 }
 
 

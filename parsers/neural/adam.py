@@ -1,4 +1,7 @@
-"""Adam (Kingma and Ba 2015) over the rows that have a gradient; the others keep their moments."""
+"""Adam (Kingma and Ba 2015) over the rows that have a gradient; the others keep their moments.
+
+Weight decay is decoupled from the gradient (Loshchilov and Hutter 2019).
+"""
 
 import math
 
@@ -14,7 +17,8 @@ _NEGLIGIBLE = 1e-30
 
 
 class Adam:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, embedding_rate: float, weight_decay: float) -> None:
+        self.embedding_rate, self.weight_decay = embedding_rate, weight_decay
         self.network = network
         self.means = {name: torch.zeros_like(value) for name, value in network.storage.items()}
         self.squares = {name: torch.zeros_like(value) for name, value in network.storage.items()}
@@ -23,9 +27,15 @@ class Adam:
     def step(self, gradients: Gradients, learning_rate: float) -> None:
         self.steps += 1
         correction = math.sqrt(1 - BETA2**self.steps)
-        rate, epsilon = learning_rate * correction / (1 - BETA1**self.steps), EPSILON * correction
+        corrected, epsilon = (
+            learning_rate * correction / (1 - BETA1**self.steps),
+            EPSILON * correction,
+        )
         hardware = self.network.hardware
         for name, (rows, gradient) in gradients.items():
+            dense = name == "dense"
+            rate = corrected if dense else corrected * self.embedding_rate
+            kept = 1 - learning_rate * self.weight_decay if dense else 1.0
             values, means, squares = (
                 self.network.storage[name],
                 self.means[name],
@@ -33,14 +43,15 @@ class Adam:
             )
             if hardware.kernels:
                 arrays = values.numpy(), means.numpy(), squares.numpy(), rows, gradient.numpy()
-                _update(*arrays, np.float32(rate), np.float32(epsilon))
+                _update(*arrays, np.float32(rate), np.float32(epsilon), np.float32(kept))
                 continue
             index = hardware.put(rows)
             mean = means.index_select(0, index).lerp_(gradient, 1 - BETA1)
             square = squares.index_select(0, index).lerp_(gradient * gradient, 1 - BETA2)
             means.index_copy_(0, index, mean)
             squares.index_copy_(0, index, square)
-            values.index_add_(0, index, mean / (square.sqrt() + epsilon), alpha=-rate)
+            value = values.index_select(0, index).mul_(kept)
+            values.index_copy_(0, index, value.addcdiv_(mean, square.sqrt() + epsilon, value=-rate))
 
 
 @njit(cache=True, error_model="numpy")
@@ -52,6 +63,7 @@ def _update(
     gradients: np.ndarray,
     rate: np.float32,
     epsilon: np.float32,
+    kept: np.float32,
 ) -> None:
     """`gradients` [len(rows), width] belong to those rows of the other three [any, width]."""
     zero, negligible = np.float32(0), np.float32(_NEGLIGIBLE)
@@ -64,4 +76,4 @@ def _update(
             m = zero if abs(m) < negligible else m
             s = zero if s < negligible else s
             mean[k], square[k] = m, s
-            value[k] -= rate * m / (np.sqrt(s) + epsilon)
+            value[k] = kept * value[k] - rate * m / (np.sqrt(s) + epsilon)

@@ -5,7 +5,7 @@ batch holds few distinct (slot, id) pairs: each is multiplied once, and the prod
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -90,6 +90,11 @@ class Network:
         self.parameters = self.dense | embeddings
         self.storage = {"dense": dense} | embeddings
         """The parameters as the optimiser sees them: all dense ones are a single row."""
+        self.later_layers = [
+            (self.dense[f"weight.{n}"], self.dense[f"bias.{n}"])
+            for n in range(1, len(design.widths))
+        ]
+        """Weight [in, out] and bias of each layer after the first."""
         self._gradient: tuple[torch.Tensor, dict[str, torch.Tensor]] | None = None
 
     def _packed(self) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
@@ -113,10 +118,6 @@ class Network:
             fans = fan_in if self.design.initialisation == "kaiming" else fan_in + fan_out
             values = (random.random(tensor.shape, np.float32) * 2 - 1) * math.sqrt(6 / fans)
             tensor.copy_(torch.from_numpy(values))
-
-    def layer(self, number: int) -> tuple[torch.Tensor, torch.Tensor]:
-        """Weight [in, out] and bias of a layer after the first."""
-        return self.dense[f"weight.{number}"], self.dense[f"bias.{number}"]
 
     def table(self, items: Mapping[str, np.ndarray]) -> tuple[torch.Tensor, dict[str, int]]:
         """The first-layer products of the given ids in every slot, and where each input begins.
@@ -149,8 +150,8 @@ class Network:
         ):
             torch.mm(given, slot, out=product)
 
-    def forward(self, features: Features, masks: Sequence[torch.Tensor] | None = None) -> Pass:
-        """`masks` are the dropout factors [examples, width] of each hidden layer."""
+    def forward(self, features: Features, masks: torch.Tensor) -> Pass:
+        """`masks` are the dropout factors [hidden layers, examples, width]."""
         products, columns, used = [], [], 0
         for part in self.design.inputs:
             items, rows = distinct(features[part.name], part.ids)
@@ -170,14 +171,10 @@ class Network:
         rows = np.concatenate(columns, axis=1)
         values = sum_rows(table, self.hardware.put(rows)).add_(self.dense["bias.0"])
         hidden, slopes = [], []
-        for number in range(1, len(self.design.widths)):
+        for (weight, bias), mask in zip(self.later_layers, masks, strict=True):
             values, slope = self._activate(values)
-            if masks is not None:
-                values.mul_(masks[number - 1])
-                slope.mul_(masks[number - 1])
-            hidden.append(values)
-            slopes.append(slope)
-            weight, bias = self.layer(number)
+            hidden.append(values.mul_(mask))
+            slopes.append(slope.mul_(mask))
             values = torch.mm(values, weight).add_(bias)
         return Pass(values, products, rows, hidden, slopes)
 
@@ -196,7 +193,8 @@ class Network:
         for number in range(len(forward.hidden), 0, -1):
             torch.sum(upstream, 0, out=dense[f"bias.{number}"])
             torch.mm(forward.hidden[number - 1].T, upstream, out=dense[f"weight.{number}"])
-            upstream = torch.mm(upstream, self.layer(number)[0].T).mul_(forward.slopes[number - 1])
+            weight = self.dense[f"weight.{number}"]
+            upstream = torch.mm(upstream, weight.T).mul_(forward.slopes[number - 1])
         torch.sum(upstream, 0, out=dense["bias.0"])
         table = spread_rows(upstream, forward.rows, forward.products[-1].span.stop, self.hardware)
         gradients = {"dense": (np.zeros(1, np.int64), row)}

@@ -9,6 +9,7 @@ from ...infra.settings import require
 
 BY_SCHEDULE: Any = None
 """The default of a field that takes its value from the named schedule."""
+PLAIN_ADAM = {"rate_decay": "none", "embedding_rate": 1.0, "weight_decay": 0.0}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,11 @@ class NeuralSettings:
     schedule: Literal["fast", "paper"] = "fast"
     epochs: int = BY_SCHEDULE
     learning_rate: float = BY_SCHEDULE
-    decay: Literal["linear", "none"] = BY_SCHEDULE
+    rate_decay: Literal["linear", "none"] = BY_SCHEDULE
+    embedding_rate: float = BY_SCHEDULE
+    """The embeddings learn at this multiple of the learning rate."""
+    weight_decay: float = BY_SCHEDULE
+    """Each update shrinks the layers, not the embeddings, by this times the learning rate."""
 
     def _resolve(self, schedules: Mapping[str, Mapping[str, Any]]) -> None:
         """Fills in what was left to the schedule, and checks the shared fields."""
@@ -43,14 +48,17 @@ class NeuralSettings:
                 object.__setattr__(self, key, value)
         self._require_choice("tag_column", "upos", "xpos")
         self._require_choice("nonprojective", "lift", "skip")
-        self._require_choice("decay", "linear", "none")
+        self._require_choice("rate_decay", "linear", "none")
         self._require_positive("word_dim", "tag_dim", "hidden_dim", "hidden_layers", "epochs")
-        for key in ("seed", "rare_threshold", "word_dropout", "word_scale"):
+        amounts = "word_dropout", "word_scale", "embedding_rate", "weight_decay"
+        for key in ("seed", "rare_threshold", *amounts):
             require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
         require(0 <= self.dropout < 1, "dropout", "must be at least 0 and below 1")
         require(0 < self.learning_rate < math.inf, "learning_rate", "must be above 0")
+        shrinking = self.weight_decay * self.learning_rate
+        require(shrinking < 1, "weight_decay", "times learning_rate must be below 1")
         # 0 and 0.0 train the same model, so they must give the same trial key.
-        for key in ("dropout", "word_dropout", "word_scale", "learning_rate"):
+        for key in ("dropout", "learning_rate", *amounts):
             object.__setattr__(self, key, float(getattr(self, key)))
 
     def _require_choice(self, key: str, *choices: str) -> None:

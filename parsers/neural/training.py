@@ -26,9 +26,9 @@ from .vocabulary import UNKNOWN, Arcs, Tokens, Vocabulary, drop_words, tags_of
 class _State:
     """All that one epoch hands to the next. Each epoch seeds its own random numbers."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, settings: NeuralSettings) -> None:
         self.weights = network.storage
-        self.adam = Adam(network)
+        self.adam = Adam(network, settings.embedding_rate, settings.weight_decay)
         self.best = {name: value.clone() for name, value in self.weights.items()}
         self.best_epoch = 0
         self.curve: list[dict[str, float]] = []
@@ -79,7 +79,7 @@ def fit(
     with hardware.working():
         parser = kind(settings, vocabulary, hardware)
         facts = initialise(parser, training.vectors)
-        state = _State(parser.network)
+        state = _State(parser.network, settings)
         if training.checkpoint is not None and (saved := training.checkpoint.load()):
             state.restore(saved)
         for epoch in range(len(state.curve) + 1, settings.epochs + 1):
@@ -135,7 +135,7 @@ def _train_epoch(
     loss = torch.zeros((), dtype=torch.float64, device=parser.hardware.device)
     for update in parser.epoch(dataclasses.replace(tokens, words=words), gold, random):
         rate = settings.learning_rate
-        if settings.decay == "linear":
+        if settings.rate_decay == "linear":
             rate *= 1 - (epoch - 1 + done / total) / settings.epochs
         if update.gradients is not None:
             adam.step(update.gradients, rate)

@@ -1,6 +1,6 @@
 """Greedy arc-standard parsing, trained by cross-entropy on the static oracle's steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -57,11 +57,9 @@ class TransitionParser(NeuralParser[Settings]):
             }
             shape = settings.hidden_layers, len(batch), settings.hidden_dim
             masks = self.hardware.put(dropout_masks(shape, settings.dropout, random))
-            yield self.cross_entropy(features, actions[batch], masks.unbind())
+            yield self.cross_entropy(features, actions[batch], masks)
 
-    def cross_entropy(
-        self, features: Features, actions: np.ndarray, masks: Sequence[torch.Tensor]
-    ) -> Update:
+    def cross_entropy(self, features: Features, actions: np.ndarray, masks: torch.Tensor) -> Update:
         """The summed loss of the gold `actions`, and its gradient."""
         forward = self.network.forward(features, masks)
         gold = self.hardware.put(actions[:, None])
@@ -91,14 +89,13 @@ class TransitionParser(NeuralParser[Settings]):
             stepper, together = CompiledStepper(indexed, slots, legal), _CACHED_SENTENCES
         else:
             stepper, together = TensorStepper(indexed, slots, legal, self.hardware), len(lengths)
-        layers = [network.layer(number) for number in range(1, len(network.design.widths))]
         for first in range(0, len(lengths), together):
             steps = 2 * lengths[first : first + together]
             # The longest come first, so the sentences still under way are always a prefix.
             for active in np.searchsorted(-steps, -np.arange(steps[0])).tolist():
                 values = sum_rows(table, stepper.rows(first, first + active))
                 values += network.dense["bias.0"]
-                for weight, bias in layers:
+                for weight, bias in network.later_layers:
                     values = torch.mm(values.relu_(), weight).add_(bias)
                 stepper.advance(first, values)
         return stepper.arcs()

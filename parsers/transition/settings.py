@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..neural.settings import BY_SCHEDULE, NeuralSettings
+from ..neural.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings
 
 SCHEDULES: dict[str, dict[str, Any]] = {
-    "fast": {"epochs": 5, "learning_rate": 2e-3, "decay": "linear", "batch_transitions": 640},
-    "paper": {"epochs": 10, "learning_rate": 1e-5, "decay": "none", "batch_transitions": 1},
+    "fast": {
+        "epochs": 5,
+        "learning_rate": 2e-3,
+        "batch_transitions": 640,
+        "rate_decay": "linear",
+        "embedding_rate": 3.0,
+        "weight_decay": 0.0,
+    },
+    "paper": {"epochs": 10, "learning_rate": 1e-5, "batch_transitions": 1, **PLAIN_ADAM},
 }
 
 

@@ -52,24 +52,38 @@ def brute_force(scores, single_root):
 
 
 @on_every_path
-@pytest.mark.parametrize(("layers", "rate"), [(2, 0.5), (1, 0.5), (3, 0.2), (2, 0)])
+@pytest.mark.parametrize(("layers", "rate"), [(2, 0.5), (1, 0), (3, 0.2)])
 def test_loss_and_gradient_equal_the_plain_hinge_over_all_trees(hardware, layers, rate):
-    sentences = plain.random_sentences([5, 1, 4, 2, 3, 4, 5] + [4, 3] * 12)
-    parser = plain.untrained(
-        GraphParser, Settings(**SMALL, hidden_layers=layers), sentences, hardware
-    )
-    masks = module.dropout_masks((layers, len(sentences), 40), rate, np.random.default_rng(1))
-    masks[0, 3] = 0
-    update = parser.hinge(*plain.encoded(parser, sentences), masks)
+    sentences = plain.random_sentences([5, 1, 4, 2, 3, 4, 5] + [4, 3] * 20)
+    settings = Settings(**SMALL, hidden_layers=layers, dropout=rate)
+    parser = plain.untrained(GraphParser, settings, sentences, hardware)
+    update = parser.hinge(*plain.encoded(parser, sentences), np.random.default_rng(1))
 
-    weights, loss = plain.plain_weights(parser.network), 0
+    weights = plain.plain_weights(parser.network)
+    rivals, golds = [], []
     for number, sentence in enumerate(sentences):
-        scores = plain_arc_scores(parser, weights, sentence, masks[:, number])
+        scores = plain_arc_scores(parser, weights, sentence)
+        words = list(range(len(sentence)))
         relations = [parser.vocabulary.relations.index(name) for name in sentence.relations]
-        gold = list(sentence.heads), list(range(len(sentence))), relations
         costs = torch.ones_like(scores)
-        costs[gold] = 0
-        loss = loss + brute_force(scores + costs, True)[0] - scores[gold].sum()
+        costs[list(sentence.heads), words, relations] = 0
+        _, rival_heads, rival_relations = brute_force(scores + costs, single_root=True)
+        rivals += zip([number] * len(words), rival_heads, words, rival_relations, strict=True)
+        golds += zip([number] * len(words), sentence.heads, words, relations, strict=True)
+    wrong = [(rival, gold) for rival, gold in zip(rivals, golds, strict=True) if rival != gold]
+    # Masks are drawn for the wrong arcs, then for the gold arcs that are not among those.
+    drawn = dict.fromkeys(arc[:3] for arcs in zip(*wrong, strict=True) for arc in arcs)
+    assert len(wrong) < len(drawn) < 2 * len(wrong)
+    factors = module.dropout_masks((layers, len(drawn), 40), rate, np.random.default_rng(1))
+    masks = [np.ones((layers, len(sentence) + 1, len(sentence), 40)) for sentence in sentences]
+    for row, (number, head, word) in enumerate(drawn):
+        masks[number][:, head, word] = factors[:, row]
+    scores = [
+        plain_arc_scores(parser, weights, sentence, mask.reshape(layers, -1, 40))
+        for sentence, mask in zip(sentences, masks, strict=True)
+    ]
+    loss = len(wrong) + sum(scores[arc[0]][arc[1:]] for arc in rivals)
+    loss = loss - sum(scores[arc[0]][arc[1:]] for arc in golds)
     loss.backward()
     assert float(update.loss) == pytest.approx(loss.item(), rel=1e-5)
     plain.assert_same_gradients(parser.network, update.gradients, weights)
@@ -96,7 +110,7 @@ def test_every_arc_of_a_long_sentence_has_its_plain_score_and_relation(hardware)
     parser = plain.untrained(GraphParser, Settings(**SMALL), sentences, hardware)
     tokens, _ = plain.encoded(parser, sentences)
     parts, arcs = parser.parts(tokens), parser.candidates(tokens, None)
-    best, chosen = scoring.score_arcs(parser.network, parts, arcs, parser.vocabulary.allowed, None)
+    best, chosen = scoring.score_arcs(parser.network, parts, arcs, parser.vocabulary.allowed)
     weights = plain.plain_weights(parser.network)
     scores = torch.cat([plain_arc_scores(parser, weights, s).flatten(0, 1) for s in sentences])
     np.testing.assert_allclose(best, scores.max(1).values.detach(), atol=1e-5)
@@ -111,7 +125,7 @@ def test_a_right_tree_is_still_trained_on_until_it_leads_by_the_margin(lead, los
     parser = plain.untrained(GraphParser, Settings(**SMALL), sentences, plain.KERNELS)
     parser.network.parameters["weight.2"].zero_()
     parser.network.parameters["bias.2"].copy_(torch.tensor([9, lead, 0]))
-    update = parser.hinge(*plain.encoded(parser, sentences[:1]), np.ones((2, 1, 40), np.float32))
+    update = parser.hinge(*plain.encoded(parser, sentences[:1]), np.random.default_rng(0))
     assert float(update.loss) == loss
     assert (update.gradients is None) == (loss == 0)
 
