@@ -9,10 +9,10 @@ SCHEDULES: dict[str, dict[str, Any]] = {
     "fast": {
         "epochs": 4,
         "learning_rate": 2e-3,
-        "batch_words": 200,
+        "batch_words": 160,
         "rate_decay": "linear",
-        "embedding_rate": 2.0,
-        "weight_decay": 0.6,
+        "embedding_rate": 3.0,
+        "weight_decay": 0.25,
     },
     "paper": {"epochs": 10, "learning_rate": 1e-3, "batch_words": 1, **PLAIN_ADAM},
 }
@@ -20,6 +20,7 @@ SCHEDULES: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Settings(NeuralSettings):
+    word_scale: float = 0.05
     distance_dim: int = 32
     max_distance: int = 20
     """Longer arcs share the embedding of this distance."""
