@@ -1,5 +1,6 @@
 """Trees as binary trees, and back."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ class Symbol(NamedTuple):
     kind: int
     label: str
 
+
+_symbol = functools.lru_cache(maxsize=1 << 14)(Symbol)
 
 Node = tuple[Symbol, int]
 """A symbol and its number of children. A binary tree is its nodes in preorder."""
@@ -39,11 +42,11 @@ def binarise(tags: Sequence[str], brackets: Sequence[Bracket]) -> list[Node]:
                 raise ValueError(f"the bracket {label} is empty or crosses another")
             children[parent] += 1
             open_nodes.append((len(symbols), end))
-            symbols.append(Symbol(PHRASE, label))
+            symbols.append(_symbol(PHRASE, label))
             children.append(0)
             used += 1
         children[open_nodes[-1][0]] += 1
-        symbols.append(Symbol(TAG, tag))
+        symbols.append(_symbol(TAG, tag))
         children.append(0)
     if used < len(brackets) or not tags:
         raise ValueError("the brackets are not in opening order over the words")
@@ -52,7 +55,7 @@ def binarise(tags: Sequence[str], brackets: Sequence[Bracket]) -> list[Node]:
     for symbol, count in zip(symbols, children, strict=True):
         nodes.append((symbol, min(count, 2)))
         if count > 2:
-            nodes += [(Symbol(INTERMEDIATE, symbol.label), 2)] * (count - 2)
+            nodes += [(_symbol(INTERMEDIATE, symbol.label), 2)] * (count - 2)
     return nodes[1:] if children[0] == 1 else nodes
 
 

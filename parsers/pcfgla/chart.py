@@ -154,7 +154,7 @@ def _inside(by_parent: tuple, by_children: tuple, layout: tuple, scores: tuple) 
     for rule in range(bounds[2 * START], bounds[2 * START + 1]):
         if longest[rules[rule, 2]] == length:
             sentence += weights[rule] * high[bases[rules[rule, 2]] + rows[length]]
-    return (sentence if sentence > 1e-290 else 0.0), log_scale
+    return (sentence if 1e-290 < sentence < 1e290 else 0.0), log_scale
 
 
 @kernel

@@ -5,9 +5,12 @@ import numpy as np
 from .binarise import TAG
 from .corpus import Corpus, distinct_rows
 from .em import Estimator, maximise
-from .grammar import Grammar, Substates
+from .grammar import FLOOR, Grammar, Substates
 from .model import Model
 from .settings import Settings
+
+NEGLIGIBLE = 1e-10
+"""A model's weights below this become FLOOR, and so take no room in its file."""
 
 
 def treebank_grammar(corpus: Corpus) -> Grammar:
@@ -60,15 +63,14 @@ def model_of(
     entries, entry_of_token = distinct_rows(corpus.tokens)
     posteriors = estimator.posteriors(corpus.token_nodes)[:, : grammar.substates.sizes.max()]
     counts = np.stack([np.bincount(entry_of_token, column) for column in posteriors.T], axis=1)
-    kept = corpus.phrasal_rules
-    offsets = grammar.offsets[: kept + 1]
+    phrasal = Grammar.zeros(grammar.substates, grammar.rules[: corpus.phrasal_rules])
+    phrasal.weights[:] = grammar.weights[: len(phrasal.weights)]
+    phrasal.weights[phrasal.weights < NEGLIGIBLE] = FLOOR
     model = Model(
         settings=settings,
         cycles=cycles,
         symbols=corpus.symbols,
-        grammar=Grammar(
-            grammar.substates, grammar.rules[:kept], offsets, grammar.weights[: offsets[-1]]
-        ),
+        grammar=phrasal,
         frequencies=estimator.frequencies(),
         chains=corpus.chains,
         words=corpus.words,

@@ -9,12 +9,8 @@ import math
 import numpy as np
 
 from .corpus import BLOCK, FILLER, NO_CHILD, Corpus
-from .grammar import EMPTY, START, Grammar, aligned_zeros
+from .grammar import EMPTY, FLOOR, START, Grammar, aligned_zeros
 from .lanes import LANES, get, inlined, kernel, load, put, spread, store, total, whole_vectors
-
-FLOOR = 1e-12
-"""The least weight of a rule seen in training. Scaled scores inherit it, so a product of three
-is never a denormal float32, which would be slow, and no tree ever has probability 0."""
 
 
 class Estimator:

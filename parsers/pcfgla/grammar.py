@@ -14,6 +14,9 @@ START, EMPTY, FIRST_TAG = 0, 1, 2
 Every rule has two children, so that one kernel serves all. A unary rule has EMPTY on the left,
 a lexical rule has it on both sides, and START has a unary rule for each symbol seen at the top.
 """
+FLOOR = 1e-12
+"""The least weight of a rule seen in training. Scaled scores inherit it, so a product of three
+is never a denormal float32, which would be slow, and no tree ever has probability 0."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from ...infra.errors import InputError
 from ..protocol import MODEL_FILE, MODEL_FORMAT
 from .binarise import Symbol
-from .grammar import Grammar, Substates
+from .grammar import FLOOR, Grammar, Substates
 from .settings import Settings
 
 ARRAYS_FILE = "grammar.safetensors"
@@ -89,18 +89,22 @@ def read_model(folder: Path) -> Model:
 
 
 def grammar_arrays(grammar: Grammar) -> dict[str, np.ndarray]:
+    stored = grammar.weights != np.float32(FLOOR)
     return {
         "sizes": grammar.substates.sizes,
         "paths": grammar.substates.paths,
         "rules": grammar.rules,
-        "weights": grammar.weights,
+        "stored": np.packbits(stored),
+        "weights": grammar.weights[stored],
     }
 
 
 def grammar_from(arrays: dict[str, np.ndarray]) -> Grammar:
     substates = Substates(arrays["sizes"].copy(), arrays["paths"].copy())
     grammar = Grammar.zeros(substates, arrays["rules"].copy())
-    grammar.weights[:] = arrays["weights"]
+    stored = np.unpackbits(arrays["stored"], count=len(grammar.weights)).view(bool)
+    grammar.weights[:] = FLOOR
+    grammar.weights[stored] = arrays["weights"]
     return grammar
 
 

@@ -14,6 +14,7 @@ from . import checkpoint
 from .binarise import Node, restore
 from .corpus import index_corpus
 from .cycles import model_of, run_cycle, treebank_grammar
+from .grammar import FIRST_TAG
 from .lexicon import Lexicon
 from .model import Model, read_model, write_model
 from .search import Search
@@ -21,8 +22,9 @@ from .settings import Decoding, Settings
 
 CHART_BYTES = 1 << 30
 """A sentence whose chart would be larger is left unparsed."""
-TAG_PENALTY = 1e-20
-"""The factor on a tree for each gold tag that it gives up, in the fallback `fewest-tags`."""
+TAG_PENALTIES = (1e-20, 1e-6, 1e-2, 1.0)
+"""The factor on a tree for each gold tag that it gives up, in the fallback `fewest-tags`. The
+milder ones are for sentences that give up so many that their scores leave the range of a float."""
 
 
 class PcfglaParser:
@@ -65,7 +67,8 @@ class PcfglaParser:
                 tree = self._search.best_tree(scores, decoding, tally)
             if tree:
                 return tree
-            reason = "the grammar allows no tree"
+            strict = decoding.tags == "gold" and decoding.fallback == "unparsed"
+            reason = "their gold tags allow no tree" if strict else "the grammar allows no tree"
         tally[f"sentences unparsed: {reason}"] += 1
         return None
 
@@ -89,9 +92,12 @@ class PcfglaParser:
             tree = self._search.best_tree(relative * allowed, decoding, tally)
         if tree or decoding.fallback == "unparsed":
             return tree
-        if decoding.fallback == "fewest-tags":
-            scores = np.where(allowed, relative, scores * TAG_PENALTY)
-        tree = self._search.best_tree(scores, decoding, tally)
+        if decoding.fallback == "own-tags":
+            tree = self._search.best_tree(scores, decoding, tally)
+        else:
+            penalised = (np.where(allowed, relative, scores * factor) for factor in TAG_PENALTIES)
+            trees = (self._search.best_tree(each, decoding, tally) for each in penalised)
+            tree = next(filter(None, trees), None)
         if tree:
             changed = sum(a != b for a, b in zip(restore(tree)[0], sentence.tags, strict=True))
             tally[f"sentences whose gold tags allow no parse: fallback {decoding.fallback}"] += 1
@@ -106,6 +112,8 @@ def train(settings: Settings, training: Training) -> Trained:
     run = checkpoint.run_digest(settings, corpus)
     state = training.checkpoint.load() if training.checkpoint else None
     resumed = checkpoint.unpack(run, state) if state else None
+    if state and not resumed:
+        tally["checkpoints ignored: damaged or from another run"] += 1
     grammar, curve = resumed or (treebank_grammar(corpus), [])
     dev = dev_sample(training.dev, settings.dev_sample)
 
@@ -127,7 +135,7 @@ def train(settings: Settings, training: Training) -> Trained:
 
     parser = parser or PcfglaParser(model_of(corpus, grammar, settings, settings.cycles)[0])
     facts: dict[str, str | int | float] = {
-        "symbols": len(corpus.symbols) - 2,
+        "symbols": len(corpus.symbols) - FIRST_TAG,
         "substates": _substates(parser.model),
         "rules": corpus.phrasal_rules,
     }
@@ -146,4 +154,4 @@ def dev_sample(dev: Sequence[Sentence], size: int) -> list[Sentence]:
 
 
 def _substates(model: Model) -> int:
-    return int(model.grammar.substates.sizes[2:].sum())
+    return int(model.grammar.substates.sizes[FIRST_TAG:].sum())

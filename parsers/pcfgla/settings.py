@@ -17,14 +17,14 @@ class Settings:
     """Words seen at most this often share each tag's substates and teach the word classes."""
     cycles: int = 5
     """Rounds of split, merge and smooth; 0 gives the plain treebank PCFG."""
-    split_iterations: int = 50
-    merge_iterations: int = 20
-    smooth_iterations: int = 10
-    split_noise: float = 0.01
+    split_iterations: int = 25
+    merge_iterations: int = 10
+    smooth_iterations: int = 5
+    split_noise: float = 0.1
     """After a split, each probability moves by at most this share of itself."""
     merge_share: float = 0.5
     """The share of a cycle's splits that is undone."""
-    rule_smoothing: float = 0.01
+    rule_smoothing: float = 0.1
     lexicon_smoothing: float = 0.1
     word_prior: float = 0.1
     """How many tokens a known word's class counts for, beside the word's own."""
@@ -48,8 +48,9 @@ class Settings:
             require(getattr(self, key) >= 0, key, "must be at least 0")
         require(0 <= self.cycles <= 7, "cycles", "must be from 0 to 7")
         require(0 < self.split_noise < 1, "split_noise", "must be above 0 and below 1")
-        for key in ("merge_share", "rule_smoothing", "lexicon_smoothing"):
-            require(0 <= getattr(self, key) <= 1, key, "must be from 0 to 1")
+        require(0 <= self.merge_share <= 1, "merge_share", "must be from 0 to 1")
+        for key in ("rule_smoothing", "lexicon_smoothing"):
+            require(0 <= getattr(self, key) <= 0.5, key, "must be from 0 to 0.5")
         for key in ("word_prior", "class_prior"):
             require(1e-6 <= getattr(self, key) <= 1e6, key, "must be from 1e-6 to 1e6")
 
