@@ -27,7 +27,8 @@ class GeneratedSettings:
     authors: int = 80
     """Every fourth is labelled F, the others M."""
     mean_length: float = 12.0
-    seed: int = 1
+    seed: int | Literal["data_seed"] = 1
+    """`data_seed` generates the treebank anew for each value of that axis."""
     effect: float = 0.0
     """The share of attachments in which authors labelled F prefer far heads to near ones."""
 
@@ -56,15 +57,16 @@ def generate(settings: GeneratedSettings) -> list[Sentence]:
     sentences = []
     for number in range(settings.authors):
         rng = random.Random(f"{settings.language} {settings.seed} {number}")
+        name = f"g{settings.seed}-a{number}"
         gender = "F" if number % 4 == 0 else "M"
         author = _Author(lexicon, rng, settings.effect if gender == "F" else 0.0)
         for count in range(len(range(number, settings.sentences, settings.authors))):
             length = rng.gammavariate(4.75, settings.mean_length / 4.75)
             attributes = {
-                "sent_id": f"a{number}-s{count}",
-                "author": f"a{number}",
+                "sent_id": f"{name}-s{count}",
+                "author": name,
                 "gender": gender,
-                "document": f"a{number}-d{count // _SENTENCES_PER_DOCUMENT}",
+                "document": f"{name}-d{count // _SENTENCES_PER_DOCUMENT}",
             }
             root = author.sentence(length)
             sentences.append(_linearise(root, settings.language == "head-final", attributes))

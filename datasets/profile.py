@@ -1,12 +1,15 @@
-"""What a treebank and its splits hold, as plain values for the plan and the report."""
+"""What a treebank and its splits hold, as plain values for the plan, the audit and the report."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from . import shapes
 from .catalog import catalog_entry
 from .labels import function_labels, strip_functions
 from .partition import PARTS
+from .projectivity import is_projective
 from .sentence import Sentence, Tally
 from .splits import Split
 from .treebank import Treebank
@@ -15,18 +18,21 @@ from .treebank_spec import ALL
 
 def profile_treebank(treebank: Treebank, tally: Tally) -> dict[str, Any]:
     spec, sentences = treebank.spec, treebank.sentences
-    groups = {name: [s for s in sentences if s.group == name] for name in treebank.groups}
     entry = catalog_entry(spec.catalog) if spec.catalog else None
     profile = {
         "language": treebank.language,
         "kinds": treebank.kinds,
-        "generated": spec.generated is not None,
+        "generated": spec.generated and dataclasses.asdict(spec.generated),
         "credit": entry and f"{entry.citation} Licence: {entry.licence}.",
+        "sha256": treebank.sha256,
         "groups": treebank.groups,
+        "labels": {"attribute": spec.group, "values": spec.groups},
         "split_by": "the given files" if treebank.given else treebank.split_by,
         "train_sentences": spec.train_sentences,
+        "min_test_sentences": spec.min_test_sentences,
         "tally": dict(treebank.tally + tally),
-        "raw": {name: _sizes(found) for name, found in (groups or {ALL: sentences}).items()},
+        "raw": {name: _sizes(found) for name, found in _raw(treebank).items()},
+        "shapes": {"raw": {name: _shapes(found) for name, found in _raw(treebank).items()}},
         "splits": [],
     }
     if "constituency" in treebank.kinds:
@@ -37,14 +43,70 @@ def profile_treebank(treebank: Treebank, tally: Tally) -> dict[str, Any]:
     return profile
 
 
-def profile_split(split: Split) -> dict[str, Any]:
+def add_split(
+    profile: dict[str, Any], treebank: Treebank, place: dict[str, Any], split: Split
+) -> None:
+    """`place` holds the split's `balance`, `data_seed` and perhaps `fold`."""
+    raw = _raw(treebank)
+    used = {name: [s for part in PARTS for s in getattr(split, part)[name]] for name in raw}
+    if place["balance"] not in profile["shapes"]:
+        profile["shapes"][place["balance"]] = {name: _shapes(used[name]) for name in raw}
+    train, test = split.train[ALL], split.test[ALL]
+    seen = {sentence.words for sentence in train}
     sizes = {p: {name: _sizes(found) for name, found in getattr(split, p).items()} for p in PARTS}
-    return sizes | {"tally": dict(split.tally)}
+    described = {
+        "tally": dict(split.tally),
+        "raw_length": {name: sum(map(len, found)) / len(found) for name, found in raw.items()},
+        "shared": {
+            "authors": len({s.author for s in train} & {s.author for s in test} - {None}),
+            "documents": len({s.document for s in train} & {s.document for s in test} - {None}),
+            "sentences": sum(sentence.words in seen for sentence in test),
+        },
+        "unknown_words": {name: _unknown(split.train[name], split, list(raw)) for name in raw},
+        "nonprojective": {name: _nonprojective(split.train[name]) for name in raw},
+    }
+    profile["splits"].append(place | sizes | described)
 
 
-def _sizes(sentences: Sequence[Sentence]) -> dict[str, int]:
+def _raw(treebank: Treebank) -> dict[str, list[Sentence]]:
+    groups = {name: [s for s in treebank.sentences if s.group == name] for name in treebank.groups}
+    return groups or {ALL: treebank.sentences}
+
+
+def _sizes(sentences: Sequence[Sentence]) -> dict[str, Any]:
+    words: Counter[str] = Counter()
+    for sentence in sentences:
+        if sentence.author is not None:
+            words[sentence.author] += len(sentence)
+    tokens = sum(map(len, sentences))
     return {
         "sentences": len(sentences),
-        "tokens": sum(map(len, sentences)),
-        "authors": len({sentence.author for sentence in sentences} - {None}),
+        "tokens": tokens,
+        "authors": len(words),
+        "two_largest_authors_share": sum(count for _, count in words.most_common(2)) / tokens,
     }
+
+
+def _unknown(train: Sequence[Sentence], split: Split, names: Sequence[str]) -> dict[str, float]:
+    known = {word for sentence in train for word in sentence.words}
+    words = {name: [w for sentence in split.test[name] for w in sentence.words] for name in names}
+    return {name: 1 - sum(map(known.__contains__, w)) / len(w) for name, w in words.items()}
+
+
+def _nonprojective(sentences: Sequence[Sentence]) -> float | None:
+    trees = [sentence.heads for sentence in sentences if sentence.heads]
+    return 1 - sum(map(is_projective, trees)) / len(trees) if trees else None
+
+
+def _shapes(sentences: Sequence[Sentence]) -> dict[str, dict[str, int]]:
+    trees = [sentence.heads for sentence in sentences if sentence.heads]
+    values = {
+        shapes.SENTENCE_LENGTH: Counter(map(len, sentences)),
+        shapes.DISTANCE_TO_ROOT: Counter(d for t in trees for d in shapes.distances_to_root(t)),
+        shapes.DEPENDENCY_LENGTH: Counter(n for t in trees for n in shapes.dependency_lengths(t) if n),
+    }
+    histograms = {name: dict.fromkeys(shapes.bins_of(name), 0) for name in values if values[name]}
+    for name, histogram in histograms.items():
+        for value, count in values[name].items():
+            histogram[shapes.bin_of(name, value)] += count
+    return histograms

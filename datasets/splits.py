@@ -64,10 +64,6 @@ def make_splits(treebank: Treebank, balance: Balance, data_seed: int) -> list[Sp
             {name: sorted(found, key=lambda s: order[id(s)]) for name, found in groups.items()}
             for groups in sets
         )
-        seen = {sentence.words for sentence in parts["train"]}
-        tally["test sentences kept whose words another sentence has in training"] += sum(
-            sentence.words in seen for sentence in test[ALL]
-        )
         splits.append(Split(train, dev, test, +tally))
     return splits
 

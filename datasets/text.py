@@ -5,8 +5,10 @@ import codecs
 import contextlib
 import glob
 import gzip
+import hashlib
 import io
 import lzma
+import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -39,6 +41,18 @@ def find_files(patterns: Iterable[str | Path], base: Path = Path()) -> list[Path
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def file_checksums(paths: Iterable[Path]) -> dict[str, str]:
+    """SHA-256 by each file's path below their common folder, which says nothing of the machine."""
+    files = [path.absolute() for path in paths if path.is_file()]
+    common = os.path.commonpath([file.parent for file in files] or [""])
+    checksums = {}
+    for file in files:
+        with file.open("rb") as stream:
+            name = file.relative_to(common).as_posix()
+            checksums[name] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return checksums
 
 
 def _files_under(path: Path) -> list[Path]:

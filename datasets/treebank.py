@@ -1,7 +1,7 @@
 """A treebank as a study names it: read, labelled and ready to split."""
 
 import dataclasses
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..infra.errors import InputError
@@ -12,7 +12,7 @@ from .groups import label_sentences
 from .partition import PARTS, Parts, SplitBy
 from .sentence import Sentence, Tally, TreeKind
 from .tables import read_table
-from .text import find_files
+from .text import file_checksums, find_files
 from .treebank_spec import TreebankSpec
 
 
@@ -26,6 +26,8 @@ class Treebank:
     given: Parts | None
     """The same sentences by part, where the study gives the split."""
     tally: Tally
+    sha256: dict[str, str] = field(default_factory=dict)
+    """Of each file that was read, by its name."""
 
     @property
     def language(self) -> str:
@@ -44,13 +46,15 @@ def tree_kinds(sentence: Sentence) -> tuple[TreeKind, ...]:
     return tuple(kind for kind, tree in trees.items() if tree is not None)
 
 
-def load_treebank(name: str, spec: TreebankSpec, base: Path = Path()) -> Treebank:
+def load_treebank(name: str, spec: TreebankSpec, base: Path = Path(), data_seed: int = 1) -> Treebank:
     """`base` is the folder that the study's paths are relative to."""
     tally = Tally()
     if spec.generated:
+        seed = data_seed if spec.generated.seed == "data_seed" else spec.generated.seed
         groups = spec.groups or {"female": ("F",), "male": ("M",)}
         spec = dataclasses.replace(
             spec,
+            generated=dataclasses.replace(spec.generated, seed=seed),
             language=spec.language or f"generated-{spec.generated.language}",
             group=spec.group or "gender",
             groups=spec.groups if spec.group else groups,
@@ -73,7 +77,9 @@ def load_treebank(name: str, spec: TreebankSpec, base: Path = Path()) -> Treeban
     for part, sentences in (given or {}).items():
         if not sentences:
             raise InputError(f"the {part} files hold no usable sentence", "Check the files.")
-    return Treebank(name, spec, [s for _, s in kept], names, split_by, given, +tally)
+    files = dict.fromkeys([*(sentence.file for _, sentence in pairs), table_file])
+    checksums = file_checksums(Path(file) for file in files if file)
+    return Treebank(name, spec, [s for _, s in kept], names, split_by, given, +tally, checksums)
 
 
 def _widest_unit(sentences: list[Sentence]) -> SplitBy:

@@ -2,15 +2,18 @@
 
 import contextlib
 import gzip
+import io
 import os
 import shutil
 import uuid
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
+from numpy.typing import NDArray
 
 from .digests import digest
 from .errors import InputError
@@ -135,11 +138,27 @@ class TrialFolder:
         self._checkpoint.unlink(missing_ok=True)
 
     def evaluation(self, key: str) -> dict[str, Any] | None:
-        record: dict[str, Any] | None = read_json(self.path / "evaluations" / f"{key}.json")
-        return record
+        """The record of a finished evaluation whose counts are all there."""
+        record: dict[str, Any] | None = read_json(self._evaluation_file(key, "json"))
+        counts = self._evaluation_file(key, "npy")
+        whole = record and counts.exists() and counts.stat().st_size == record["counts_bytes"]
+        return record if whole else None
 
-    def finish_evaluation(self, key: str, record: dict[str, Any]) -> None:
-        write_json(self.path / "evaluations" / f"{key}.json", record)
+    def counts(self, key: str) -> dict[str, NDArray[Any]]:
+        table = np.load(self._evaluation_file(key, "npy"), allow_pickle=False)
+        return {name: table[name] for name in table.dtype.names}
+
+    def finish_evaluation(
+        self, key: str, record: dict[str, Any], counts: Mapping[str, NDArray[Any]]
+    ) -> None:
+        table = np.rec.fromarrays(list(counts.values()), [(name, "<i4") for name in counts])
+        content = io.BytesIO()
+        np.save(content, table, allow_pickle=False)
+        write_atomically(self._evaluation_file(key, "npy"), content.getvalue())
+        write_json(self._evaluation_file(key, "json"), record | {"counts_bytes": content.tell()})
+
+    def _evaluation_file(self, key: str, suffix: str) -> Path:
+        return self.path / "evaluations" / f"{key}.{suffix}"
 
     def failure(self) -> dict[str, str] | None:
         record: dict[str, str] | None = read_json(self._failure)

@@ -42,18 +42,21 @@ def count_attachments(
     return {name: table[:, index].copy() for index, name in enumerate(COLUMNS)}
 
 
-def attachment_fractions(counts: Mapping[str, NDArray[np.int64]]) -> dict[str, tuple[int, int]]:
-    """Each metric as numerator and denominator, summed over the sentences."""
-    total = {name: int(counts[name].sum()) for name in COLUMNS}
-    fractions = {name: (total[name], total["words"]) for name in ("uas", "las", "las_universal")}
-    fractions["clas"] = (2 * total["clas"], total["content_gold"] + total["content_test"])
+def attachment_fractions(
+    counts: Mapping[str, NDArray[np.int64]],
+) -> dict[str, tuple[NDArray[np.int64], NDArray[np.int64]]]:
+    """Each metric's numerator and denominator per sentence."""
+    fractions = {name: (counts[name], counts["words"]) for name in ("uas", "las", "las_universal")}
+    fractions["clas"] = (2 * counts["clas"], counts["content_gold"] + counts["content_test"])
     return fractions
 
 
 def attachment_metrics(counts: Mapping[str, NDArray[np.int64]]) -> dict[str, float]:
     """Percentages. `las` compares full labels, and punctuation counts, as in Go and Falenska."""
-    fractions = attachment_fractions(counts).items()
-    return {name: 100 * part / whole if whole else 0.0 for name, (part, whole) in fractions}
+    return {
+        name: 100 * int(part.sum()) / max(1, int(whole.sum()))
+        for name, (part, whole) in attachment_fractions(counts).items()
+    }
 
 
 def attachment_scores(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> dict[str, float]:
@@ -78,7 +81,7 @@ def _aligned(
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _is_punctuation(word: str) -> bool:
+def is_punctuation(word: str) -> bool:
     return all(unicodedata.category(character).startswith("P") for character in word)
 
 
@@ -88,7 +91,7 @@ def _count(gold: Sentence, predicted: Sentence, punctuation: bool) -> tuple[int,
     for word, gold_head, gold_label, head, label in zip(
         gold.words, gold.heads, gold.relations, predicted.heads, predicted.relations, strict=True
     ):
-        if not punctuation and _is_punctuation(word):
+        if not punctuation and is_punctuation(word):
             continue
         words += 1
         gold_base, base = gold_label.partition(":")[0], label.partition(":")[0]

@@ -11,7 +11,6 @@ from ..infra.store import Store
 from ..infra.tracking import Tracker, import_mlflow, without_credentials
 from ..parsers.registry import ARCHITECTURES
 from .plan import Evaluation, Plan, Trial, is_done, status_of
-from .results import read_result
 from .scorers import SCORERS
 
 MODEL_LOADER = "parsesweep.sweeps.pyfunc"
@@ -95,12 +94,12 @@ class Mirror:
             tracker.close(trial.key, "FAILED", digest_json(failure), {"failure": failure["cause"]})
 
     def _scores(self, trial: Trial) -> dict[str, float]:
-        scores = {}
+        scores, scorer = {}, SCORERS[trial.kind]
         for evaluation in trial.evaluations:
-            result = read_result(self._store, trial, evaluation)
-            assert result is not None
+            counts = self._store.trial(trial.key).counts(evaluation.key)
+            metrics = scorer.metrics(counts, scorer.settings(**evaluation.scoring))
             prefix, suffix = evaluation.axes["test_on"], _departures(trial, evaluation)
-            for metric, value in result.metrics.items():
+            for metric, value in metrics.items():
                 scores[f"test_{prefix}_{metric}{suffix}"] = value
         return scores
 

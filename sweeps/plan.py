@@ -1,6 +1,7 @@
 """A plan: the trials of a study, and how far a store has got with them."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from ..infra.errors import InputError
 from ..infra.files import read_json, write_json
 from ..infra.store import Store
 from ..parsers.registry import ARCHITECTURES
+from ..stats.questions import QUESTIONS
 
 Axes = dict[str, Any]
 
@@ -58,6 +60,7 @@ class Plan:
     treebanks: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The profile of each treebank and its splits."""
     left_out: list[str] = field(default_factory=list)
+    questions: Sequence[str] = QUESTIONS
 
     def distinct_trials(self) -> list[Trial]:
         """One per key, with the axes of its first point and the evaluations of all."""

@@ -10,7 +10,8 @@ from typing import Any
 
 from ..datasets.labels import strip_functions
 from ..datasets.packing import pack, pack_vectors
-from ..datasets.profile import profile_split, profile_treebank
+from ..datasets.placebo import with_shuffled_groups
+from ..datasets.profile import add_split, profile_treebank
 from ..datasets.sentence import Sentence, Tally, TreeKind
 from ..datasets.splits import Split, make_splits
 from ..datasets.treebank import Treebank, load_treebank
@@ -37,7 +38,7 @@ class _Planner:
     def __init__(self, source: StudyFile, grid: Grid, keep: Callable[[bytes], str]) -> None:
         self._study, self._base = source.study, source.path.parent
         self._grid, self._keep = grid, keep
-        self._plan = Plan(self._study.name)
+        self._plan = Plan(self._study.name, questions=self._study.questions)
         self._excluded: Counter[int] = Counter()
         self._set_names: dict[str, None] = {}
 
@@ -45,7 +46,7 @@ class _Planner:
         data = self._grid.data
         for name in data.treebank or self._study.treebanks:
             with _blaming(name):
-                self._add_treebank(load_treebank(name, self._study.treebanks[name], self._base))
+                self._add_treebank(name)
         asked = {"grid.train_on": data.train_on, "evaluation.test_on": self._grid.test_on}
         for where, names in asked.items():
             for name in names or ():
@@ -70,8 +71,9 @@ class _Planner:
             self._leave_out(f"{treebank.name}, {verb} on {', '.join(lacking)}: no such group")
         return chosen
 
-    def _add_treebank(self, treebank: Treebank) -> None:
-        data = self._grid.data
+    def _add_treebank(self, treebank_name: str) -> None:
+        data, spec = self._grid.data, self._study.treebanks[treebank_name]
+        treebank = load_treebank(treebank_name, spec, self._base, data.data_seed[0])
         architectures = []
         for name in self._grid.variants:
             if (kind := ARCHITECTURES[name].kind) in treebank.kinds:
@@ -86,19 +88,33 @@ class _Planner:
         tally = Tally()
         vectors = self._vectors(treebank, variants, tally)
         profile = self._plan.treebanks[treebank.name] = profile_treebank(treebank, tally)
+        if vectors is not None and spec.vectors is not None:
+            profile["vectors"] = {"file": Path(spec.vectors).name, "sha256": vectors.digest()}
 
+        for source, place, split in self._splits(treebank):
+            if not place.get("placebo"):
+                add_split(profile, source, place, split)
+            sets = _Sets(source, split, vectors, self._keep)
+            for architecture, name in itertools.product(architectures, train_on):
+                self._add_trials(source, sets, architecture, place, name, test_on)
+
+    def _splits(self, treebank: Treebank) -> Iterator[tuple[Treebank, Axes, Split]]:
+        data, spec = self._grid.data, self._study.treebanks[treebank.name]
         balances = data.balance if treebank.groups else ("none",)
-        for balance, data_seed in itertools.product(balances, data.data_seed):
-            splits = make_splits(treebank, balance, data_seed)
-            for fold, split in enumerate(splits, 1):
+        draws = self._study.placebo if treebank.groups else 0
+        if self._study.placebo and not draws:
+            self._leave_out(f"placebo runs on {treebank.name}: it has no groups")
+        check_size(len(balances) * len(data.data_seed) * draws)
+        for data_seed in data.data_seed:
+            if spec.generated and spec.generated.seed == "data_seed":
+                treebank = load_treebank(treebank.name, spec, self._base, data_seed)
+            for draw, balance in itertools.product(range(draws + 1), balances):
                 place: Axes = {"balance": balance, "data_seed": data_seed}
-                place |= {"fold": fold} if len(splits) > 1 else {}
-                profile["splits"].append(place | profile_split(split))
-                sets = _Sets(treebank, split, vectors, self._keep)
-                for architecture, name in itertools.product(
-                    architectures, train_on * bool(test_on)
-                ):
-                    self._add_trials(treebank, sets, architecture, place, name, test_on)
+                place |= {"placebo": draw} if draws else {}
+                source = with_shuffled_groups(treebank, draw) if draw else treebank
+                splits = make_splits(source, balance, data_seed)
+                for fold, split in enumerate(splits, 1):
+                    yield source, place | ({"fold": fold} if splits[1:] else {}), split
 
     def _vectors(
         self, treebank: Treebank, variants: Sequence[Variant], tally: Tally

@@ -1,33 +1,52 @@
-"""A store's counts as results, and the tests between training groups."""
+"""A store's counts as results, and ways to pick among them."""
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from ..datasets.packing import unpack
 from ..datasets.sentence import Tally, TreeKind
 from ..infra.store import Store
-from ..stats.comparisons import Comparison, compare_family
-from .plan import Axes, Evaluation, Plan, Trial
+from ..stats.breakdown import Breakdown, summed
+from ..stats.contrasts import Block
+from ..stats.units import Units, units_of
+from .plan import Axes, Plan
 from .scorers import SCORERS, Counts, pooled
 
 Cell = tuple[tuple[str, Any], ...]
 
+USUAL: Axes = {"preset": "pen", "tags": "own", "functions": False, "punctuation": True}
+"""Where a report shows one setting of several, it prefers these."""
+
 
 @dataclass(frozen=True)
-class Result:
+class Point:
+    """A score that a study asks for, whether or not it is there yet."""
+
+    axes: Axes
+    kind: TreeKind
+
+    @property
+    def metric(self) -> str:
+        """The one that findings and figures rest on."""
+        return SCORERS[self.kind].headline[-1]
+
+
+@dataclass(frozen=True)
+class Result(Point):
     """One model on one test set under one scorer setting; with folds, all folds pooled."""
 
     trial: str
-    axes: Axes
-    kind: TreeKind
     scoring: dict[str, Any]
     counts: Counts
     tally: Tally
+    breakdown: Breakdown
+    units: Units
 
     @functools.cached_property
     def metrics(self) -> dict[str, float]:
@@ -39,70 +58,108 @@ class Result:
         return SCORERS[self.kind].exact(self.counts)
 
 
-def read_result(store: Store, trial: Trial, evaluation: Evaluation) -> Result | None:
-    record = store.trial(trial.key).evaluation(evaluation.key)
-    if record is None:
-        return None
-    counts = {name: np.array(values, np.int64) for name, values in record["counts"].items()}
-    axes = trial.axes | evaluation.axes
-    return Result(trial.key, axes, trial.kind, evaluation.scoring, counts, Tally(record["tally"]))
+P = TypeVar("P", bound=Point)
+
+
+def planned_points(plan: Plan) -> list[Point]:
+    cells = {
+        without(trial.axes | evaluation.axes, ["fold"]): trial.kind
+        for trial in plan.trials
+        for evaluation in trial.evaluations
+    }
+    return [Point(dict(cell), kind) for cell, kind in cells.items()]
 
 
 def read_results(plan: Plan, store: Store) -> list[Result]:
     """In the plan's order. A cross-validated result appears once all its folds are done."""
+    units = functools.cache(lambda test: units_of(unpack(store.get_data(test))))
     folds: defaultdict[Cell, list[Result | None]] = defaultdict(list)
     for trial in plan.trials:
+        folder = store.trial(trial.key)
         for evaluation in trial.evaluations:
-            cell = _without(trial.axes | evaluation.axes, ["fold"])
-            folds[cell].append(read_result(store, trial, evaluation))
-    results = []
-    for cell, found in folds.items():
-        parts = [part for part in found if part is not None]
-        if len(parts) == len(found):
-            first = parts[0]
-            counts = pooled([part.counts for part in parts])
-            keys, tally = "+".join(p.trial for p in parts), sum((p.tally for p in parts), Tally())
-            results.append(Result(keys, dict(cell), first.kind, first.scoring, counts, tally))
-    return results
+            cell = without(trial.axes | evaluation.axes, ["fold"])
+            record = folder.evaluation(evaluation.key)
+            folds[cell].append(
+                None
+                if record is None
+                else Result(
+                    axes=dict(cell),
+                    kind=trial.kind,
+                    trial=trial.key,
+                    scoring=evaluation.scoring,
+                    counts=folder.counts(evaluation.key),
+                    tally=Tally(record["tally"]),
+                    breakdown=record["breakdown"],
+                    units=units(evaluation.test),
+                )
+            )
+    return [_pooled(list(filter(None, parts))) for parts in folds.values() if all(parts)]
 
 
-def grouped(results: Iterable[Result], *free: str) -> dict[Cell, list[Result]]:
-    """Results that agree in every axis but the `free` ones."""
+def _pooled(parts: Sequence[Result]) -> Result:
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    return Result(
+        axes=first.axes,
+        kind=first.kind,
+        trial="+".join(part.trial for part in parts),
+        scoring=first.scoring,
+        counts=pooled([part.counts for part in parts]),
+        tally=sum((part.tally for part in parts), Tally()),
+        breakdown=summed(part.breakdown for part in parts),
+        units=Units(first.units.name, np.concatenate([part.units.numbers for part in parts])),
+    )
+
+
+def block_of(seeds: Sequence[Result], metric: str) -> Block:
+    """The results of one system on one test set, which differ only in their seed."""
+    first = seeds[0]
+    fractions = [SCORERS[first.kind].fractions(result.counts)[metric] for result in seeds]
+    return Block(
+        system=f"{first.axes['architecture']} {first.axes['train_on']}",
+        test_on=first.axes["test_on"],
+        split=first.axes["data_seed"],
+        seeds=tuple(result.axes["seed"] for result in seeds),
+        part=np.stack([part for part, _ in fractions]),
+        whole=np.stack([whole for _, whole in fractions]),
+        units=first.units.numbers,
+        lengths=first.counts["length"],
+    )
+
+
+def grouped(points: Iterable[P], *free: str) -> dict[Cell, list[P]]:
+    """Points that agree in every axis but the `free` ones."""
     groups = defaultdict(list)
-    for result in results:
-        groups[_without(result.axes, free)].append(result)
+    for point in points:
+        groups[without(point.axes, free)].append(point)
     return dict(groups)
 
 
-def values_of(results: Iterable[Result], axis: str) -> list[Any]:
-    return list(dict.fromkeys(result.axes[axis] for result in results if axis in result.axes))
+def by(points: Iterable[P], *axes: str) -> dict[tuple[Any, ...], list[P]]:
+    """Points that agree in these axes."""
+    groups = defaultdict(list)
+    for point in points:
+        groups[tuple(point.axes.get(name) for name in axes)].append(point)
+    return dict(groups)
 
 
-def select(results: Iterable[Result], **axes: Any) -> list[Result]:
-    return [r for r in results if all(r.axes.get(name) == value for name, value in axes.items())]
+def values_of(points: Iterable[Point], axis: str) -> list[Any]:
+    return list(dict.fromkeys(point.axes[axis] for point in points if axis in point.axes))
 
 
-def compare_groups(
-    plan: Plan, results: Sequence[Result]
-) -> dict[Cell, dict[str, list[Comparison]]]:
-    """For each cell and metric, the family of tests between the planned training groups."""
-    free = ("train_on", "test_on", "seed", "fold")
-    planned: defaultdict[Cell, dict[tuple[str, str], None]] = defaultdict(dict)
-    for trial in plan.trials:
-        for evaluation in trial.evaluations:
-            axes = trial.axes | evaluation.axes
-            planned[_without(axes, free)][axes["test_on"], axes["train_on"]] = None
-    families: defaultdict[Cell, dict[str, list[Comparison]]] = defaultdict(dict)
-    for cell, members in grouped(results, *free).items():
-        for metric in members[0].exact:
-            scores: defaultdict[str, dict[str, dict[int, Fraction]]] = defaultdict(dict)
-            for test_on, train_on in planned[cell]:
-                found = select(members, test_on=test_on, train_on=train_on)
-                scores[test_on][train_on] = {r.axes["seed"]: r.exact[metric] for r in found}
-            if family := compare_family(scores):
-                families[cell][metric] = family
-    return dict(families)
+def select(points: Iterable[P], **axes: Any) -> list[P]:
+    return [p for p in points if all(p.axes.get(name) == value for name, value in axes.items())]
 
 
-def _without(axes: Axes, names: Sequence[str]) -> Cell:
+def narrowed(points: Sequence[P], *free: str, prefer: Mapping[str, Any] = USUAL) -> list[P]:
+    """One value in every axis but the `free` ones: the preferred, or else the study's first."""
+    kept = list(points)
+    for name in dict.fromkeys([*prefer, *kept[0].axes]):
+        if name not in free and (values := values_of(kept, name)):
+            kept = select(kept, **{name: prefer[name] if prefer.get(name) in values else values[0]})
+    return kept
+
+
+def without(axes: Axes, names: Sequence[str]) -> Cell:
     return tuple((name, value) for name, value in axes.items() if name not in names)

@@ -13,8 +13,10 @@ from ..datasets.sentence import Sentence, TreeKind
 from ..datasets.tree_settings import TreeSettings
 from ..datasets.trees import format_tree
 from ..stats import attachment, brackets
+from ..stats.breakdown import Breakdown, arc_breakdown, bracket_breakdown
 
 Counts = dict[str, NDArray[np.int64]]
+Fractions = dict[str, tuple[NDArray[np.int64], NDArray[np.int64]]]
 Sentences = Sequence[Sentence]
 
 
@@ -25,9 +27,11 @@ class Scorer:
     """Part of every evaluation's key: raise it when the same trees would count otherwise."""
     count: Callable[[Sentences, Sentences, Any, TreeSettings], Counts]
     metrics: Callable[[Counts, Any], dict[str, float]]
-    fractions: Callable[[Counts], dict[str, tuple[int, int]]]
-    """The metrics that are tested for significance, as numerator and denominator."""
+    breakdown: Callable[[Sentences, Sentences, Any, TreeSettings], Breakdown]
+    fractions: Callable[[Counts], Fractions]
+    """The metrics that are tested for significance: numerator and denominator per sentence."""
     headline: tuple[str, ...]
+    """The metrics of the papers' tables; findings rest on the last."""
     always_shown: tuple[str, ...]
     """Evaluation settings that are columns of the results even where a study leaves them be."""
     format: Callable[[Sentence], str]
@@ -39,8 +43,10 @@ class Scorer:
         return {name: metrics[name] for name in self.headline}
 
     def exact(self, counts: Counts) -> dict[str, Fraction]:
-        fractions = self.fractions(counts).items()
-        return {name: Fraction(100 * part, whole or 1) for name, (part, whole) in fractions}
+        return {
+            name: Fraction(100 * int(part.sum()), max(1, int(whole.sum())))
+            for name, (part, whole) in self.fractions(counts).items()
+        }
 
 
 def pooled(parts: Sequence[Counts]) -> Counts:
@@ -53,8 +59,8 @@ def _bracket_metrics(counts: Counts, scoring: brackets.BracketScoring) -> dict[s
     return brackets.bracket_metrics(counts) | within | {"unparsed": int(counts["unparsed"].sum())}
 
 
-def _bracket_fractions(counts: Counts) -> dict[str, tuple[int, int]]:
-    matched, gold, test = (int(counts[name].sum()) for name in ("matched", "gold", "test"))
+def _bracket_fractions(counts: Counts) -> Fractions:
+    matched, gold, test = (counts[name] for name in ("matched", "gold", "test"))
     return {
         "f1": (2 * matched, gold + test),
         "precision": (matched, test),
@@ -68,6 +74,7 @@ SCORERS: dict[TreeKind, Scorer] = {
         version=1,
         count=lambda gold, found, scoring, _: attachment.count_attachments(gold, found, scoring),
         metrics=lambda counts, _: attachment.attachment_metrics(counts),
+        breakdown=lambda gold, found, scoring, _: arc_breakdown(gold, found, scoring),
         fractions=attachment.attachment_fractions,
         headline=("uas", "las"),
         always_shown=(),
@@ -79,6 +86,7 @@ SCORERS: dict[TreeKind, Scorer] = {
         version=1,
         count=brackets.count_brackets,
         metrics=_bracket_metrics,
+        breakdown=bracket_breakdown,
         fractions=_bracket_fractions,
         headline=("f1",),
         always_shown=("tags", "preset", "functions"),

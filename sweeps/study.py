@@ -14,6 +14,7 @@ from ..datasets.treebank_spec import TreebankSpec
 from ..infra.errors import InputError
 from ..infra.overrides import apply_overrides
 from ..infra.settings import SettingError, build, require, setting_error, suggestion
+from ..stats.questions import QUESTIONS, Question
 
 BUILT_IN = Path(__file__).parent / "studies"
 _SOURCES = {"files", "train", "generated"}
@@ -44,9 +45,14 @@ class Study:
     resources: Resources = field(default_factory=Resources)
     folds: int | None = None
     split_by: str | None = None
+    placebo: int = 0
+    """How many times all is run again with the group labels shuffled."""
+    questions: tuple[Question, ...] = QUESTIONS
+    """What the findings test. The fewer, the less each pays for Holm's correction."""
 
     def __post_init__(self) -> None:
         require(bool(self.name.strip()), "name", "must not be empty")
+        require(self.placebo >= 0, "placebo", "must not be negative")
         require(bool(self.treebanks), "treebanks", "must name at least one")
 
 
@@ -84,6 +90,8 @@ def load_study(study: str | Path, overrides: Sequence[str] = ()) -> StudyFile:
     overridden = apply_overrides(values, overrides)
     with _located(path, text, overridden):
         values.setdefault("name", path.stem)
+        if isinstance(values.get("grid"), dict) and "placebo" in values["grid"]:
+            values.setdefault("placebo", values["grid"].pop("placebo"))
         treebanks = values.get("treebanks")
         for name, table in treebanks.items() if isinstance(treebanks, dict) else ():
             if isinstance(table, dict):

@@ -46,16 +46,16 @@ def run_trial(
             text = "".join(map(scorer.format, parsed[name].sentences))
             write_atomically(folder.path / "predictions" / name, gzip.compress(text.encode(), 1))
         scoring = build(scorer.settings, evaluation.scoring)
-        counts = scorer.count(gold, parsed[name].sentences, scoring, model.preprocessing.trees)
+        compared = gold, parsed[name].sentences, scoring, model.preprocessing.trees
         record = {
             "test": evaluation.test,
             "decoding": evaluation.decoding,
             "scoring": evaluation.scoring,
             "predictions": name,
             "tally": dict(parsed[name].tally),
-            "counts": {column: values.tolist() for column, values in counts.items()},
+            "breakdown": scorer.breakdown(*compared),
         }
-        folder.finish_evaluation(evaluation.key, record)
+        folder.finish_evaluation(evaluation.key, record, scorer.count(*compared))
 
 
 def _train(trial: Trial, store: Store, report: Report, device: str, threads: int) -> None:

@@ -10,7 +10,7 @@ from parsesweep.sweeps.planner import make_plan
 from parsesweep.sweeps.study import load_study
 from parsesweep.sweeps.trial import run_trial
 
-NETWORK = "word_dim = 8\ntag_dim = 8\nhidden_dim = 16\nlearning_rate = 0.02\nepochs = 2\n"
+NETWORK = "word_dim = 8\ntag_dim = 8\nhidden_dim = 16\ndropout = 0.0\nepochs = 2\nlearning_rate = 0.02\n"
 STUDY = f"""name = "small"
 
 [treebanks.toy]

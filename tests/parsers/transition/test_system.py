@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from parsesweep.datasets.conll import read_conll

@@ -1,0 +1,53 @@
+"""The Multi-Bootstrap of Sellam et al.: seeds and test units resampled together."""
+
+import functools
+import weakref
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .contrasts import Block, Contrast, Floats, Inference, estimate, ratio
+
+DRAWS = 1999
+FEWEST_EFFECTIVE_UNITS = 15
+"""Below this, percentile intervals are too narrow."""
+
+_drawn: weakref.WeakKeyDictionary[Block, Floats] = weakref.WeakKeyDictionary()
+
+
+def bootstrap_test(contrast: Contrast, fewest_units: float = FEWEST_EFFECTIVE_UNITS) -> Inference:
+    """A percentile interval. Systems share each test set's draws, and test sets each system's."""
+    fewest = min(block.effective_units for _, block in contrast)
+    if fewest < fewest_units:
+        reason = f"a test set is worth {fewest:.1f} equal units; {fewest_units:g} are needed"
+        return Inference("bootstrap", estimate(contrast), reason=reason)
+    draws = np.sum([weight * _draws(block) for weight, block in contrast], axis=0)
+    beyond_zero = min((draws <= 1e-9).sum(), (draws >= -1e-9).sum())
+    low, high = map(float, np.quantile(draws, [0.025, 0.975]))
+    p = min(1.0, 2 * (int(beyond_zero) + 1) / (DRAWS + 1))
+    return Inference("bootstrap", estimate(contrast), p, low, high)
+
+
+def _draws(block: Block) -> Floats:
+    if block not in _drawn:
+        _, part, whole = block.by_unit
+        units = _unit_multiplicities(f"test {block.test_on}", part.shape[1])
+        sums = units @ np.concatenate([part, whole]).T.astype(np.float32)
+        scores = ratio(*np.split(sums.astype(np.float64), 2, axis=1))
+        seeds = _seed_multiplicities(f"system {block.system}", len(part))
+        _drawn[block] = (scores * seeds).mean(axis=1)
+    return _drawn[block]
+
+
+def _multiplicities(name: str, size: int) -> NDArray[np.float32]:
+    """(draws, size): how often each item is taken. The name seeds them, so reports repeat."""
+    rng = np.random.default_rng(zlib.crc32(name.encode()))
+    taken = np.empty((DRAWS, size), np.float32)
+    for row in taken:
+        row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
+    return taken
+
+
+_unit_multiplicities = functools.lru_cache(maxsize=6)(_multiplicities)  # 40 MB at 5,000 units
+_seed_multiplicities = functools.lru_cache(maxsize=256)(_multiplicities)

@@ -1,0 +1,82 @@
+"""The rules by which a report says that a difference is there, is not, or cannot be told."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .comparisons import ALPHA, holm
+from .contrasts import Contrast, Inference, estimate
+from .jackknife import Jackknife, jackknife
+from .permutation import placebo_detectable, placebo_test, placebos_needed
+
+Verdict = Literal["difference", "none", "declined"]
+Basis = Literal["placebos", "splits", "seeds", "single runs"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    contrast: Contrast | None
+    """None while results are missing."""
+    placebos: Sequence[float] = ()
+    """The same statistic from each finished placebo draw."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: Verdict
+    basis: Basis
+    """The widest source of chance that the test covers, besides the test units."""
+    inference: Inference
+    p_holm: float | None = None
+    detectable: float | None = None
+
+
+def answer_all(questions: Sequence[Evidence]) -> list[Answer]:
+    """One Holm family, so that a study without any effect claims one at most ALPHA of the time."""
+    tested = [_test(evidence) for evidence in questions]
+    # A question that its design cannot answer costs the others nothing; one that is late does.
+    family = [
+        place
+        for place, (evidence, (inference, _)) in enumerate(zip(questions, tested, strict=True))
+        if inference.p is not None or evidence.contrast is None
+    ]
+    values = [1.0 if (p := tested[place][0].p) is None else p for place in family]
+    adjusted = dict(zip(family, holm(values), strict=True))
+    level = ALPHA / max(1, len(family))
+
+    answers = []
+    for place, (evidence, (inference, spread)) in enumerate(zip(questions, tested, strict=True)):
+        basis = _basis(evidence)
+        if inference.p is None:
+            answers.append(Answer("declined", basis, inference))
+            continue
+        placebos = evidence.placebos
+        detectable = spread.detectable(level) if spread else placebo_detectable(placebos, level)
+        verdict: Verdict = "difference" if adjusted[place] <= ALPHA + 1e-12 else "none"
+        if verdict == "none" and detectable is None:
+            reason = (
+                f"{len(placebos)} placebo draws cannot reach significance among {len(family)} "
+                f"question(s); {placebos_needed(level)} would"
+            )
+            verdict, inference = "declined", dataclasses.replace(inference, reason=reason)
+        answers.append(Answer(verdict, basis, inference, adjusted[place], detectable))
+    return answers
+
+
+def _test(evidence: Evidence) -> tuple[Inference, Jackknife | None]:
+    if evidence.contrast is None:
+        return Inference("", None, reason="results are missing"), None
+    if evidence.placebos:
+        return placebo_test(estimate(evidence.contrast), evidence.placebos), None
+    found = jackknife(evidence.contrast)
+    return (found.inference(), found) if isinstance(found, Jackknife) else (found, None)
+
+
+def _basis(evidence: Evidence) -> Basis:
+    blocks = [block for _, block in evidence.contrast or ()]
+    if evidence.placebos:
+        return "placebos"
+    if len({block.split for block in blocks}) > 1:
+        return "splits"
+    return "seeds" if all(len(block.seeds) > 1 for block in blocks) else "single runs"

@@ -1,0 +1,79 @@
+"""Permutation tests: unpaired over seeds, paired over sentences, and against placebo runs."""
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .contrasts import Block, Floats, Inference, difference, estimate, ratio
+from .jackknife import POWER
+
+DRAWS = 9999
+MOST_ENUMERATED = 200_000
+_TIE = 1e-9
+
+
+def seed_permutation(a: Floats, b: Floats) -> Inference:
+    """Over every way to deal the scores to two systems: exact up to ten seeds against ten."""
+    scores, observed = np.concatenate([a, b]), float(a.mean() - b.mean())
+    exact = math.comb(len(scores), len(a)) <= MOST_ENUMERATED
+    first = scores[_deals(len(scores), len(a), exact)].sum(axis=1)
+    dealt = first / len(a) - (scores.sum() - first) / len(b)
+    extreme = int((abs(dealt) >= abs(observed) - _TIE).sum())
+    p = extreme / len(dealt) if exact else (extreme + 1) / (len(dealt) + 1)
+    return Inference("permutation", observed, p)
+
+
+def permutation_seeds_needed(alpha: float, comparisons: int = 1) -> int:
+    """The fewest seeds a side whose lowest possible p passes Holm's first step."""
+    return next(n for n in itertools.count(1) if 2 / math.comb(2 * n, n) <= alpha / comparisons)
+
+
+@functools.lru_cache(maxsize=8)
+def _deals(total: int, first: int, exact: bool) -> NDArray[np.int64]:
+    if exact:
+        return np.array(list(itertools.combinations(range(total), first)))
+    orders = np.tile(np.arange(total), (DRAWS, 1))
+    return np.random.default_rng(0).permuted(orders, axis=1)[:, :first]
+
+
+def sentence_permutation(a: Block, b: Block) -> Inference:
+    """For one run each: swaps the two outputs of each sentence at random."""
+    moved = np.stack([b.part[0] - a.part[0], b.whole[0] - a.whole[0]], axis=1)
+    # Sentences that move the same counts are alike, so only the number swapped of each kind matters.
+    kinds, sizes = np.unique(moved, axis=0, return_counts=True)
+    part, whole = (np.random.default_rng(0).binomial(sizes, 0.5, (DRAWS, len(sizes))) @ kinds).T
+    swapped = ratio(a.part.sum() + part, a.whole.sum() + whole)
+    swapped -= ratio(b.part.sum() - part, b.whole.sum() - whole)
+    observed = estimate(difference(a, b))
+    extreme = int((abs(swapped) >= abs(observed) - _TIE).sum())
+    return Inference("sentence-permutation", observed, (extreme + 1) / (DRAWS + 1))
+
+
+def placebo_test(observed: float, placebos: Sequence[float]) -> Inference:
+    """The interval is the observed value give or take the size that 5% of placebos reach."""
+    extreme = sum(abs(value) >= abs(observed) - _TIE for value in placebos)
+    p = (extreme + 1) / (len(placebos) + 1)
+    margin = _critical(placebos, 0.05)
+    if margin is None:
+        return Inference("placebo", observed, p)
+    return Inference("placebo", observed, p, observed - margin, observed + margin)
+
+
+def placebo_detectable(placebos: Sequence[float], level: float) -> float | None:
+    """The true difference that the placebo test at this level finds four times in five."""
+    critical = _critical(placebos, level)
+    spread = np.quantile([*placebos, *(-value for value in placebos)], POWER)
+    return None if critical is None else critical + float(spread)
+
+
+def placebos_needed(level: float) -> int:
+    return math.ceil(1 / level - 1 - _TIE)
+
+
+def _critical(placebos: Sequence[float], level: float) -> float | None:
+    rank = int(level * (len(placebos) + 1) + _TIE)
+    return sorted(map(abs, placebos))[-rank] if rank else None

@@ -1,0 +1,1 @@
+"""From results to tests, findings and rankings. Nothing here knows how a report looks."""

@@ -1,0 +1,124 @@
+"""The questions that a study's design asks, and their answers."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...parsers.registry import ARCHITECTURES
+from ...stats.contrasts import Block, Contrast, Inference, difference, mean_of
+from ...stats.findings import Answer, Evidence, answer_all
+from ...stats.jackknife import jackknife_test
+from ...stats.questions import RAW_GAP, Asked, askable, common_test, evidence_for
+from ..results import Cell, Point, Result, block_of, by, grouped, narrowed, values_of
+from ..scorers import SCORERS
+
+_POOLED = ("train_on", "test_on", "seed", "data_seed", "placebo")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A question in its cell, with the scores that it needs."""
+
+    cell: Cell
+    asked: Asked
+    points: list[Point]
+
+    @property
+    def draws(self) -> int:
+        """The placebo draws that are planned for it."""
+        return max(values_of(self.points, "placebo"), default=0)
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: Topic
+    answer: Answer
+    placebos: Sequence[float]
+    units: str
+    raw: Inference | None = None
+    """For a gap at equal length: the gap as it stands, uncorrected."""
+
+
+def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]:
+    """Under one scorer setting: asking again under each would only weaken every answer."""
+    points = _under_one_scorer(planned)
+    topics = [
+        Topic(cell, asked, members)
+        for cell, members in grouped(points, *_POOLED).items()
+        for asked in askable(values_of(members, "train_on"), values_of(members, "test_on"))
+    ]
+    real = [point for point in points if not point.axes.get("placebo")]
+    topics += [
+        Topic(cell, ("architecture", a, b), members)
+        for cell, members in grouped(real, "architecture", *_POOLED).items()
+        for a, b in itertools.combinations(values_of(members, "architecture"), 2)
+    ]
+    return [topic for topic in topics if topic.asked[0] in questions]
+
+
+def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
+    """`results` include those of placebo runs."""
+    within, across = grouped(results, *_POOLED), grouped(results, "architecture", *_POOLED)
+    found = [
+        (across if topic.asked[0] == "architecture" else within).get(topic.cell, [])
+        for topic in topics
+    ]
+    evidence = list(map(evidence_of, topics, found))
+    findings = []
+    for topic, own, basis, answer in zip(topics, found, evidence, answer_all(evidence), strict=True):
+        raw = None
+        if topic.asked[0] == "test-gap" and basis.contrast:
+            contrast = evidence_of(as_raw(topic), own).contrast
+            raw = jackknife_test(contrast) if contrast else None
+        units = own[0].units.name if own else "units"
+        findings.append(Finding(topic, answer, basis.placebos, units, raw))
+    return findings
+
+
+def as_raw(topic: Topic) -> Topic:
+    return dataclasses.replace(topic, asked=(RAW_GAP, *topic.asked[1:]))
+
+
+def evidence_of(topic: Topic, results: Sequence[Result]) -> Evidence:
+    """`results` are those of the topic's cell."""
+    if topic.asked[0] == "architecture":
+        return Evidence(_between_architectures(topic, results))
+    metric = topic.points[0].metric
+    draws: dict[int, dict[int, dict[tuple[str, str], Block]]] = {}
+    runs = by(results, "placebo", "data_seed", "train_on", "test_on")
+    for (draw, split, system, test), seeds in runs.items():
+        draws.setdefault(draw or 0, {}).setdefault(split, {})[system, test] = block_of(seeds, metric)
+    real = list(draws.pop(0, {}).values())
+    placebos = [list(splits.values()) for splits in draws.values()]
+    systems, tests = (values_of(topic.points, axis) for axis in ("train_on", "test_on"))
+    return evidence_for(topic.asked, real, placebos, systems, tests)
+
+
+def _between_architectures(topic: Topic, results: Sequence[Result]) -> Contrast | None:
+    """On the test set that mixes the groups, as the mean over training groups and splits."""
+    tests, metric = values_of(topic.points, "test_on"), topic.points[0].metric
+    chosen = [common] if (common := common_test(tests)) else tests
+    real = [r for r in results if not r.axes.get("placebo") and r.axes["test_on"] in chosen]
+    splits = []
+    for members in by(real, "data_seed").values():
+        pairs = list(_pairs(members, topic.asked[1:], metric))
+        splits += [mean_of(pairs)] if pairs else []
+    return mean_of(splits) if splits else None
+
+
+def _pairs(results: Sequence[Result], names: Sequence[str], metric: str) -> Iterator[Contrast]:
+    for members in by(results, "train_on", "test_on").values():
+        runs = by(members, "architecture")
+        if all((name,) in runs for name in names):
+            yield difference(*(block_of(runs[name,], metric) for name in names))
+
+
+def _under_one_scorer(planned: Sequence[Point]) -> list[Point]:
+    classes = [a.decoding for a in ARCHITECTURES.values()] + [s.settings for s in SCORERS.values()]
+    after = {field.name for cls in classes if cls for field in dataclasses.fields(cls)}
+    return [
+        point
+        for points in by(planned, "treebank", "architecture").values()
+        for point in narrowed(points, *(set(points[0].axes) - after))
+    ]

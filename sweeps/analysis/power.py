@@ -1,0 +1,54 @@
+"""What a study cannot show however it turns out, said before it runs and again in its report."""
+
+from collections.abc import Sequence
+
+from ...stats.comparisons import ALPHA
+from ...stats.permutation import permutation_seeds_needed, placebos_needed
+from ...stats.wilcoxon import seeds_needed
+from ..results import Point, by, grouped, values_of
+from .families import FACTORS
+from .findings import topics_of
+
+_NEEDED = {"Wilcoxon's test": seeds_needed, "the permutation test": permutation_seeds_needed}
+
+
+def power_warnings(planned: Sequence[Point], questions: Sequence[str]) -> list[str]:
+    warnings = []
+    families = {
+        (len(values_of(points, "seed")), size)
+        for factor in FACTORS
+        for points in grouped(planned, factor, "test_on", "seed").values()
+        if (size := _comparisons(points, factor))
+    }
+    for seeds in sorted({seeds for seeds, _ in families}):
+        warnings += seed_warnings(seeds, max(size for n, size in families if n == seeds))
+    topics = topics_of(planned, questions)
+    draws = max((topic.draws for topic in topics), default=0)
+    if draws and draws < (needed := placebos_needed(ALPHA / len(topics))):
+        warnings.append(
+            f"{draws} placebo draws cannot reach significance among {len(topics)} question(s): "
+            f"{needed} would. Fewer `questions` need fewer draws."
+        )
+    return warnings
+
+
+def seed_warnings(seeds: int, comparisons: int) -> list[str]:
+    warnings = []
+    for test, needed in _NEEDED.items():
+        alone, corrected = needed(ALPHA), needed(ALPHA, comparisons)
+        holm = f"Holm's correction for {comparisons} comparisons"
+        if seeds < alone:
+            more = f", and {corrected} after {holm}" if corrected > alone else ""
+            warnings.append(
+                f"With {seeds} seed(s), {test} cannot reach p = {ALPHA}: {alone} seeds would{more}."
+            )
+        elif seeds < corrected:
+            warnings.append(
+                f"With {seeds} seeds, {test} cannot survive {holm}: {corrected} seeds would."
+            )
+    return warnings
+
+
+def _comparisons(points: Sequence[Point], factor: str) -> int:
+    sizes = (len(values_of(members, factor)) for members in by(points, "test_on").values())
+    return sum(size * (size - 1) // 2 for size in sizes)

@@ -1,0 +1,53 @@
+"""How far each of a study's choices moves the score."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...datasets.treebank_spec import ALL, GENERIC
+from ...stats.questions import common_test
+from ..results import Result, grouped, select, values_of
+
+_NAMES = {
+    "rare_threshold": "rare-word threshold",
+    "train_on": "training group",
+    "test_on": "test group",
+    "data_seed": "split",
+    "tags": "gold or own tags",
+    "function_labels": "function labels in training",
+    "functions": "scorer: function labels",
+    "preset": "scorer: preset",
+    "punctuation": "scorer: punctuation",
+}
+
+
+@dataclass(frozen=True)
+class Movement:
+    choice: str
+    values: int
+    typical: float
+    """The highest score minus the lowest, as the mean over all settings of the other choices."""
+    largest: float
+
+
+def movements(results: Sequence[Result]) -> list[Movement]:
+    """For one treebank and architecture. Each choice but the seed moves a mean over seeds."""
+    tests = values_of(results, "test_on")
+    mixed = select(results, test_on=common_test(tests) or tests[0])
+    groups = [result for result in results if result.axes["test_on"] not in (ALL, GENERIC)]
+    found = []
+    for axis in results[0].axes:
+        chosen = groups if axis == "test_on" else mixed
+        if len(values_of(chosen, axis)) > 1:
+            cells = [_means(members, axis) for members in grouped(chosen, axis, "seed").values()]
+            if ranges := [max(means) - min(means) for means in cells if len(means) > 1]:
+                name, values = _NAMES.get(axis, axis), max(map(len, cells))
+                found.append(Movement(name, values, statistics.fmean(ranges), max(ranges)))
+    return found
+
+
+def _means(results: Sequence[Result], axis: str) -> list[float]:
+    return [
+        statistics.fmean(r.metrics[r.metric] for r in select(results, **{axis: value}))
+        for value in values_of(results, axis)
+    ]
