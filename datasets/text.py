@@ -9,10 +9,11 @@ import hashlib
 import io
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, Any
 
 from ..infra.errors import InputError
@@ -23,6 +24,22 @@ _UNPACK: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"B
 _UNPACK.update({b"BZh%d" % level: bz2.open for level in range(1, 9)})
 
 
+class WrongEncoding(InputError):
+    """Text, but not in the encoding that was expected."""
+
+
+def user_path(path: str | Path) -> Path:
+    """With `~` expanded; unlike `Path.expanduser`, a name such as `~draft.csv` stays as it is."""
+    if "\0" in str(path):
+        raise InputError(f"{str(path)!r} is no path", "Remove the NUL character.")
+    return Path(os.path.expanduser(path))
+
+
+def file_stem(file: str) -> str:
+    """A sentence's `file` attribute: `wsj_0012` for `wsj_0012.conll`, packed or not."""
+    return PurePath(re.sub(r"(?i)\.(gz|xz|bz2)$", "", file)).stem
+
+
 def find_files(patterns: Iterable[str | Path], base: Path = Path()) -> list[Path]:
     """The files that paths, folders and globs name, each once; a pattern's matches are sorted."""
     found: dict[Path, Path] = {}
@@ -30,7 +47,7 @@ def find_files(patterns: Iterable[str | Path], base: Path = Path()) -> list[Path
         if str(pattern) == STANDARD_INPUT:
             found[Path(pattern)] = Path(pattern)
             continue
-        pattern = Path(pattern).expanduser()
+        pattern = user_path(pattern)
         matches = [base / pattern]
         if not matches[0].exists():
             names = glob.glob(str(pattern), root_dir=base, recursive=True)
@@ -95,7 +112,7 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
             encoding = "utf-8"
         try:
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-        except LookupError:
+        except (LookupError, ValueError):
             raise InputError(f"unknown encoding '{encoding}'", "Try 'latin-1'.", path) from None
         number = 0
         try:
@@ -105,13 +122,25 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
                     cause = f"the line has over {MAX_LINE_CHARACTERS:,} characters"
                     raise InputError(cause, "Check that this is a treebank.", path, number)
                 if "\0" in line:
-                    raise UnicodeError
+                    remedy = (
+                        "Save it as plain text (a workbook as CSV). "
+                        'UTF-16 needs a byte-order mark, or `encoding = "utf-16-le"`.'
+                    )
+                    raise InputError("not text: it holds a NUL byte", remedy, path, number)
                 if not line.isascii():
                     line.encode()  # fails on the escaped bytes, so that the line is known
                 yield line.rstrip("\n").lstrip("\ufeff")
         except UnicodeError:
             remedy = "Name its encoding with the `encoding` setting, or save it as UTF-8."
-            raise InputError(f"not {encoding} text", remedy, path, max(number, 1)) from None
+            raise WrongEncoding(f"not {encoding} text", remedy, path, max(number, 1)) from None
         finally:
             if not text.closed:
                 text.detach()
+
+
+def read_utf8_lines(path: str | Path) -> Iterator[str]:
+    """For files that have no `encoding` setting."""
+    try:
+        yield from read_lines(path)
+    except WrongEncoding as error:
+        raise InputError(error.cause, "Save it as UTF-8.", path, error.line) from None

@@ -1,4 +1,7 @@
+import bz2
 import gzip
+import random
+import struct
 import sys
 
 import numpy as np
@@ -52,6 +55,14 @@ def test_only_the_words_asked_for_are_kept_and_the_rest_is_counted(tmp_path):
     assert read(tmp_path, CLEAN, []).matrix.shape == (0, 2)
 
 
+@pytest.mark.parametrize("word", ["\ufeff", " "])
+def test_a_row_whose_word_cannot_be_seen_is_counted(tmp_path, word):
+    tally = Tally()
+    vectors = read(tmp_path, f"6 2\n{word} 9 9\n{BODY}", tally=tally)
+    assert vectors.digest() == read(tmp_path, CLEAN).digest()
+    assert tally == {"word vectors left out: a row without a word": 1}
+
+
 @pytest.mark.parametrize(
     ("content", "line", "cause"),
     [
@@ -62,6 +73,7 @@ def test_only_the_words_asked_for_are_kept_and_the_rest_is_counted(tmp_path):
         (CLEAN.replace("-2.5", "nan"), 2, "finite"),
         (CLEAN.replace("-2.5", "1e99"), 2, "finite"),
         (CLEAN.replace("-2.5", "-2,5"), 2, "decimal points"),
+        (b"caf\xe9 1 2\n", 1, r"text\. Save it as UTF-8"),
         ("<html>\n", 1, "numbers"),
         ("", None, "no word vectors"),
     ],
@@ -94,7 +106,41 @@ def test_fasttexts_two_files_of_one_model_agree_and_subwords_serve_unseen_words(
     assert tally == {"word vectors built from subwords": 1}
 
 
-@pytest.mark.parametrize("share", [0, 0.01, 0.3])
+def test_a_file_of_format_version_11_and_its_text_relative_are_read(shared):
+    for name in ("lee_fasttext.vec", "lee_fasttext_new.bin"):
+        vectors = read_vectors(shared / "cases/vectors" / name, ["the", "hundred"])
+        assert vectors.matrix.shape == (2, 10) and vectors.matrix.all()
+
+
+def test_a_binary_file_may_be_of_the_first_format_but_not_packed(shared, tmp_path):
+    whole = (shared / "cases/vectors/crime-and-punishment.bin").read_bytes()
+    words = ["landlady", "landladies"]
+    expected = as_dict(read(tmp_path, whole, words, name="words.bin"))
+    flag = whole.index(struct.pack("<2q", 391, 5)) - 1
+    first = whole[8:84] + whole[92:flag] + whole[flag + 1 :]
+    assert as_dict(read(tmp_path, first, words, name="words.bin")) == expected
+    for packed, name in [(gzip.compress(whole), "w.bin.gz"), (bz2.compress(whole), "w.bin.bz2")]:
+        with pytest.raises(InputError, match="Unpack it"):
+            read(tmp_path, packed, name=name)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_damaged_binary_file_gives_vectors_or_our_own_error(shared, tmp_path):
+    whole = (shared / "cases/vectors/crime-and-punishment.bin").read_bytes()
+    rng, outcomes = random.Random(1), set()
+    for _ in range(100):
+        content = bytearray(whole)
+        content[rng.randrange(rng.choice([100, len(whole)]))] = rng.choice([0, 1, 127, 255])
+        try:
+            vectors = read(tmp_path, bytes(content), ["landlady", "landladies"], name="words.bin")
+            assert np.isfinite(vectors.matrix).all()
+            outcomes.add("read")
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize("share", [0, 0.002, 0.01, 0.3, 0.5])
 def test_a_binary_file_cut_short_is_an_error(shared, tmp_path, share):
     whole = (shared / "cases/vectors/crime-and-punishment.bin").read_bytes()
     with pytest.raises(InputError, match="not a whole fastText model"):
