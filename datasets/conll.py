@@ -14,7 +14,7 @@ from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value
 
 from ..infra.errors import InputError
 from .sentence import Sentence, Tally
-from .text import read_lines
+from .text import file_stem, read_lines
 
 BadTrees = Literal["error", "skip", "ignore"]
 """`skip` leaves out and counts sentences whose tree is none; `ignore` reads no trees at all."""
@@ -51,7 +51,7 @@ def conll_sentences(
     lines: Iterable[str], file: str, tally: Tally | None = None, *, bad_trees: BadTrees = "error"
 ) -> Iterator[Sentence]:
     tally = Tally() if tally is None else tally
-    inherited = {"file": Path(file).name.removesuffix(Path(file).suffix)}
+    inherited = {"file": file_stem(file)}
     for block in _blocks(lines, tally):
         comments = {
             key: value or ""
@@ -199,6 +199,7 @@ def format_conll(sentence: Sentence) -> str:
         if line[0] != "#" and (row[0] in _NUMBERS or _position(row[0]) is not None):
             columns = _columns(len(row))
             assert columns is not None
+            row = line.rstrip(" \t").split("\t")  # MISC may end in a no-break space
             row[columns.head], row[columns.relation] = map(str, next(arcs))
             lines[index] = "\t".join(row)
     return "\n".join(lines) + "\n\n"

@@ -78,6 +78,8 @@ def text_sentences(lines: Iterable[str], file: str, tally: Tally) -> Iterator[Se
         if len(words) > MAX_WORDS:
             remedy = "Put one sentence on each line."
             raise InputError(f"a sentence of over {MAX_WORDS:,} words", remedy, file, number)
+        if joined := sum("\xa0" in word for word in words):
+            tally["words kept whole that hold a no-break space"] += joined
         if words:
             yield Sentence(words, file=file, line=number)
         else:

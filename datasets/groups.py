@@ -89,7 +89,25 @@ class _Attributes:
         join = self._spec.table
         if column is None or join is None or label_form(key) == label_form(join.key):
             return self._comments(key) if column is None or key in self._keys else self._ids()
-        return [None if name is None else _agreed(column.get(name, [])) for name in self._ids()]
+        # One spelling for each value, or an author could stand in both train and test.
+        spellings: dict[str, str] = {}
+        agreed: dict[str | None, str | None] = {None: None}
+        ids = self._ids()
+        for name, rows in self._rows(ids).items():
+            value = _agreed([cell for row in rows for cell in column.get(row, [])])
+            agreed[name] = value and spellings.setdefault(label_form(value), value)
+        return [agreed[name] for name in ids]
+
+    def _rows(self, ids: Sequence[str | None]) -> dict[str, list[str]]:
+        """The table's ids for each of ours: the same one, and unclaimed ones in `label_form`."""
+        assert self._spec.table is not None
+        theirs = self._table[label_form(self._spec.table.key)]
+        rows = {name: [name] if name in theirs else [] for name in ids if name is not None}
+        unclaimed: dict[str, list[str]] = {}
+        for name in theirs:
+            if name not in rows:
+                unclaimed.setdefault(label_form(name), []).append(name)
+        return {name: own + unclaimed.get(label_form(name), []) for name, own in rows.items()}
 
     def _ids(self) -> list[str | None]:
         spec, join = self._spec, self._spec.table
@@ -97,7 +115,9 @@ class _Attributes:
         aliases = {"sentence": "sent_id", "document": spec.document, "author": spec.author}
         ids = self._comments(aliases.get(join.on) or join.on)
         rows = self._table[label_form(join.key)]
-        if not any(name in rows for name in ids):
+        if not rows:
+            raise InputError("the table has no rows", "Export or copy it again.", join.file)
+        if not any(self._rows(ids).values()):
             ours, theirs = next(filter(None, ids), ""), next(iter(rows), "")
             cause = (
                 f"the table matches no sentence: its '{join.key}' looks like '{theirs}', "

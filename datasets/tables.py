@@ -8,7 +8,7 @@ from pathlib import Path
 from ..infra.errors import InputError
 from ..infra.settings import suggestion
 from .sentence import Tally
-from .text import read_lines
+from .text import WrongEncoding, read_lines
 from .treebank_spec import TableSpec, label_form
 
 Table = dict[str, dict[str, list[str]]]
@@ -22,15 +22,18 @@ def read_table(path: Path, spec: TableSpec, tally: Tally) -> Table:
     """Every cell stays text; column names are in `label_form`."""
     try:
         lines = list(read_lines(path, spec.encoding))
-    except InputError as error:
-        if spec.encoding is not None or error.line is None:
+    except WrongEncoding:
+        if spec.encoding is not None:
             raise
         lines = list(read_lines(path, "cp1252"))
         tally["tables read as Windows-1252, not being UTF-8"] += 1
+    if not any(map(str.strip, lines)):
+        raise InputError("the table is empty", "Export or copy it again.", path)
     start, delimiter, header = _header(lines, spec, path)
     key = header.index(label_form(spec.key))
     table: Table = {column: defaultdict(list) for column in header}
-    reader = csv.reader((line + "\n" for line in lines[start:]), delimiter=delimiter, strict=True)
+    rows = (line + "\n" for line in lines[start:])
+    reader = csv.reader(rows, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for raw in reader:
             row = [cell.strip() for cell in raw] + [""] * (len(header) - len(raw))

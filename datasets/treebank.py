@@ -12,7 +12,7 @@ from .groups import label_sentences
 from .partition import PARTS, Parts, SplitBy
 from .sentence import Sentence, Tally, TreeKind
 from .tables import read_table
-from .text import file_checksums, find_files
+from .text import file_checksums, find_files, user_path
 from .treebank_spec import TreebankSpec
 
 
@@ -46,7 +46,9 @@ def tree_kinds(sentence: Sentence) -> tuple[TreeKind, ...]:
     return tuple(kind for kind, tree in trees.items() if tree is not None)
 
 
-def load_treebank(name: str, spec: TreebankSpec, base: Path = Path(), data_seed: int = 1) -> Treebank:
+def load_treebank(
+    name: str, spec: TreebankSpec, base: Path = Path(), data_seed: int = 1
+) -> Treebank:
     """`base` is the folder that the study's paths are relative to."""
     tally = Tally()
     if spec.generated:
@@ -92,7 +94,7 @@ def _read(
     spec: TreebankSpec, base: Path, tally: Tally
 ) -> tuple[list[tuple[str, Sentence]], Path | None]:
     """Each sentence with the setting that named its file, and the place of the table."""
-    table_file = base / Path(spec.table.file).expanduser() if spec.table else None
+    table_file = base / user_path(spec.table.file) if spec.table else None
     if spec.generated:
         return [("files", sentence) for sentence in generate(spec.generated)], table_file
     sources = {part: getattr(spec, part) for part in ("files", *PARTS) if getattr(spec, part)}

@@ -3,12 +3,12 @@
 import dataclasses
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from ...infra.errors import InputError
 from ..labels import split_label
 from ..sentence import Bracket, Sentence, Tally
+from ..text import file_stem
 from ..tree_settings import ROOT, TreeSettings
 from .escapes import unescape_label, unescape_word
 from .unaries import collapse_unaries
@@ -19,7 +19,6 @@ ROOT_ADDED = "trees given a virtual root"
 _SHARED_BRACKETS = 200_000
 _INDICES = re.compile(r"(?<=.)[-=][0-9]+(?=[-=]|$)")
 _FEATURES = re.compile(r"(?<=.)##.*##")
-_PACKED = re.compile(r"\.(gz|xz|bz2)$")
 _PARENTHESES = "Check the parentheses; as words they are written -LRB- and -RRB-."
 UNCLOSED = ("the tree that begins here is never closed", _PARENTHESES)
 
@@ -74,7 +73,7 @@ class TreeBuilder:
         self.file = file
         self.predictions = predictions
         self.trees = 0
-        self._stem = PurePath(_PACKED.sub("", file)).stem if file else ""
+        self._stem = file_stem(file) if file else ""
         self._roots = {"", ROOT, *settings.root_labels}
         self._brackets = _SharedBrackets()
         self._tags: dict[str, tuple[str, Action | None]] = {}

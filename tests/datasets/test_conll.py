@@ -1,9 +1,11 @@
 import bz2
 import dataclasses
 import gzip
+import io
 import itertools
 import lzma
 import random
+import sys
 
 import conllu
 import pytest
@@ -14,6 +16,7 @@ from parsesweep.datasets.conll import conll_sentences, format_conll, read_conll
 from parsesweep.datasets.formats import read_sentences
 from parsesweep.datasets.projectivity import is_projective
 from parsesweep.datasets.sentence import Sentence, Tally
+from parsesweep.datasets.text import find_files
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.errors import InputError
 
@@ -58,6 +61,8 @@ def test_words_are_kept_whole_and_ranges_and_empty_nodes_are_not_words(tmp_path)
         TEXT.encode("utf-16"),
         FIRST.encode("utf-16") + SECOND.encode("utf-16"),
         TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
+        TEXT.replace("\n", " \t\n"),
         TEXT.rstrip(),
         "\n\n" + FIRST + "\n\n" + SECOND,
         TEXT.replace("\n\n", "\n \t\n"),
@@ -65,10 +70,35 @@ def test_words_are_kept_whole_and_ranges_and_empty_nodes_are_not_words(tmp_path)
         lzma.compress(TEXT.encode()),
         bz2.compress(TEXT.encode()),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_the_way_a_file_was_saved_changes_nothing(tmp_path, content):
     assert read(tmp_path, content) == read(tmp_path, TEXT)
+
+
+def test_a_folder_a_glob_and_standard_input_give_the_same(tmp_path, monkeypatch):
+    (tmp_path / "corpus/deeper").mkdir(parents=True)
+    (tmp_path / "corpus/a.conllu").write_bytes(FIRST.encode())
+    (tmp_path / "corpus/deeper/b.conllu.gz").write_bytes(gzip.compress(SECOND.encode()))
+    (tmp_path / "corpus/.DS_Store").write_bytes(b"\0")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
+    for pattern in ("corpus", "corpus/**/*.conllu*", "-"):
+        found = [s for path in find_files([pattern], tmp_path) for s in read_conll(path)]
+        assert "".join(map(format_conll, found)) == TEXT
+    with pytest.raises(InputError, match="no such file"):
+        find_files(["~draft.conllu"], tmp_path)
+
+
+def test_packing_does_not_change_a_files_name_for_joins(tmp_path):
+    (tmp_path / "wsj_0012.conll.gz").write_bytes(gzip.compress(SECOND.encode()))
+    assert next(read_conll(tmp_path / "wsj_0012.conll.gz")).attributes["file"] == "wsj_0012"
+
+
+def test_a_nul_byte_is_named_and_unmarked_utf_16_is_read_once_it_is_given(tmp_path):
+    content = SECOND.encode("utf-16-le")
+    with pytest.raises(InputError, match=r":1: .*NUL.*utf-16-le"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, encoding="utf-16-le") == read(tmp_path, SECOND)
 
 
 def test_another_encoding_must_be_named(tmp_path):
@@ -89,10 +119,23 @@ def test_writing_changes_only_heads_and_relations(tmp_path):
     assert format_conll(changed) == FIRST.replace("3\tcase", "2\tx")
 
 
+def test_a_no_break_space_at_the_end_of_a_row_is_written_back(tmp_path):
+    text = FIRST.replace("SpaceAfter=No", "SpacesAfter=\xa0")
+    assert format_conll(read(tmp_path, text)[0]) == text
+
+
 def test_a_sentence_without_a_source_is_written_as_conllu():
     sentence = Sentence(("a", "b"), ("X", "Y"), heads=(2, 0), relations=("dep", "root"))
     (tokens,) = conllu.parse(format_conll(sentence))
     assert [(t["form"], t["upos"], t["head"]) for t in tokens] == [("a", "X", 2), ("b", "Y", 0)]
+
+
+def test_conll_x_with_its_projective_columns(tmp_path):
+    text = "1\tHe\the\tP\tPRP\t_\t2\tSBJ\t2\tSBJ\n2\tleft\tleave\tV\tVBD\t_\t0\tROOT\t0\tROOT\n\n"
+    (sentence,) = read(tmp_path, text)
+    assert (sentence.tags, sentence.xpos) == (("P", "V"), ("PRP", "VBD"))
+    assert (sentence.heads, sentence.relations) == ((2, 0), ("SBJ", "ROOT"))
+    assert format_conll(sentence) == text
 
 
 def test_conll_2009_as_tiger_ships_it(tmp_path):

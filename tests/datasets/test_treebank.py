@@ -1,3 +1,4 @@
+import unicodedata
 from collections import Counter
 
 import pytest
@@ -57,11 +58,48 @@ def test_a_document_comment_holds_for_its_document_only(tmp_path):
         "Authors, by article\n\n" + TABLE.replace("\n12", "\n,\n\n12"),
         TABLE.replace("article,gender", "Article,GENDER").replace("c,féminin", "c,Féminin"),
         TABLE + "12,masculin\n12,\n",
+        TABLE.upper(),
+        unicodedata.normalize("NFD", TABLE),
+        "sep=;\n" + TABLE.replace(",", ";").replace("\n", ";\n"),
+        TABLE.replace(",", ', "').replace("\n", '"\n'),
     ],
 )
 def test_a_table_joins_however_it_was_saved(tmp_path, table):
     treebank = load(tmp_path, DOCUMENTS, table, **JOIN, groups={"f": "féminin", "m": "masculin"})
     assert groups_of(treebank) == ["f", "m", "f"]
+
+
+@pytest.mark.parametrize("cell", ["NA", "n/a", "-", ""])
+def test_a_cell_without_a_label_is_counted(tmp_path, cell):
+    treebank = load(tmp_path, DOCUMENTS, TABLE.replace("c,féminin", f"c,{cell}"), **JOIN)
+    assert treebank.tally == {"sentences left out: no group label": 1}
+
+
+def test_ids_match_in_another_spelling_unless_a_sentence_has_that_spelling(tmp_path):
+    comments = [f"# newdoc id = {name}\n" for name in ("Zoë Li", "a", "A", "b", "B")]
+    table = "article,gender\nzoe\u0308\xa0li,F\na,F\nA,M\nb,M\n"
+    assert groups_of(load(tmp_path, comments, table, **JOIN)) == ["F", "F", "M", "M"]
+
+
+def test_an_author_spelt_in_two_ways_is_one_author(tmp_path):
+    table = "article,gender,name\n0012,F,Zoë Li\n12,M,Bo\nc,F,ZOË  LI\n"
+    treebank = load(tmp_path, DOCUMENTS, table, **JOIN, author="name")
+    assert [sentence.author for sentence in treebank.sentences] == ["Zoë Li", "Bo", "Zoë Li"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("", "the table is empty"),
+        ("article,gender\n", "has no rows"),
+        (b"PK\x03\x04\x14\0\xff", "workbook as CSV"),
+        (TABLE + "d,Li, Bo\n", ":5: found 3 columns"),
+        (TABLE + 'd,"F\n', ":5: not a table"),
+    ],
+)
+def test_a_table_that_cannot_be_used_says_why(tmp_path, table, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, DOCUMENTS, table, **JOIN)
 
 
 def test_a_table_without_a_header_needs_its_columns_named(tmp_path):
