@@ -3,13 +3,14 @@
 import contextlib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..datasets.catalog import catalog_entry, catalog_names
-from ..datasets.text import read_lines
+from ..datasets.text import read_utf8_lines, user_path
 from ..datasets.treebank_spec import TreebankSpec
 from ..infra.errors import InputError
 from ..infra.overrides import apply_overrides
@@ -74,30 +75,50 @@ def built_in_studies() -> list[str]:
 
 def load_study(study: str | Path, overrides: Sequence[str] = ()) -> StudyFile:
     """`study` is a TOML file or a built-in name; `overrides` are `key=value` as in `--set`."""
-    path = Path(study).expanduser()
+    path = user_path(study)
     if not path.is_file():
         if str(study) not in built_in_studies():
             cause = f"'{study}' is neither a file nor a built-in study"
             raise InputError(cause, suggestion(study, built_in_studies()))
         path = BUILT_IN / f"{study}.toml"
-    text = "\n".join(read_lines(path))
-    try:
-        values = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"line (\d+)", str(error))
-        remedy = "Check the quotes and brackets there."
-        raise InputError(f"not TOML: {error}", remedy, path, line and int(line[1])) from None
+    text = "\n".join(read_utf8_lines(path))
+    values = _parsed(text, path)
     overridden = apply_overrides(values, overrides)
     with _located(path, text, overridden):
         values.setdefault("name", path.stem)
         if isinstance(values.get("grid"), dict) and "placebo" in values["grid"]:
-            values.setdefault("placebo", values["grid"].pop("placebo"))
-        treebanks = values.get("treebanks")
+            draws = values["grid"].pop("placebo")
+            if "placebo" not in values or "grid.placebo" in overridden:
+                values["placebo"] = draws
+        if not values.get("treebanks"):
+            remedy = "Add a table such as [treebanks.pcm_nsc], or one with `files`."
+            raise setting_error("treebanks", "the study names none", remedy)
+        shared = {key: values[key] for key in _SHARED_BY_TREEBANKS if key in values}
+        build(TreebankSpec, shared | {"files": "*"})  # so that a mistake gets its own line
+        treebanks = values["treebanks"]
         for name, table in treebanks.items() if isinstance(treebanks, dict) else ():
             if isinstance(table, dict):
-                shared = {key: values[key] for key in _SHARED_BY_TREEBANKS if key in values}
-                values["treebanks"][name] = _with_catalog(name, shared | table)
+                treebanks[name] = _with_catalog(name, shared | table)
         return StudyFile(build(Study, values), path, text, overridden)
+
+
+def _parsed(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        number = int(place[1]) if place else text.rstrip().count("\n") + 1
+        line = text.split("\n")[number - 1]
+        character = line[int(place[2]) - 1 :][:1] if place else ""
+        remedy = "Check the quotes and brackets there."
+        if not character.isascii():
+            name = unicodedata.name(character, "character").lower()
+            remedy = f"The {name} there must be a plain space or quote, or stand in quotes."
+        elif "\\" in line:
+            remedy = "Write paths with /, or put text that holds \\ in single quotes."
+        elif line.startswith("```"):
+            remedy = "Remove the code fence."
+        raise InputError(f"not TOML: {error}", remedy, path, number) from None
 
 
 def _with_catalog(name: str, table: dict[str, Any]) -> dict[str, Any]:
