@@ -63,7 +63,7 @@ def find_files(patterns: Iterable[str | Path], base: Path = Path()) -> list[Path
 def file_checksums(paths: Iterable[Path]) -> dict[str, str]:
     """SHA-256 by each file's path below their common folder, which says nothing of the machine."""
     files = [path.absolute() for path in paths if path.is_file()]
-    common = os.path.commonpath([file.parent for file in files] or [""])
+    common = os.path.commonpath([file.parent for file in files] or [Path()])
     checksums = {}
     for file in files:
         with file.open("rb") as stream:

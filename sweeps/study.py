@@ -90,15 +90,15 @@ def load_study(study: str | Path, overrides: Sequence[str] = ()) -> StudyFile:
             draws = values["grid"].pop("placebo")
             if "placebo" not in values or "grid.placebo" in overridden:
                 values["placebo"] = draws
-        if not values.get("treebanks"):
+        if not values.get("treebanks") and values.keys() <= Study.__annotations__.keys():
             remedy = "Add a table such as [treebanks.pcm_nsc], or one with `files`."
             raise setting_error("treebanks", "the study names none", remedy)
         shared = {key: values[key] for key in _SHARED_BY_TREEBANKS if key in values}
         build(TreebankSpec, shared | {"files": "*"})  # so that a mistake gets its own line
-        treebanks = values["treebanks"]
+        treebanks = values.get("treebanks")
         for name, table in treebanks.items() if isinstance(treebanks, dict) else ():
             if isinstance(table, dict):
-                treebanks[name] = _with_catalog(name, shared | table)
+                values["treebanks"][name] = _with_catalog(name, shared | table)
         return StudyFile(build(Study, values), path, text, overridden)
 
 

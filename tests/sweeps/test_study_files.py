@@ -70,9 +70,10 @@ def test_the_way_a_study_was_saved_changes_nothing(tmp_path, content):
         (STUDY.replace('["female"]', '["female"'), 23, "not TOML"),
         (STUDY.replace("folds = 3", 'folds = "3"'), 2, "valid integer"),
         (STUDY.replace("folds = 3", "split_by = 'autor'"), 2, "Did you mean 'author'"),
+        (STUDY.replace("[treebanks.", "[treebank."), 4, "Did you mean 'treebanks'"),
         ("", None, r"such as \[treebanks"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_fault_is_named_at_its_line(tmp_path, content, line, message):
     with pytest.raises(InputError, match=message) as raised:
