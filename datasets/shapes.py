@@ -38,6 +38,8 @@ def distances_to_root(heads: Sequence[int]) -> list[int]:
         while word and not depths[word]:
             path.append(word)
             word = heads[word - 1]
+            if len(path) > len(heads):
+                raise ValueError("the heads form a cycle")
         for depth, below in enumerate(reversed(path), depths[word] + 1):
             depths[below] = depth
     return depths[1:]

@@ -1,6 +1,7 @@
 """The Multi-Bootstrap of Sellam et al.: seeds and test units resampled together."""
 
 import functools
+import math
 import weakref
 import zlib
 
@@ -20,8 +21,9 @@ def bootstrap_test(contrast: Contrast, fewest_units: float = FEWEST_EFFECTIVE_UN
     """A percentile interval. Systems share each test set's draws, and test sets each system's."""
     fewest = min(block.effective_units for _, block in contrast)
     if fewest < fewest_units:
-        reason = f"a test set is worth {fewest:.1f} equal units; {fewest_units:g} are needed"
-        return Inference("bootstrap", estimate(contrast), reason=reason)
+        worth = math.floor(10 * fewest) / 10
+        reason = f"a test set is worth {worth} equal units; {fewest_units:g} are needed"
+        return Inference("bootstrap", estimate(contrast) if fewest else None, reason=reason)
     draws = np.sum([weight * _draws(block) for weight, block in contrast], axis=0)
     beyond_zero = min((draws <= 1e-9).sum(), (draws >= -1e-9).sum())
     low, high = map(float, np.quantile(draws, [0.025, 0.975]))
@@ -31,7 +33,7 @@ def bootstrap_test(contrast: Contrast, fewest_units: float = FEWEST_EFFECTIVE_UN
 
 def _draws(block: Block) -> Floats:
     if block not in _drawn:
-        _, part, whole = block.by_unit
+        _, part, whole = block.by_every_unit  # the same for all systems, which keeps them paired
         units = _unit_multiplicities(f"test {block.test_on}", part.shape[1])
         sums = units @ np.concatenate([part, whole]).T.astype(np.float32)
         scores = ratio(*np.split(sums.astype(np.float64), 2, axis=1))

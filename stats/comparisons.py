@@ -26,7 +26,9 @@ class Comparison:
     p_holm: float | None
 
 
-def compare_family(blocks: Mapping[str, Mapping[str, Block | None]], method: str) -> list[Comparison]:
+def compare_family(
+    blocks: Mapping[str, Mapping[str, Block | None]], method: str
+) -> list[Comparison]:
     """Every pair of systems on every test set (test set, then system), as one Holm family.
 
     None stands for a system without results. Its comparisons count in the family all the same, so

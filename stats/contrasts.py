@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+NOTHING_SCORED = "a test set has nothing to score, or no sentence length in common with the other"
+
 _LENGTH_STRATUM = 1.1
 """Sentences whose lengths differ by less than about this factor count as equally long."""
 
@@ -30,13 +32,19 @@ class Block:
     lengths: NDArray[Any]
 
     @functools.cached_property
-    def by_unit(self) -> tuple[NDArray[np.int64], Floats, Floats]:
+    def by_every_unit(self) -> tuple[NDArray[np.int64], Floats, Floats]:
         """The distinct units, and `part` and `whole` as (seeds, units)."""
         units, places = np.unique(self.units, return_inverse=True)
         part, whole = (
             np.array([np.bincount(places, row, len(units)) for row in table], dtype=np.float64)
             for table in (self.part, self.whole)
         )
+        return units, part, whole
+
+    @functools.cached_property
+    def by_unit(self) -> tuple[NDArray[np.int64], Floats, Floats]:
+        """Without the units in which nothing is scored, which may depend on the system."""
+        units, part, whole = self.by_every_unit
         counted = whole.any(axis=0)
         return units[counted], part[:, counted], whole[:, counted]
 
@@ -74,6 +82,11 @@ def ratio(part: NDArray[Any], whole: NDArray[Any]) -> Floats:
 
 def estimate(contrast: Contrast) -> float:
     return float(sum(weight * block.scores.mean() for weight, block in contrast))
+
+
+def is_scored(contrast: Contrast) -> bool:
+    """False if a block has nothing to score, so that its 0 is no measurement."""
+    return all(block.whole.any() for _, block in contrast)
 
 
 def mean_of(contrasts: Sequence[Contrast]) -> Contrast:

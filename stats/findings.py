@@ -1,17 +1,21 @@
 """The rules by which a report says that a difference is there, is not, or cannot be told."""
 
 import dataclasses
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from .comparisons import ALPHA, holm
-from .contrasts import Contrast, Inference, estimate
-from .jackknife import Jackknife, jackknife
+from .contrasts import NOTHING_SCORED, Contrast, Inference, estimate, is_scored
+from .jackknife import TRAINING_SHARE, Jackknife, jackknife
 from .permutation import placebo_detectable, placebo_test, placebos_needed
 
 Verdict = Literal["difference", "none", "declined"]
 Basis = Literal["placebos", "splits", "seeds", "single runs"]
+
+MOST_RETESTED = 0.5
+"""Splits that share more of their test units than this also train on the same ones."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Evidence:
     """None while results are missing."""
     placebos: Sequence[float] = ()
     """The same statistic from each finished placebo draw."""
+    about_training: bool = False
+    """Whether the systems that it compares were trained on different groups."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +73,31 @@ def answer_all(questions: Sequence[Evidence]) -> list[Answer]:
 def _test(evidence: Evidence) -> tuple[Inference, Jackknife | None]:
     if evidence.contrast is None:
         return Inference("", None, reason="results are missing"), None
+    if not is_scored(evidence.contrast):
+        return Inference("", None, reason=NOTHING_SCORED), None
     if evidence.placebos:
         return placebo_test(estimate(evidence.contrast), evidence.placebos), None
-    found = jackknife(evidence.contrast)
+    general = evidence.about_training and _basis(evidence) == "splits"
+    shared = TRAINING_SHARE if general and _follows_model_quality(evidence.contrast) else 0.0
+    found = jackknife(evidence.contrast, shared_training=shared)
     return (found.inference(), found) if isinstance(found, Jackknife) else (found, None)
+
+
+def _follows_model_quality(contrast: Contrast) -> bool:
+    """Whether a model that is better on all text moves it. The own-group advantage stays put."""
+    net: defaultdict[str, float] = defaultdict(float)
+    for weight, block in contrast:
+        net[block.system] += weight
+    return any(abs(weight) > 1e-9 for weight in net.values())
+
+
+def _retested(contrast: Contrast) -> float:
+    """The share of one split's test units that another split tests too, on average."""
+    tested: defaultdict[int, set[int]] = defaultdict(set)
+    for _, block in contrast:
+        tested[block.split].update(block.by_unit[0].tolist())
+    times = Counter(unit for units in tested.values() for unit in units).values()
+    return sum(n * (n - 1) for n in times) / max(1, (len(tested) - 1) * sum(times))
 
 
 def _basis(evidence: Evidence) -> Basis:
@@ -78,5 +105,7 @@ def _basis(evidence: Evidence) -> Basis:
     if evidence.placebos:
         return "placebos"
     if len({block.split for block in blocks}) > 1:
-        return "splits"
+        # As with folds, given files, or authors whose sentences are split: no new training sample.
+        same = evidence.about_training and _retested(evidence.contrast or []) > MOST_RETESTED
+        return "seeds" if same else "splits"
     return "seeds" if all(len(block.seeds) > 1 for block in blocks) else "single runs"

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from .contrasts import Contrast, Floats, Inference, estimate, ratio
+from ..datasets.partition import HELD_OUT_SHARE
+from .contrasts import NOTHING_SCORED, Contrast, Floats, Inference, estimate, is_scored, ratio
 
 FEWEST_UNITS = 3
 POWER = 0.8
+TRAINING_SHARE = 1 - 2 * HELD_OUT_SHARE
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,24 @@ class Jackknife:
         return float(special.stdtrit(self.degrees, share))
 
 
-def jackknife(contrast: Contrast) -> Jackknife | Inference:
-    """The estimate with its error; or the refusal, where a test set has too few units."""
-    fewest = min(len(block.by_unit[0]) for _, block in contrast)
-    if fewest < FEWEST_UNITS:
-        reason = f"a test set has {fewest} author(s), document(s) or sentence(s); {FEWEST_UNITS} are needed"
-        return Inference("jackknife", estimate(contrast) if fewest else None, reason=reason)
-    components = _unit_components(contrast) + _run_components(contrast)
+def jackknife(contrast: Contrast, *, shared_training: float = 0.0) -> Jackknife | Inference:
+    """The estimate with its error; or the refusal, where the test sets have too few units.
+
+    `shared_training` is the share f of a corpus that each split trains on, for a contrast that
+    the luck of the training sample moves. Splits then vary by only 1 - f of that luck's variance,
+    and the other f is common to them all, so f / (1 - f) times their variance is added.
+    """
+    if not is_scored(contrast):
+        return Inference("jackknife", None, reason=NOTHING_SCORED)
+    if reason := _too_few_units(contrast):
+        return Inference("jackknife", estimate(contrast), reason=reason)
+    components = _unit_components(contrast) + _run_components(contrast, shared_training)
     variance = sum(part for part, _ in components)
     if variance < 1e-18:
-        return Jackknife(estimate(contrast), 0.0, 1.0)
+        if abs(estimate(contrast)) < 1e-9:
+            return Jackknife(estimate(contrast), 0.0, 1.0)
+        reason = "the difference is the same in every unit and run, so its error is unknown"
+        return Inference("jackknife", estimate(contrast), reason=reason)
     satterthwaite = variance**2 / sum(part**2 / degrees for part, degrees in components)
     return Jackknife(estimate(contrast), math.sqrt(variance), satterthwaite)
 
@@ -53,6 +63,20 @@ def jackknife(contrast: Contrast) -> Jackknife | Inference:
 def jackknife_test(contrast: Contrast) -> Inference:
     found = jackknife(contrast)
     return found.inference() if isinstance(found, Jackknife) else found
+
+
+def _too_few_units(contrast: Contrast) -> str:
+    """A test set's units count over all splits, but leaving one out must leave some in each."""
+    tests = defaultdict(list)
+    for _, block in contrast:
+        tests[block.test_on].append(block.by_unit[0])
+    overall = min(len(np.unique(np.concatenate(units))) for units in tests.values())
+    if overall < FEWEST_UNITS:
+        units = "author(s), document(s) or sentence(s)"
+        return f"a test set has {overall} {units}; {FEWEST_UNITS} are needed"
+    if any(len(block.by_unit[0]) < 2 for _, block in contrast):
+        return "a test set has one author, document or sentence in one of the splits"
+    return ""
 
 
 def _unit_components(contrast: Contrast) -> list[tuple[float, float]]:
@@ -78,15 +102,17 @@ def _unit_components(contrast: Contrast) -> list[tuple[float, float]]:
     return components
 
 
-def _run_components(contrast: Contrast) -> list[tuple[float, float]]:
+def _run_components(contrast: Contrast, shared_training: float) -> list[tuple[float, float]]:
     """Over splits if there are several, which covers their seeds; else over each system's seeds."""
     by_split: defaultdict[int, float] = defaultdict(float)
     by_seed: defaultdict[tuple[str, tuple[int, ...]], Floats] = defaultdict(lambda: np.zeros(1))
     for weight, block in contrast:
         by_split[block.split] += weight * block.scores.mean()
-        by_seed[block.system, block.seeds] = by_seed[block.system, block.seeds] + weight * block.scores
-    if len(by_split) > 1:
-        samples = [len(by_split) * np.array(list(by_split.values()))]
-    else:
-        samples = [values for values in by_seed.values() if len(values) > 1]
+        by_seed[block.system, block.seeds] = (
+            by_seed[block.system, block.seeds] + weight * block.scores
+        )
+    if (splits := len(by_split)) > 1:
+        between = float(np.var(splits * np.array(list(by_split.values())), ddof=1))
+        return [(between * (1 / splits + shared_training / (1 - shared_training)), splits - 1.0)]
+    samples = [values for values in by_seed.values() if len(values) > 1]
     return [(float(values.var(ddof=1)) / len(values), len(values) - 1.0) for values in samples]

@@ -20,8 +20,9 @@ def seed_permutation(a: Floats, b: Floats) -> Inference:
     """Over every way to deal the scores to two systems: exact up to ten seeds against ten."""
     scores, observed = np.concatenate([a, b]), float(a.mean() - b.mean())
     exact = math.comb(len(scores), len(a)) <= MOST_ENUMERATED
-    first = scores[_deals(len(scores), len(a), exact)].sum(axis=1)
-    dealt = first / len(a) - (scores.sum() - first) / len(b)
+    fewer, more = sorted((len(a), len(b)))
+    first = scores[_deals(len(scores), fewer, exact)].sum(axis=1)
+    dealt = first / fewer - (scores.sum() - first) / more
     extreme = int((abs(dealt) >= abs(observed) - _TIE).sum())
     p = extreme / len(dealt) if exact else (extreme + 1) / (len(dealt) + 1)
     return Inference("permutation", observed, p)
@@ -43,7 +44,7 @@ def _deals(total: int, first: int, exact: bool) -> NDArray[np.int64]:
 def sentence_permutation(a: Block, b: Block) -> Inference:
     """For one run each: swaps the two outputs of each sentence at random."""
     moved = np.stack([b.part[0] - a.part[0], b.whole[0] - a.whole[0]], axis=1)
-    # Sentences that move the same counts are alike, so only the number swapped of each kind matters.
+    # Sentences that move the same counts are alike: only the number swapped of each kind matters.
     kinds, sizes = np.unique(moved, axis=0, return_counts=True)
     part, whole = (np.random.default_rng(0).binomial(sizes, 0.5, (DRAWS, len(sizes))) @ kinds).T
     swapped = ratio(a.part.sum() + part, a.whole.sum() + whole)
@@ -65,9 +66,9 @@ def placebo_test(observed: float, placebos: Sequence[float]) -> Inference:
 
 def placebo_detectable(placebos: Sequence[float], level: float) -> float | None:
     """The true difference that the placebo test at this level finds four times in five."""
-    critical = _critical(placebos, level)
-    spread = np.quantile([*placebos, *(-value for value in placebos)], POWER)
-    return None if critical is None else critical + float(spread)
+    if (critical := _critical(placebos, level)) is None:
+        return None
+    return critical + float(np.quantile([*placebos, *(-value for value in placebos)], POWER))
 
 
 def placebos_needed(level: float) -> int:

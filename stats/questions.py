@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, get_args
 
 from ..datasets.treebank_spec import ALL, GENERIC
-from .contrasts import Block, Contrast, at_equal_length, difference, estimate, mean_of
+from .contrasts import Block, Contrast, at_equal_length, difference, estimate, is_scored, mean_of
 from .findings import Evidence
 
 Question = Literal["test-gap", "own-group-advantage", "training-group", "architecture"]
 QUESTIONS: tuple[Question, ...] = get_args(Question)
+ABOUT_TRAINING = ("own-group-advantage", "training-group")
 RAW_GAP = "raw-gap"
 """Shown beside `test-gap`, and never a finding: sentence length alone can make it."""
 
@@ -58,8 +59,8 @@ def evidence_for(
 
     if not (real := over(splits)):
         return Evidence(None)
-    draws = map(over, placebos)
-    return Evidence(real, [estimate(draw) for draw in draws if shape(draw) == shape(real)])
+    draws = (draw for draw in map(over, placebos) if shape(draw) == shape(real) and is_scored(draw))
+    return Evidence(real, list(map(estimate, draws)), about_training=asked[0] in ABOUT_TRAINING)
 
 
 def contrast_of(

@@ -39,7 +39,7 @@ def largest_differences(scores: Floats) -> Floats:
 
 
 def scores_by_size(block: Block, seed: int, sizes: Sequence[int] = SIZES) -> Floats:
-    """(SIZE_DRAWS, sizes) scores of samples drawn with replacement, with all seeds' counts pooled."""
+    """(SIZE_DRAWS, sizes) scores of samples drawn with replacement, with all seeds pooled."""
     drawn = np.random.default_rng(seed).integers(len(block.lengths), size=(SIZE_DRAWS, sizes[-1]))
     part, whole = (
         np.add.reduceat(table.sum(axis=0)[drawn], [0, *sizes[:-1]], axis=1).cumsum(axis=1)
