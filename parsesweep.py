@@ -14,6 +14,7 @@ __path__ = [os.path.dirname(os.path.realpath(__file__))]
 # Loaded on first use, so that importing the package costs nothing.
 _API = {
     "InputError": "infra.errors",
+    "compare": "sweeps.compare",
     "load_model": "sweeps.models",
     "parse": "sweeps.single",
     "report": "sweeps.sweep",

@@ -19,7 +19,7 @@ from .treebank_spec import ALL
 def profile_treebank(treebank: Treebank, tally: Tally) -> dict[str, Any]:
     spec, sentences = treebank.spec, treebank.sentences
     entry = catalog_entry(spec.catalog) if spec.catalog else None
-    profile = {
+    profile: dict[str, Any] = {
         "language": treebank.language,
         "kinds": treebank.kinds,
         "generated": spec.generated and dataclasses.asdict(spec.generated),
@@ -103,7 +103,9 @@ def _shapes(sentences: Sequence[Sentence]) -> dict[str, dict[str, int]]:
     values = {
         shapes.SENTENCE_LENGTH: Counter(map(len, sentences)),
         shapes.DISTANCE_TO_ROOT: Counter(d for t in trees for d in shapes.distances_to_root(t)),
-        shapes.DEPENDENCY_LENGTH: Counter(n for t in trees for n in shapes.dependency_lengths(t) if n),
+        shapes.DEPENDENCY_LENGTH: Counter(
+            n for t in trees for n in shapes.dependency_lengths(t) if n
+        ),
     }
     histograms = {name: dict.fromkeys(shapes.bins_of(name), 0) for name in values if values[name]}
     for name, histogram in histograms.items():

@@ -124,6 +124,16 @@ class TrialFolder:
         record: dict[str, Any] | None = read_json(self._record)
         return record if record and record["model_files"] == self._model_files() else None
 
+    def has_model(self) -> bool:
+        return self.record() is not None
+
+    @contextlib.contextmanager
+    def local_model(self) -> Iterator[Path]:
+        yield self.model
+
+    def put_predictions(self, name: str, content: bytes) -> None:
+        write_atomically(self.path / "predictions" / name, content)
+
     def finish_training(self, record: dict[str, Any], save: Callable[[Path], None]) -> None:
         self._record.unlink(missing_ok=True)
         # Whatever is here came from a model that is being replaced.

@@ -35,6 +35,7 @@ __all__ = [
     "bracket_scores",
     "bracket_totals",
     "count_brackets",
+    "read_bracket_files",
     "score_bracket_files",
     "within",
 ]
@@ -191,30 +192,41 @@ def score_bracket_files(
     *,
     encoding: str | None = None,
 ) -> Counts:
-    """`count_brackets` for two files. The tally's phrases begin `gold:` or `predicted:`."""
-    notes: dict[str, Tally] = {"gold": Counter(), "predicted": Counter()}
+    """`count_brackets` for two files."""
     with _no_garbage_collection():
-        gold = list(read_trees(gold_path, trees, notes["gold"], encoding=encoding))
-        if not gold:
-            raise InputError("there are no trees in it", "Check the file.", gold_path, 1)
-        predicted = list(
-            read_trees(
-                predicted_path,
-                trees,
-                notes["predicted"],
-                encoding=encoding,
-                predictions=True,
-                expected=len(gold),
-            )
-        )
-        sides = {"gold": gold, "predicted": predicted}
-        _take_back_added_roots(sides, notes, scoring)
-        counts = count_brackets(sides["gold"], sides["predicted"], scoring, trees)
-        del gold, predicted, sides
+        sides = read_bracket_files(gold_path, predicted_path, scoring, trees, tally, encoding)
+        counts = count_brackets(*sides, scoring, trees)
+        del sides
+    return counts
+
+
+def read_bracket_files(
+    gold_path: str | Path,
+    predicted_path: str | Path,
+    scoring: BracketScoring,
+    trees: TreeSettings,
+    tally: Tally | None,
+    encoding: str | None,
+) -> tuple[list[Sentence], list[Sentence]]:
+    """Both sides as they are scored. The tally's phrases begin `gold:` or `predicted:`."""
+    notes: dict[str, Tally] = {"gold": Counter(), "predicted": Counter()}
+    gold = list(read_trees(gold_path, trees, notes["gold"], encoding=encoding))
+    if not gold:
+        raise InputError("there are no trees in it", "Check the file.", gold_path, 1)
+    predicted = read_trees(
+        predicted_path,
+        trees,
+        notes["predicted"],
+        encoding=encoding,
+        predictions=True,
+        expected=len(gold),
+    )
+    sides = {"gold": gold, "predicted": list(predicted)}
+    _take_back_added_roots(sides, notes, scoring)
     if tally is not None:
         for side, noted in notes.items():
             tally.update({f"{side}: {note}": count for note, count in noted.items() if count})
-    return counts
+    return sides["gold"], sides["predicted"]
 
 
 def _take_back_added_roots(

@@ -23,7 +23,7 @@ data = typer.Typer(help="Download and check treebanks.", no_args_is_help=True)
 app.add_typer(data, name="data")
 
 StudyName = Annotated[
-    str, typer.Argument(help="A TOML file, or demo, gender, replicability, full.")
+    str, typer.Argument(help="A TOML file, or a built-in study such as demo or gender.")
 ]
 Output = Annotated[str, typer.Argument(metavar="DIR", help="The --out of a run.")]
 Overrides = Annotated[
@@ -192,6 +192,35 @@ def score(
         _print_values(scores)
 
 
+@app.command()
+def compare(
+    gold: str,
+    systems: Annotated[
+        list[str],
+        typer.Option("--system", metavar="NAME=GLOB", help="One file per seed. Quote the pattern."),
+    ],
+    out: Annotated[str, typer.Option(metavar="DIR", help="Gets report/.")],
+    group: Annotated[str | None, typer.Option(metavar="KEY", help="Test sets by this.")] = None,
+    author: Annotated[str | None, typer.Option(metavar="KEY", help="Names the authors.")] = None,
+    encoding: Encoding = None,
+    overrides: Overrides = None,
+) -> None:
+    """Test and report on any parsers' output files."""
+    from .compare import compare
+    from .report import terminal
+
+    patterns: dict[str, str] = {}
+    for system in systems:
+        name, _, pattern = system.partition("=")
+        if not name.strip() or not pattern or name in patterns:
+            remedy = "Give each system its own name, as in --system 'mine=out/seed*.conllu'."
+            raise InputError(f"'{system}' is no new NAME=GLOB", remedy, "--system")
+        patterns[name] = pattern
+    settings = _settings(overrides)
+    found = compare(gold, patterns, out, settings, group=group, author=author, encoding=encoding)
+    terminal.show_report(found, terminal.plain_console())
+
+
 @data.command()
 def fetch(name: str) -> None:
     """Download a treebank of the catalog, and check its files."""
@@ -204,15 +233,16 @@ def fetch(name: str) -> None:
 
 @data.command()
 def check(study: StudyName, as_json: AsJson = False, overrides: Overrides = None) -> None:
-    """Validate a study and its data, and show the size of every set."""
+    """Validate a study and its data, show the size of every set, and audit them."""
     from .planner import make_plan
-    from .report import overview, terminal
+    from .report import terminal
+    from .report.data import data_summary
     from .study import load_study
 
     plan = make_plan(load_study(study, overrides or ()))
     if as_json:
-        _print_json(overview.data_summary(plan))
-    terminal.show_data(plan, terminal.plain_console(stderr=as_json))
+        _print_json(data_summary(plan.treebanks))
+    terminal.show_data(plan, terminal.plain_console(stderr=as_json), audit=True)
 
 
 def _settings(overrides: Sequence[str] | None, **flags: Any) -> dict[str, Any]:

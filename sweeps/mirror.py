@@ -9,7 +9,6 @@ from typing import Any
 from ..infra.digests import digest_json
 from ..infra.store import Store
 from ..infra.tracking import Tracker, import_mlflow, without_credentials
-from ..parsers.registry import ARCHITECTURES
 from .plan import Evaluation, Plan, Trial, is_done, status_of
 from .scorers import SCORERS
 
@@ -114,7 +113,7 @@ def _params(trial: Trial) -> dict[str, Any]:
 
 def _departures(trial: Trial, evaluation: Evaluation) -> str:
     """The settings that are not the defaults, so that a metric's name never changes its meaning."""
-    classes = (ARCHITECTURES[trial.training["architecture"]].decoding, SCORERS[trial.kind].settings)
+    classes = (trial.architecture.decoding, SCORERS[trial.kind].settings)
     defaults = {k: v for cls in classes if cls for k, v in dataclasses.asdict(cls()).items()}
     axes = evaluation.axes.items()
     return "".join(f".{name}-{value}" for name, value in axes if defaults.get(name, value) != value)

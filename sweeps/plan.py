@@ -10,7 +10,7 @@ from ..datasets.sentence import TreeKind
 from ..infra.errors import InputError
 from ..infra.files import read_json, write_json
 from ..infra.store import Store
-from ..parsers.registry import ARCHITECTURES
+from ..parsers.registry import ARCHITECTURES, Architecture
 from ..stats.questions import QUESTIONS
 
 Axes = dict[str, Any]
@@ -36,8 +36,12 @@ class Trial:
     evaluations: list[Evaluation]
 
     @property
+    def architecture(self) -> Architecture:
+        return ARCHITECTURES[self.training["architecture"]]
+
+    @property
     def kind(self) -> TreeKind:
-        return ARCHITECTURES[self.training["architecture"]].kind
+        return self.architecture.kind
 
     @property
     def name(self) -> str:

@@ -14,6 +14,7 @@ from ..datasets.placebo import with_shuffled_groups
 from ..datasets.profile import add_split, profile_treebank
 from ..datasets.sentence import Sentence, Tally, TreeKind
 from ..datasets.splits import Split, make_splits
+from ..datasets.text import user_path
 from ..datasets.treebank import Treebank, load_treebank
 from ..datasets.treebank_spec import ALL, GENERIC
 from ..datasets.vectors import WordVectors, read_vectors
@@ -122,7 +123,7 @@ class _Planner:
         widths = {getattr(variant.settings, "word_dim", None) for variant in variants} - {None}
         if treebank.spec.vectors is None or not widths:
             return None
-        path = self._base / Path(treebank.spec.vectors).expanduser()
+        path = self._base / user_path(treebank.spec.vectors)
         words = sorted({word for sentence in treebank.sentences for word in sentence.words})
         vectors = read_vectors(path, words, tally)
         width = vectors.matrix.shape[1]

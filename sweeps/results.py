@@ -1,5 +1,6 @@
 """A store's counts as results, and ways to pick among them."""
 
+import dataclasses
 import functools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +15,7 @@ from ..datasets.sentence import Tally, TreeKind
 from ..infra.store import Store
 from ..stats.breakdown import Breakdown, summed
 from ..stats.contrasts import Block
+from ..stats.questions import common_test
 from ..stats.units import Units, units_of
 from .plan import Axes, Plan
 from .scorers import SCORERS, Counts, pooled
@@ -110,6 +112,23 @@ def _pooled(parts: Sequence[Result]) -> Result:
         breakdown=summed(part.breakdown for part in parts),
         units=Units(first.units.name, np.concatenate([part.units.numbers for part in parts])),
     )
+
+
+def real(points: Iterable[P]) -> list[P]:
+    """Those with the true group labels, without the axis `placebo`."""
+    return [
+        dataclasses.replace(p, axes=dict(without(p.axes, ["placebo"])))
+        if "placebo" in p.axes
+        else p
+        for p in points
+        if not p.axes.get("placebo")
+    ]
+
+
+def on_mixed_test(points: Sequence[P]) -> list[P]:
+    """Those on the test set that mixes the groups; failing that, on the study's first."""
+    tests = values_of(points, "test_on")
+    return select(points, test_on=common_test(tests) or tests[0])
 
 
 def block_of(seeds: Sequence[Result], metric: str) -> Block:

@@ -21,6 +21,7 @@ _TUNE_SETTINGS = {
     "TUNE_DISABLE_SIGINT_HANDLER": "1",
     "TUNE_GLOBAL_CHECKPOINT_S": "1000000",
     "RAY_CHDIR_TO_TRIAL_DIR": "0",
+    "RAY_AIR_NEW_OUTPUT": "0",  # the new output prints at every level of verbosity
 }
 
 
@@ -120,11 +121,14 @@ def _cause(error: BaseException) -> str:
 
 def _callback(trials: Mapping[str, Trial], store: Store, listeners: Sequence[Listener]) -> Any:
     from ray import tune
+    from ray.tune.progress_reporter import TrialProgressCallback
 
     def ours(trial: Any) -> Trial:
         return trials[trial.config["job"]["key"]]
 
-    class Relay(tune.Callback):
+    class Relay(TrialProgressCallback):
+        """Of this class so that Tune does not add its own, which prints."""
+
         def on_trial_start(self, trial: Any, **info: Any) -> None:
             for listener in listeners:
                 listener.started(ours(trial))

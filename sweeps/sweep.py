@@ -16,6 +16,7 @@ from .plan import Plan, Status, is_done, status_of
 from .planner import make_plan
 from .progress import SweepProgress
 from .report.build import Report, write_report
+from .report.material import material_of
 from .report.terminal import plain_console, show_plan
 from .runner import run_trials
 from .study import StudyFile, load_study
@@ -64,7 +65,7 @@ def run(
         except BaseException:
             mirror.interrupt()
             raise
-        written = write_report(plan, store)
+        written = write_report(material_of(plan, store), store.report_folder)
         trained = sum(folder.record() is not None for folder in untrained)
         return Outcome(status_of(plan, store), trained, written, mirror.finish())
 
@@ -76,7 +77,7 @@ def output_store(source: StudyFile, out: str | Path | None) -> Store:
 def report(out: str | Path) -> Report:
     """Rebuilds the report from whatever is finished, also while a sweep runs."""
     store = Store.open(out)
-    return write_report(Plan.load(store), store)
+    return write_report(material_of(Plan.load(store), store), store.report_folder)
 
 
 def sync(out: str | Path) -> str | None:

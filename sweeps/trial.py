@@ -9,12 +9,10 @@ from typing import Any
 from ..datasets.packing import unpack, unpack_vectors
 from ..datasets.sentence import Sentence
 from ..infra.digests import digest_json
-from ..infra.files import write_atomically
 from ..infra.provenance import provenance
 from ..infra.settings import build
 from ..infra.store import Store, TrialFolder
 from ..parsers.protocol import Parses, Training
-from ..parsers.registry import ARCHITECTURES
 from .models import Model, Preprocessing, load_model
 from .plan import Trial
 from .scorers import SCORERS
@@ -29,11 +27,16 @@ def run_trial(
     trial: Trial, store: Store, report: Report, device: str = "cpu", threads: int = 1
 ) -> None:
     folder = store.trial(trial.key)
-    if folder.record() is None:
+    if not folder.has_model():
         _train(trial, store, report, device, threads)
-    missing = [e for e in trial.evaluations if folder.evaluation(e.key) is None]
     # Always the saved model, so that a score is the same whenever it is asked for.
-    model = load_model(folder.model, device=device, threads=threads)
+    with folder.local_model() as path:
+        _evaluate(trial, store, load_model(path, device=device, threads=threads))
+
+
+def _evaluate(trial: Trial, store: Store, model: Model) -> None:
+    folder = store.trial(trial.key)
+    missing = [e for e in trial.evaluations if folder.evaluation(e.key) is None]
     scorer = SCORERS[trial.kind]
     parsed: dict[str, Parses] = {}
     for evaluation in missing:
@@ -44,7 +47,7 @@ def run_trial(
         if name not in parsed:
             parsed[name] = model.parse(gold, evaluation.decoding)
             text = "".join(map(scorer.format, parsed[name].sentences))
-            write_atomically(folder.path / "predictions" / name, gzip.compress(text.encode(), 1))
+            folder.put_predictions(name, gzip.compress(text.encode(), 1))
         scoring = build(scorer.settings, evaluation.scoring)
         compared = gold, parsed[name].sentences, scoring, model.preprocessing.trees
         record = {
@@ -60,7 +63,7 @@ def run_trial(
 
 def _train(trial: Trial, store: Store, report: Report, device: str, threads: int) -> None:
     inputs, folder = trial.training, store.trial(trial.key)
-    architecture = ARCHITECTURES[inputs["architecture"]]
+    architecture = trial.architecture
     preprocessing = build(
         Preprocessing,
         {name: inputs[name] for name in ("trees", "function_labels") if name in inputs},

@@ -34,3 +34,17 @@ def unavailable(reason):
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+@pytest.fixture
+def few_figures(monkeypatch):
+    """Drawing takes most of a small report's time, so only a test's first figure is drawn."""
+    from parsesweep.sweeps.report import build
+
+    draw, drawn = build.draw, []
+
+    def draw_once(figure):
+        drawn[:] = drawn or draw(figure)
+        return drawn
+
+    monkeypatch.setattr(build, "draw", draw_once)

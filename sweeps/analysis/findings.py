@@ -36,6 +36,7 @@ class Finding:
     answer: Answer
     placebos: Sequence[float]
     units: str
+    splits: int
     raw: Inference | None = None
     """For a gap at equal length: the gap as it stands, uncorrected."""
 
@@ -66,13 +67,16 @@ def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
     ]
     evidence = list(map(evidence_of, topics, found))
     findings = []
-    for topic, own, basis, answer in zip(topics, found, evidence, answer_all(evidence), strict=True):
+    for topic, own, basis, answer in zip(
+        topics, found, evidence, answer_all(evidence), strict=True
+    ):
         raw = None
         if topic.asked[0] == "test-gap" and basis.contrast:
             contrast = evidence_of(as_raw(topic), own).contrast
             raw = jackknife_test(contrast) if contrast else None
         units = own[0].units.name if own else "units"
-        findings.append(Finding(topic, answer, basis.placebos, units, raw))
+        splits = len({block.split for _, block in basis.contrast or ()})
+        findings.append(Finding(topic, answer, basis.placebos, units, splits, raw))
     return findings
 
 
@@ -88,7 +92,9 @@ def evidence_of(topic: Topic, results: Sequence[Result]) -> Evidence:
     draws: dict[int, dict[int, dict[tuple[str, str], Block]]] = {}
     runs = by(results, "placebo", "data_seed", "train_on", "test_on")
     for (draw, split, system, test), seeds in runs.items():
-        draws.setdefault(draw or 0, {}).setdefault(split, {})[system, test] = block_of(seeds, metric)
+        draws.setdefault(draw or 0, {}).setdefault(split, {})[system, test] = block_of(
+            seeds, metric
+        )
     real = list(draws.pop(0, {}).values())
     placebos = [list(splits.values()) for splits in draws.values()]
     systems, tests = (values_of(topic.points, axis) for axis in ("train_on", "test_on"))

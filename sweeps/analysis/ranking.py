@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...datasets.treebank_spec import ALL, GENERIC
-from ...stats.questions import common_test
-from ..results import Result, grouped, select, values_of
+from ...stats.samples import SAMPLES
+from ..results import Result, grouped, on_mixed_test, select, values_of
+from .resampling import Resampled
 
 _NAMES = {
     "rare_threshold": "rare-word threshold",
@@ -30,10 +31,24 @@ class Movement:
     largest: float
 
 
-def movements(results: Sequence[Result]) -> list[Movement]:
+def rank_choices(
+    results: Sequence[Result], resampled: Sequence[Resampled]
+) -> dict[tuple[str, str, str], list[Movement]]:
+    """By treebank, architecture and metric; the widest mover first."""
+    rankings = {}
+    for one in resampled:
+        treebank, architecture = (one.seeds[0].axes[name] for name in ("treebank", "architecture"))
+        found = _movements(select(results, treebank=treebank, architecture=architecture))
+        usual, largest = float(one.largest.mean()), float(one.largest.max())
+        found.append(Movement("test sample", SAMPLES, usual, largest))
+        found.sort(key=lambda movement: -movement.typical)
+        rankings[treebank, architecture, one.seeds[0].metric] = found
+    return rankings
+
+
+def _movements(results: Sequence[Result]) -> list[Movement]:
     """For one treebank and architecture. Each choice but the seed moves a mean over seeds."""
-    tests = values_of(results, "test_on")
-    mixed = select(results, test_on=common_test(tests) or tests[0])
+    mixed = on_mixed_test(results)
     groups = [result for result in results if result.axes["test_on"] not in (ALL, GENERIC)]
     found = []
     for axis in results[0].axes:

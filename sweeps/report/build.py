@@ -1,86 +1,124 @@
-"""Puts the report together and writes `report/`."""
+"""Puts the report together and writes its folder."""
 
 import base64
+import dataclasses
+import functools
+import json
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...infra.files import read_json, write_atomically, write_json
-from ...infra.store import Store
-from ..plan import Plan, Status, status_of
-from ..results import compare_groups, read_results
-from . import overview
-from .figures import Figure, threshold_figures
-from .groups import group_tables
-from .replicability import replicability_tables
-from .table import Table, to_latex, to_markdown
+from ..analysis.families import compare_all
+from ..analysis.findings import find, topics_of
+from ..analysis.power import power_warnings
+from ..analysis.resampling import resample_all
+from ..plan import Status
+from ..results import real
+from .audit import audit_flags
+from .charts import Figure, draw
+from .material import Material
+from .methods import methods_of, methods_paragraphs
+from .missing import missing_results
+from .sections import CHOICES, Section, sections_of
+from .table import Table, latex_text, markdown_text, to_latex, to_markdown
+from .wording import Statement, statements, summary
 
 if TYPE_CHECKING:
     import pandas as pd
+
+LISTING = ".files.json"
 
 
 @dataclass(frozen=True)
 class Report:
     page: Path
     status: Status
-    sections: dict[str, list[Table]]
-    figures: list[Figure]
+    summary: str
+    statements: list[Statement]
+    warnings: list[str]
+    """What is missing, and what the design cannot show."""
+    sections: list[Section]
+    methods: list[str]
     results: "pd.DataFrame"
     tests: "pd.DataFrame"
+    findings: "pd.DataFrame"
+    breakdown: "pd.DataFrame"
 
     @property
     def tables(self) -> list[Table]:
-        return [table for tables in self.sections.values() for table in tables]
+        return [item for part in self.sections for item in part.items if isinstance(item, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [item for part in self.sections for item in part.items if isinstance(item, Figure)]
+
+    @property
+    def ranking(self) -> list[str]:
+        return [text for part in self.sections if part.title == CHOICES for text in part.remarks]
+
+    @functools.cached_property
+    def frames(self) -> dict[str, "pd.DataFrame"]:
+        """Every table by the stem of its files, with unrounded numbers."""
+        from .frames import table_frame
+
+        return {table.name: table_frame(table) for table in self.tables}
 
 
-def write_report(plan: Plan, store: Store) -> Report:
-    from .frames import results_frame, tests_frame, to_csv
+def write_report(material: Material, folder: Path) -> Report:
+    from . import frames
 
-    results = read_results(plan, store)
-    families = compare_groups(plan, results)
-    groups, choices = group_tables(results, families), replicability_tables(results)
-    shown = {dict(cell)["treebank"] for cell in families}
-    shown |= {r.axes["treebank"] for r in results if choices and r.kind == "constituency"}
-    scores = [
-        *overview.score_tables(
-            [r for r in results if r.axes["treebank"] not in shown], headline=True
-        ),
-        *overview.score_tables([r for r in results if r.axes["treebank"] in shown], headline=False),
-    ]
-    sections = {
-        "Training groups": groups,
-        "Choices in parsing and scoring": [overview.treebank_table(plan), *choices],
-        "Data": [
-            overview.data_table(plan),
-            overview.preprocessing_table(plan),
-            overview.data_tally_table(plan),
-            overview.trial_tally_table(plan, store, results),
-        ],
-        "All scores": scores,
-    }
-    sections = {title: [t for t in tables if t.rows] for title, tables in sections.items()}
+    findings = find(topics_of(material.planned, material.questions), material.results)
+    families = compare_all(real(material.planned), material.real)
+    methods = methods_of(material)
     report = Report(
-        page=store.report_folder / "index.html",
-        status=status_of(plan, store),
-        sections={title: tables for title, tables in sections.items() if tables},
-        figures=threshold_figures(results),
-        results=results_frame(results),
-        tests=tests_frame(families),
+        page=folder / "index.html",
+        status=material.status,
+        summary=summary(findings),
+        statements=statements(findings),
+        warnings=missing_results(material) + power_warnings(material.planned, material.questions),
+        sections=_named_apart(
+            sections_of(material, findings, families, resample_all(material.real))
+        ),
+        methods=methods_paragraphs(methods),
+        results=frames.results_frame(material.results),
+        tests=frames.tests_frame(families),
+        findings=frames.findings_frame(findings),
+        breakdown=frames.breakdown_frame(material.real),
     )
-    texts = {"results.csv": to_csv(report.results), "tests.csv": to_csv(report.tests)}
+    texts = {
+        f"{name}.csv": frames.to_csv(getattr(report, name))
+        for name in ("results", "tests", "findings", "breakdown")
+    }
+    texts["methods.json"] = json.dumps(methods, indent=2, ensure_ascii=False) + "\n"
+    for suffix, escaped in (("md", markdown_text), ("tex", latex_text)):
+        texts[f"methods.{suffix}"] = "\n\n".join(map(escaped, report.methods)) + "\n"
     for table in report.tables:
         texts |= {f"{table.name}.md": to_markdown(table), f"{table.name}.tex": to_latex(table)}
-    texts[report.page.name] = _page(plan, report)
     files = {name: text.encode() for name, text in texts.items()}
     for figure in report.figures:
-        files |= {f"{figure.name}.png": figure.png, f"{figure.name}.pdf": figure.pdf}
-    _replace_files(store.report_folder, files)
+        files[f"{figure.name}.png"], files[f"{figure.name}.pdf"] = draw(figure)
+    files[report.page.name] = _page(material, report, files).encode()
+    _replace_files(folder, files)
     return report
+
+
+def _named_apart(sections: Sequence[Section]) -> list[Section]:
+    """Users' names may differ only in case, or in characters that a file's name leaves out."""
+    seen: Counter[tuple[type, str]] = Counter()
+
+    def renamed(item: Table | Figure) -> Table | Figure:
+        seen[key := (type(item), item.name.casefold())] += 1
+        return dataclasses.replace(item, name=f"{item.name}+{seen[key]}") if seen[key] > 1 else item
+
+    return [dataclasses.replace(part, items=list(map(renamed, part.items))) for part in sections]
 
 
 def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
     """The last report's files go, so that none is stale; files that the user added stay."""
-    listing = folder / ".files.json"
+    listing = folder / LISTING
     for name in set(read_json(listing) or ()) - set(files):
         (folder / Path(name).name).unlink(missing_ok=True)
     write_json(listing, list(files))
@@ -88,7 +126,7 @@ def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
         write_atomically(folder / name, content)
 
 
-def _page(plan: Plan, report: Report) -> str:
+def _page(material: Material, report: Report, files: dict[str, bytes]) -> str:
     import jinja2
 
     templates = jinja2.Environment(
@@ -98,5 +136,7 @@ def _page(plan: Plan, report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    return templates.get_template("page.html").render(plan=plan, report=report)
+    templates.filters["png"] = lambda figure: base64.b64encode(files[f"{figure.name}.png"]).decode()
+    templates.tests["table"] = lambda item: isinstance(item, Table)
+    flags = len(audit_flags(material.treebanks))
+    return templates.get_template("page.html").render(material=material, report=report, flags=flags)

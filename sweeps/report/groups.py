@@ -1,4 +1,4 @@
-"""Training group against test group, laid out as tables 1b and 2 of Go and Falenska (2024)."""
+"""Systems against test groups, laid out as tables 1b and 2 of Go and Falenska (2024)."""
 
 import dataclasses
 import itertools
@@ -6,37 +6,45 @@ import string
 from collections.abc import Mapping, Sequence
 
 from ...stats.comparisons import ALPHA, Comparison
-from ...stats.wilcoxon import seeds_needed
+from ..analysis.families import Family
+from ..analysis.power import seed_warnings
 from ..results import Cell, Result, grouped, select, values_of
 from ..scorers import SCORERS
 from .table import Entry, Table, described, over_seeds, slug
 
-Families = Mapping[Cell, Mapping[str, Sequence[Comparison]]]
+_NAMES = {"train_on": ("groups", "train"), "architecture": ("architectures", "system")}
 
 
-def group_tables(results: Sequence[Result], families: Families) -> list[Table]:
-    cells = grouped(results, "train_on", "test_on", "seed")
-    return [_table(cell, cells[cell], families[cell]) for cell in cells if cell in families]
+def system_tables(
+    results: Sequence[Result], families: Sequence[Family], factor: str
+) -> list[Table]:
+    """One per cell in which `factor` has several values."""
+    tests: dict[Cell, dict[str, Sequence[Comparison]]] = {}
+    for family in families:
+        if (family.factor, family.method) == (factor, "wilcoxon"):
+            tests.setdefault(family.cell, {})[family.metric] = family.comparisons
+    cells = grouped(results, factor, "test_on", "seed")
+    return [_table(cell, factor, cells[cell], own) for cell, own in tests.items()]
 
 
 def _table(
-    cell: Cell, results: Sequence[Result], families: Mapping[str, Sequence[Comparison]]
+    cell: Cell, factor: str, results: Sequence[Result], families: Mapping[str, Sequence[Comparison]]
 ) -> Table:
     metrics = SCORERS[results[0].kind].headline
     family = families[metrics[0]]
     models = list(dict.fromkeys(name for test in family for name in (test.a, test.b)))
     marks = _marks(models)
-    rows = []
+    rows, counts = [], set()
     for test_on in values_of(results, "test_on"):
-        found = {name: select(results, test_on=test_on, train_on=name) for name in models}
+        found = {name: select(results, test_on=test_on, **{factor: name}) for name in models}
+        counts |= set(map(len, found.values()))
         tests = {m: [test for test in families[m] if test.test_on == test_on] for m in metrics}
         scores = [_entry(found, name, m, tests[m], marks) for name in models for m in metrics]
         rows.append([Entry(test_on), *scores])
     header = [(f"{name} ({marks[name]})", metric.upper()) for name in models for metric in metrics]
-    counts = {len(select(results, test_on=t.test_on, train_on=n)) for t in family for n in models}
-    title = described(cell)
+    (stem, corner), title = _NAMES[factor], described(cell)
     notes = _notes(min(counts), max(counts), len(family))
-    return Table(slug(f"groups {title}"), title, [("train", "test"), *header], rows, 1, notes, True)
+    return Table(slug(f"{stem} {title}"), title, [(corner, "test"), *header], rows, 1, notes, True)
 
 
 def _entry(
@@ -51,7 +59,7 @@ def _entry(
         for model, results in found.items()
         if results
     }
-    significant = [{test.a, test.b} for test in tests if test.p is not None and test.p <= ALPHA]
+    significant = [{test.a, test.b} for test in tests if (test.inference.p or 1) <= ALPHA]
     return dataclasses.replace(
         over_seeds([result.metrics[metric] for result in found[name]]),
         bold=name in means and means[name] == max(means.values()),
@@ -74,12 +82,4 @@ def _notes(fewest: int, most: int, comparisons: int) -> list[str]:
         f"A superscript names a model that differs at p = {ALPHA} or less (exact two-sided "
         "Wilcoxon test over seeds, uncorrected). It speaks of these models and test sentences only."
     ]
-    alone, corrected = seeds_needed(ALPHA), seeds_needed(ALPHA, comparisons)
-    if most < alone:
-        notes.append(f"No difference can be significant with fewer than {alone} seeds.")
-    elif most < corrected:
-        notes.append(
-            f"No difference can survive Holm's correction for a metric's {comparisons} comparisons "
-            f"with fewer than {corrected} seeds."
-        )
-    return notes
+    return notes + [text for text in seed_warnings(most, comparisons) if "Wilcoxon" in text]

@@ -9,9 +9,12 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ...infra.store import Store
+from ..analysis.power import power_warnings
 from ..plan import Plan, Status, Trial, is_done
+from ..results import planned_points
+from .audit import audit_flags, audit_table
 from .build import Report
-from .overview import data_table, data_tally_table
+from .data import data_table, data_tally_table
 from .table import Entry, Table, columns, entries, shown
 
 _SUPERSCRIPTS = str.maketrans("abcdefghijklmnoprstuvwxyz,", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ˒")
@@ -56,8 +59,13 @@ def _text(entry: Entry) -> Text:
     return Text.assemble((entry.text + marks, "bold" if entry.bold else ""), (spread, "dim"))
 
 
-def show_data(plan: Plan, console: Console) -> None:
-    show_tables([data_table(plan), data_tally_table(plan)], console)
+def show_data(plan: Plan, console: Console, *, audit: bool = False) -> None:
+    """The audit's flags always; its table if `audit`."""
+    makers = [data_table, data_tally_table, *([audit_table] if audit else [])]
+    show_tables([make(plan.treebanks) for make in makers], console)
+    console.print()
+    for flag in audit_flags(plan.treebanks):
+        console.print(f"Audit: {flag}", style="yellow")
 
 
 def show_plan(plan: Plan, store: Store, console: Console) -> None:
@@ -69,6 +77,8 @@ def show_plan(plan: Plan, store: Store, console: Console) -> None:
     header = columns("treebank", "architecture", "axes", "trials")
     notes = [f"Left out: {reason}." for reason in plan.left_out]
     show_tables([Table("plan", f"Plan of {plan.study}", header, rows, 3, notes)], console)
+    for warning in power_warnings(planned_points(plan), plan.questions):
+        console.print(warning, style="yellow")
     trials = plan.distinct_trials()
     if shared := len(plan.trials) - len(trials):
         console.print(
@@ -101,6 +111,15 @@ def show_status(status: Status, console: Console) -> None:
 
 def show_report(report: Report, console: Console) -> None:
     show_tables([table for table in report.tables if table.headline], console)
+    console.print("\nFindings", style="bold")
+    console.print(report.summary)
+    for statement in report.statements:
+        style = "bold" if statement.verdict == "difference" else ""
+        console.print(f"- {statement.place}: {statement.claim}", style=style)
+    for sentence in report.ranking:
+        console.print(f"- {sentence}")
+    for warning in report.warnings:
+        console.print(warning, style="yellow")
     console.print()
     show_status(report.status, console)
     console.print(f"Report: {report.page}")

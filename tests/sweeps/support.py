@@ -1,16 +1,21 @@
 """Small studies, and ways to run them with and without Ray."""
 
 import contextlib
+import functools
 import io
 from dataclasses import dataclass
 
+from parsesweep.datasets.packing import unpack
+from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store import Store
 from parsesweep.sweeps.cli import main
 from parsesweep.sweeps.planner import make_plan
 from parsesweep.sweeps.study import load_study
 from parsesweep.sweeps.trial import run_trial
 
-NETWORK = "word_dim = 8\ntag_dim = 8\nhidden_dim = 16\ndropout = 0.0\nepochs = 2\nlearning_rate = 0.02\n"
+NETWORK = (
+    "word_dim = 8\ntag_dim = 8\nhidden_dim = 16\ndropout = 0.0\nepochs = 2\nlearning_rate = 0.02\n"
+)
 STUDY = f"""name = "small"
 
 [treebanks.toy]
@@ -72,3 +77,23 @@ def filled_store(folder, *overrides, text=STUDY):
     for trial in plan.distinct_trials():
         run_trial(trial, store, lambda step, metrics: None)
     return plan, store
+
+
+def invent_results(plan, store, draw, skip=lambda trial: False):
+    """`draw(axes, sentences)` gives each sentence's words, right heads and right arcs."""
+    sentences = functools.cache(lambda digest: unpack(store.get_data(digest)))
+    for trial in plan.trials:
+        if not skip(trial):
+            folder = store.trial(trial.key)
+            folder.finish_training({"tally": {}, "provenance": provenance()}, lambda model: None)
+            for evaluation in trial.evaluations:
+                gold = sentences(evaluation.test)
+                words, heads, arcs = draw(trial.axes | evaluation.axes, gold)
+                counts = {"length": list(map(len, gold)), "uas": heads}
+                counts |= dict.fromkeys(("words", "content_gold", "content_test"), words)
+                counts |= dict.fromkeys(("las", "las_universal", "clas"), arcs)
+                folder.finish_evaluation(evaluation.key, {"tally": {}, "breakdown": {}}, counts)
+
+
+def table_named(report, name):
+    return next(table for table in report.tables if table.name.startswith(name))

@@ -31,9 +31,9 @@ def test_the_grid_is_the_product_of_its_axes(tmp_path):
         "grid.architecture=[transition,pcfgla]",
         "grid.balance=[garimella,random]",
         "grid.rare_threshold={transition=[0,1],pcfgla=5}",
-        "grid.dropout=[0.1,0.2]",
+        "grid.word_dropout=[0.1,0.2]",
     )
-    names = ("balance", "train_on", "seed", "architecture", "rare_threshold", "dropout")
+    names = ("balance", "train_on", "seed", "architecture", "rare_threshold", "word_dropout")
     parsers = [*itertools.product(["transition"], [0, 1], [0.1, 0.2]), ("pcfgla", 5, None)]
     data = itertools.product(["garimella", "random"], ["female", "male"], [1, 2])
     expected = {place + parser for place in data for parser in parsers}
@@ -51,7 +51,7 @@ def test_all_seeds_see_the_same_data(tmp_path):
     "change",
     [
         "name=other",
-        "parsers.transition.dropout=0.5",
+        "parsers.transition.word_dropout=0.25",
         "resources.threads=2",
         "treebanks.toy.language=x",
     ],
@@ -121,8 +121,8 @@ def test_the_plan_says_what_it_left_out_and_why(tmp_path):
         ("seed = [1, 2]", "epochs = [1, 2]", 16, "is also a grid axis"),
         ('"transition"', '"transiton"', 8, "Did you mean 'transition'"),
         ('"female", ', '"femal", ', 7, "Did you mean 'female'"),
-        ("cycles = 1", "cycle = 1", 26, "Did you mean 'cycles'"),
-        ("cycles = 1", "cycles = 99", 26, "must be from 0 to"),
+        ("cycles = 1", "cycle = 1", 28, "Did you mean 'cycles'"),
+        ("cycles = 1", "cycles = 99", 28, "must be from 0 to"),
         ("authors = 40", "authors = 4", 3, "too few"),
         (GENERATED, 'file = "x"', 4, "Did you mean 'files'"),
         (f"toy]\n{GENERATED}", "sl_rogg]", 3, "Did you mean 'sl_rog'"),

@@ -1,3 +1,5 @@
+import hashlib
+import importlib.metadata
 import json
 import re
 import statistics
@@ -8,10 +10,19 @@ import pytest
 from scipy import stats
 
 import parsesweep
+from parsesweep.datasets.conll import format_conll
+from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.stats.samples import draw_samples
 from parsesweep.sweeps.report.table import Entry, Table, to_latex, to_markdown
 from parsesweep.sweeps.study import BUILT_IN
-from tests.sweeps.support import STUDY, cli, filled_store, planned_store
+from tests.sweeps.support import (
+    STUDY,
+    cli,
+    filled_store,
+    invent_results,
+    planned_store,
+    table_named,
+)
 
 SIX = ("grid.seed=[1,2,3,4,5,6]", "grid.train_on=[female,male,generic]")
 # Correct words of 1,000 by seed: female always beats male; generic lies on both sides of each.
@@ -22,27 +33,20 @@ CORRECT = {
 }
 
 
-def invent_results(plan, store, skip=lambda trial: False):
-    for trial in plan.trials:
-        if not skip(trial):
-            folder = store.trial(trial.key)
-            folder.finish_training({"tally": {}}, lambda model: None)
-            correct = CORRECT[trial.axes["train_on"]][trial.axes["seed"] - 1]
-            counts = {name: [1000] for name in ("length", "words", "content_gold", "content_test")}
-            counts |= {name: [correct] for name in ("las", "las_universal", "clas")} | {
-                "uas": [900]
-            }
-            for evaluation in trial.evaluations:
-                folder.finish_evaluation(evaluation.key, {"counts": counts, "tally": {}})
+pytestmark = pytest.mark.usefixtures("few_figures")
 
 
-def table_named(report, name):
-    return next(table for table in report.tables if table.name.startswith(name))
+def invent_totals(plan, store, skip=lambda trial: False):
+    def draw(axes, sentences):
+        first = np.arange(len(sentences)) == 0
+        return 1000 * first, 900 * first, CORRECT[axes["train_on"]][axes["seed"] - 1] * first
+
+    invent_results(plan, store, draw, skip)
 
 
 def test_the_table_has_means_spread_bold_and_superscripts(tmp_path):
     plan, store = planned_store(tmp_path, *SIX)
-    invent_results(plan, store)
+    invent_totals(plan, store)
     table = table_named(parsesweep.report(store.root), "groups")
     assert [row[0].text for row in table.rows] == ["female", "male", "generic"]
     assert table.header[1:3] == [("female (F)", "UAS"), ("female (F)", "LAS")]
@@ -52,7 +56,7 @@ def test_the_table_has_means_spread_bold_and_superscripts(tmp_path):
         Entry("80.90", "±1.54"),
     ]
     assert table.rows[0][1::2] == [Entry("90.00", "±0.00", True)] * 3
-    assert "fewer than 9 seeds" in table.notes[-1]
+    assert "9 comparisons: 9 seeds would" in table.notes[-1]
     latex = (store.report_folder / f"{table.name}.tex").read_text()
     assert r"\textbf{81.50}\textsuperscript{M}" in latex
     assert "<b>81.50</b><sup>M</sup>" in (store.report_folder / "index.html").read_text()
@@ -61,7 +65,7 @@ def test_the_table_has_means_spread_bold_and_superscripts(tmp_path):
 
 def test_the_csv_files_hold_every_score_and_test(tmp_path):
     plan, store = planned_store(tmp_path, *SIX)
-    invent_results(plan, store)
+    invent_totals(plan, store)
     parsesweep.report(store.root)
     results = pd.read_csv(store.report_folder / "results.csv")
     assert list(results) == [
@@ -70,6 +74,8 @@ def test_the_csv_files_hold_every_score_and_test(tmp_path):
     ]
     assert len(results) == 18 * 3 * 4
     tests = pd.read_csv(store.report_folder / "tests.csv").query("metric == 'las'")
+    assert set(tests.method) == {"wilcoxon", "permutation", "bootstrap", "jackknife"}
+    tests = tests.query("method == 'wilcoxon'")
     assert len(tests) == 9
     for test in tests.itertuples():
         differences = np.subtract(CORRECT[test.a], CORRECT[test.b])
@@ -81,9 +87,11 @@ def test_the_csv_files_hold_every_score_and_test(tmp_path):
 def test_an_unfinished_sweep_says_what_is_missing(tmp_path):
     plan, store = planned_store(tmp_path, *SIX)
     assert "0 of 18 trials" in parsesweep.report(store.root).page.read_text()
-    invent_results(plan, store, skip=lambda trial: trial.axes["train_on"] == "male")
+    invent_totals(plan, store, skip=lambda trial: trial.axes["train_on"] == "male")
     report = parsesweep.report(store.root)
     assert "12 of 18 trials" in report.page.read_text()
+    assert "18 of 54 scores are missing (train_on male)" in report.page.read_text()
+    assert {statement.verdict for statement in report.statements} == {"declined"}
     assert table_named(report, "groups").rows[0][4].text == "–"
     assert report.tests.query("b == 'male'").p.isna().all()
     assert json.loads(cli("status", store.root, "--json").out)["done"] == 12
@@ -92,7 +100,7 @@ def test_an_unfinished_sweep_says_what_is_missing(tmp_path):
 def test_users_text_stays_text(tmp_path):
     name = "=<script>_50%&|"
     plan, store = planned_store(tmp_path, *SIX, text=STUDY.replace("toy", f'"{name}"'))
-    invent_results(plan, store)
+    invent_totals(plan, store)
     assert "<script>" not in parsesweep.report(store.root).page.read_text()
     assert set(pd.read_csv(store.report_folder / "results.csv").treebank) == {f"'{name}"}
     table = Table("t", "t", [("", "a")], [[Entry(name)]])
@@ -103,7 +111,7 @@ def test_users_text_stays_text(tmp_path):
 def test_a_new_report_removes_its_stale_files_only(tmp_path):
     for changes in (SIX, (*SIX, "grid.rare_threshold=1")):
         plan, store = planned_store(tmp_path, *changes)
-        invent_results(plan, store)
+        invent_totals(plan, store)
         parsesweep.report(store.root)
         (store.report_folder / f"mine{len(changes)}.tex").touch()
     assert len(list(store.report_folder.glob("groups*.tex"))) == 1
@@ -140,7 +148,7 @@ def test_the_replicability_study_gives_the_papers_tables_and_figure(catalog_data
 
     section_5 = {"tags": "own", "preset": "pen", "functions": True, "test_on": "all"}
     counts = [
-        pd.DataFrame(store.trial(trial.key).evaluation(evaluation.key)["counts"])
+        pd.DataFrame(store.trial(trial.key).counts(evaluation.key))
         for trial in plan.trials
         for evaluation in trial.evaluations
         if evaluation.axes == section_5
@@ -154,6 +162,51 @@ def test_the_replicability_study_gives_the_papers_tables_and_figure(catalog_data
     assert [entry.text for entry in table_named(report, "test-samples").rows[0][1:6]] == [
         f"{value:.2f}" for value in (*samples, max(samples) - min(samples))
     ]
-    (figure,) = report.figures
+    (figure,) = (figure for figure in report.figures if figure.name.startswith("thresholds"))
+    gold, own = figure.panels[0].series
+    assert (gold.label, own.x, f"{own.y[1]:.2f}") == (
+        "gold tags",
+        [1, 10],
+        mean(f"{modes[0]} and preset == 'pen' and tags == 'own'"),
+    )
+    beside = report.frames["published-functions"].set_index("treebank")
+    assert beside.source.to_dict().items() >= {
+        ("de_pcc", "ours"),
+        ("Swedish", "published, other data"),
+    }
+    assert f"{beside.loc['de_pcc', 'own tags allGF']:.2f}" == mean(
+        "functions and preset == 'pen' and tags == 'own'"
+    )
     assert (store.report_folder / f"{figure.name}.pdf").read_bytes().startswith(b"%PDF")
     assert not re.search(r'(src|href)="(?!data:|#)', report.page.read_text())
+
+
+def test_every_table_is_a_frame_with_unrounded_numbers_and_a_signature(tmp_path):
+    plan, store = planned_store(tmp_path, *SIX)
+    invent_totals(plan, store)
+    report = parsesweep.report(store.root)
+    table = table_named(report, "groups")
+    frame = report.frames[table.name]
+    assert frame["male (M) LAS sd"][0] == pytest.approx(np.std(CORRECT["male"], ddof=1) / 10)
+    assert set(report.frames) == {path.stem for path in store.report_folder.glob("*.md")} - {
+        "methods"
+    }
+    assert "done:18/18" in table.signature and frame.attrs["signature"] == table.signature
+    for other in report.tables:
+        assert "done:18/18" in (store.report_folder / f"{other.name}.tex").read_text()
+    plan, store = planned_store(tmp_path, *SIX, "parsers.transition.epochs=3")
+    invent_totals(plan, store)
+    assert parsesweep.report(store.root).tables[0].signature != table.signature
+
+
+def test_the_methods_name_every_setting_checksum_and_version(tmp_path):
+    (tmp_path / "mine.conllu").write_text("".join(map(format_conll, generate(GeneratedSettings()))))
+    text = STUDY.replace("generated = { sentences = 800, authors = 40 }", 'files = "mine.conllu"')
+    plan, store = planned_store(tmp_path, "grid.train_on=all", text=text)
+    invent_results(plan, store, lambda axes, sentences: [np.ones(len(sentences), int)] * 3)
+    prose = " ".join(parsesweep.report(store.root).methods)
+    assert hashlib.sha256((tmp_path / "mine.conllu").read_bytes()).hexdigest() in prose
+    assert all(f"{name} = " in prose for name in plan.trials[0].training["settings"])
+    assert "seed = 1, 2;" in prose and "epochs = 2;" in prose
+    assert f"torch = {importlib.metadata.version('torch')}" in prose
+    assert str(tmp_path) not in (store.report_folder / "methods.json").read_text()

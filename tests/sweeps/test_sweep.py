@@ -105,6 +105,7 @@ def gender(shared, tmp_path_factory):
     changes = ["grid.seed=[1,2]", "grid.train_on=[female,male]", "grid.rare_threshold=0"]
     changes += [f"treebanks.{name}.train_sentences=200" for name in ("sl_rog", "pcm_nsc")]
     changes += [f"parsers.{a}.{s}" for a in ("transition", "graph") for s in NETWORK.splitlines()]
+    changes += ["parsers.transition.batch_transitions=64"]
     arguments = ["--out", folder / "out", *(f"--set={change}" for change in changes)]
     trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-s0", "-o", folder / "trace"]
     trace += ["-e", "signal=none", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg"]
@@ -123,7 +124,9 @@ def test_the_user_sees_progress_and_tables_but_not_rays_logs(gender):
     folder, output, *_ = gender
     assert "16/16 trials" in output and "planned 16, done 16, failed 0" in output
     assert "female (F)" in output
-    assert not re.search(r"INFO|WARN|Warning|Traceback|pid=|Trial \w+", output), output
+    assert not re.search(
+        r"INFO|WARN|Warning|Traceback|pid=|Trial \w+|Configuration|View det", output
+    ), output
     results = pd.read_csv(folder / "out/report/results.csv")
     assert len(results) == 16 * 3 * 4 and set(results.language) == {"sl", "pcm"}
     assert results.query("metric == 'las'").value.between(20, 90).all()
@@ -258,8 +261,8 @@ def test_ui_rebuilds_mlflow_from_the_store_and_serves_it_on_loopback(tmp_path):
 def test_an_unusable_mlflow_loses_nothing_and_sync_repairs_it(tmp_path):
     _, store = filled_store(tmp_path, "grid.seed=1")
     (store.root / "mlflow.db").write_text("This is no database, though it has the name of one.")
-    done = cli("run", write_study(tmp_path), "--out", store.root, "--set=grid.seed=1")
-    assert done.code == 0 and "parsesweep sync" in done.err
+    command = ["run", write_study(tmp_path), "--out", store.root, "--set=grid.seed=1"]
+    assert "parsesweep sync" in run(tmp_path, *PARSESWEEP, *command)
     assert (store.report_folder / "index.html").exists()
     (store.root / "mlflow.db").unlink()
     run(tmp_path, *PARSESWEEP, "sync", store.root)

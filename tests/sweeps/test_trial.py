@@ -26,7 +26,7 @@ def test_stored_counts_are_those_of_the_stored_predictions(tmp_path):
         predicted = conll_sentences(text.decode().split("\n"), "predictions")
         pairs = zip(unpack(store.get_data(evaluation.test)), predicted, strict=True)
         right = [sum(a == b for a, b in zip(g.heads, p.heads, strict=True)) for g, p in pairs]
-        assert record["counts"]["uas"] == right
+        assert list(folder.counts(evaluation.key)["uas"]) == right
 
 
 @pytest.mark.parametrize("architecture", ["transition", "graph", "pcfgla"])

@@ -1,0 +1,137 @@
+import dataclasses
+import random
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+import parsesweep
+from parsesweep.datasets.conll import format_conll
+from parsesweep.datasets.generated import GeneratedSettings, generate
+from parsesweep.datasets.trees import format_tree
+from tests.conftest import unavailable
+from tests.sweeps.support import cli, planned_store
+
+GOLD = generate(GeneratedSettings(sentences=400, authors=40))
+
+
+def write(path, sentences):
+    path.write_text("".join(map(format_conll, sentences)), encoding="utf-8")
+    return path
+
+
+def mislabelled(seed, share):
+    rng = random.Random(seed)
+    for sentence in GOLD:
+        labels = tuple("dep" if rng.random() < share else name for name in sentence.relations)
+        yield dataclasses.replace(sentence, relations=labels)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "gold.conllu", GOLD)
+    for seed in (8, 9, 10):
+        write(tmp_path / f"good{seed}.conllu", mislabelled(seed, 0.1))
+        write(tmp_path / f"poor{seed}.conllu", mislabelled(-seed - 5, 0.2))
+    return tmp_path
+
+
+def test_compare_scores_as_score_does_and_finds_the_better_system(files, few_figures):
+    systems = "--system", "poor=poor*", "--system", "good=good*"
+    done = cli(
+        "compare", "gold.conllu", *systems, "--out", "out", "--group=gender", "--author=author"
+    )
+    assert done.code == 0 and "gold: good scores" in done.out
+    results = pd.read_csv("out/report/results.csv").query("metric == 'las'")
+    assert set(results.test_on) == {"F", "M", "all"}
+    ours = results.query("architecture == 'good' and test_on == 'all'").value
+    expected = [parsesweep.score("gold.conllu", f"good{n}.conllu")["las"] for n in (8, 9, 10)]
+    assert list(ours) == pytest.approx(expected)
+    findings = pd.read_csv("out/report/findings.csv")
+    assert list(findings.verdict) == ["none", "none", "difference"]
+    assert "test authors and seeds" in (files / "out/report/index.html").read_text()
+
+
+def test_the_error_figures_show_recall_as_counted_by_hand(files, few_figures):
+    report = parsesweep.compare("gold.conllu", {"good": "good8*", "poor": "poor8*"}, "out")
+    (figure,) = (f for f in report.figures if f.name.endswith("dependency-length"))
+    right = [
+        truth == guess
+        for gold, found in zip(GOLD, mislabelled(8, 0.1), strict=True)
+        for word, (head, truth, guess) in enumerate(
+            zip(gold.heads, gold.relations, found.relations, strict=True), 1
+        )
+        if head and abs(head - word) == 2
+    ]
+    (recall,) = (panel for panel in figure.panels if panel.y_label == "recall")
+    assert recall.series[0].label == "good"
+    assert recall.series[0].y[1] == pytest.approx(100 * sum(right) / len(right))
+    assert (
+        report.tests.query("method == 'sentence-permutation' and metric == 'las'").p.item() < 0.001
+    )
+    assert report.statements[0].claim.startswith("This run of good scores")
+
+
+def test_a_sentence_without_a_group_is_counted_and_stays_in_all(files, few_figures):
+    attributes = {k: v for k, v in GOLD[0].attributes.items() if k != "gender"}
+    write(files / "gold.conllu", [dataclasses.replace(GOLD[0], attributes=attributes), *GOLD[1:]])
+    report = parsesweep.compare("gold.conllu", {"good": "good8*"}, "out", group="gender")
+    counted = report.frames["data-counts"].set_index("what")["count"]
+    assert counted["sentences in no group: no group label"] == 1
+    assert report.frames["test-samples"]["test size"].item() == len(GOLD)
+
+
+def test_brackets_are_compared_under_each_preset_as_score_counts_them(tmp_path, few_figures):
+    gold, flat = tmp_path / "gold.mrg", tmp_path / "flat.mrg"
+    gold.write_text("".join(format_tree(s) + "\n" for s in GOLD))
+    trees = (dataclasses.replace(s, brackets=s.brackets[:3]) for s in GOLD[1:])
+    flat.write_text("(())\n" + "".join(format_tree(s) + "\n" for s in trees))
+    presets = ["standard", "del", "pen"]
+    report = parsesweep.compare(gold, {"flat": flat}, tmp_path / "out", {"preset": presets})
+    expected = [parsesweep.score(gold, flat, {"preset": preset})["f1"] for preset in presets]
+    assert list(report.results.query("metric == 'f1'").value) == expected
+    assert "scorer: preset" in set(report.frames["ranking"].choice)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--system", "good*"], "NAME=GLOB"),
+        (["--system", "a=good*", "--system", "a=poor*"], "NAME=GLOB"),
+        (["--system", "a=none*"], "no such file"),
+        (["--system", "a=go*"], "gold file is among"),
+        (["--system", "a=short"], "short: sentence 400 is missing"),
+        (["--system", "a=good*", "--group", "gendre"], "gender"),
+        (["--system", "a=good*", "--set", "punctuaton=false"], "punctuation"),
+    ],
+)
+def test_a_mistake_gets_an_error_and_no_report(files, arguments, message):
+    write(files / "short", GOLD[:-1])
+    done = cli("compare", "gold.conllu", *arguments, "--out", "out")
+    assert done.code == 2 and message in done.err
+    assert not (files / "out").exists()
+
+
+def test_compare_never_writes_over_a_study(files):
+    _, store = planned_store(files)
+    done = cli("compare", "gold.conllu", "--system", "a=good*", "--out", store.root)
+    assert done.code == 2 and not store.report_folder.exists()
+
+
+def test_the_latex_compiles_and_figures_are_drawn_whatever_a_system_is_called(files):
+    if not shutil.which("pdflatex"):
+        unavailable("needs pdflatex with booktabs")
+    systems = {"[a]_1 & 50% $x^2$ \\input{#}": "good*", "<b>~{é": "poor*"}
+    report = parsesweep.compare("gold.conllu", systems, "out", group="gender")
+    folder = report.page.parent
+    assert "<b>~" not in report.page.read_text()
+    parts = [path.read_text() for path in folder.glob("*.tex")]
+    for number, figure in enumerate(report.figures):
+        shutil.copy(folder / f"{figure.name}.pdf", files / f"{number}.pdf")
+        parts.append(rf"\includegraphics{{{number}.pdf}}")
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (files / "all.tex").write_text("\\clearpage\n".join([start, *parts, r"\end{document}"]))
+    done = subprocess.run(["pdflatex", "-interaction=batchmode", "all"], capture_output=True)
+    assert done.returncode == 0, (files / "all.log").read_text(errors="replace")[-2000:]
