@@ -46,6 +46,13 @@ def write_json(path: Path, value: Any) -> None:
 def read_json(path: Path) -> Any:
     """None for a file that is missing or cut short."""
     try:
-        return json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return parse_json(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def parse_json(content: bytes | None) -> Any:
+    try:
+        return json.loads(content or b"")
+    except ValueError:
         return None

@@ -7,8 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..datasets.conll import read_conll
 from ..datasets.formats import read_sentences
 from ..datasets.groups import label_sentences
@@ -81,8 +79,10 @@ def compare(
 
 def _report_folder(out: str | Path) -> Path:
     place = Store(out)
+    if place.is_remote:
+        raise InputError("compare writes to a folder, not to a URI", "Name a folder.")
     folder = place.report_folder
-    if place.plan_file.exists() or (any(folder.glob("*")) and not (folder / LISTING).exists()):
+    if place.exists() or (any(folder.glob("*")) and not (folder / LISTING).exists()):
         raise InputError("holds a study, or a report of other origin", "Choose another --out.", out)
     return folder
 
@@ -148,7 +148,7 @@ def _results(
     run = axes | {"train_on": ALL, "architecture": system, "seed": seed, "data_seed": 1}
     run |= {n: v for n, v in vars(scoring).items() if n in chosen or n in scorer.always_shown}
     for test_on in (*treebank.groups, ALL):
-        kept = np.flatnonzero([test_on in (ALL, s.group) for s in treebank.sentences])
+        kept = [n for n, sentence in enumerate(treebank.sentences) if test_on in (ALL, sentence.group)]
         pairs = ([sentences[place] for place in kept] for sentences in (gold, predicted))
         yield Result(
             axes=run | {"test_on": test_on},

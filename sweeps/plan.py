@@ -8,8 +8,7 @@ from typing import Any
 
 from ..datasets.sentence import TreeKind
 from ..infra.errors import InputError
-from ..infra.files import read_json, write_json
-from ..infra.store import Store
+from ..infra.store import PLAN, Store
 from ..parsers.registry import ARCHITECTURES, Architecture
 from ..stats.questions import QUESTIONS
 
@@ -75,14 +74,14 @@ class Plan:
         return list(merged.values())
 
     def save(self, store: Store) -> None:
-        write_json(store.plan_file, dataclasses.asdict(self))
+        store.put_json(PLAN, dataclasses.asdict(self))
 
     @classmethod
     def load(cls, store: Store) -> "Plan":
-        values = read_json(store.plan_file)
+        values = store.get_json(PLAN)
         if values is None:
             remedy = "Run the study again with this --out; finished trials are kept."
-            raise InputError("the plan is missing or damaged", remedy, store.plan_file)
+            raise InputError("the plan is missing or damaged", remedy, store.location)
         return cls(**values | {"trials": list(map(Trial.from_json, values["trials"]))})
 
 
@@ -103,12 +102,18 @@ class Status:
 
 def is_done(trial: Trial, store: Store) -> bool:
     folder = store.trial(trial.key)
-    return folder.record() is not None and all(folder.evaluation(e.key) for e in trial.evaluations)
+    keys = (evaluation.key for evaluation in trial.evaluations)
+    return folder.record() is not None and all(folder.evaluations(keys))
+
+
+def missing_trials(plan: Plan, store: Store) -> list[Trial]:
+    trials = plan.distinct_trials()
+    done = store.each(lambda trial: is_done(trial, store), trials)
+    return [trial for trial, finished in zip(trials, done, strict=True) if not finished]
 
 
 def status_of(plan: Plan, store: Store) -> Status:
-    trials = plan.distinct_trials()
-    missing = [trial for trial in trials if not is_done(trial, store)]
+    trials, missing = plan.distinct_trials(), missing_trials(plan, store)
     failures = [
         Failure(trial.key, trial.name, failure["cause"])
         for trial in missing

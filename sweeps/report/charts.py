@@ -73,7 +73,9 @@ def draw(figure: Figure) -> tuple[bytes, bytes]:
     width, height = max(5.0, 3.4 * across), down * (2.05 + below) + legend
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        canvas, handles, axes = Canvas((width, height)), {}, []
+        canvas: Any = Canvas((width, height))
+        handles: dict[str, Any] = {}
+        axes: list[Any] = []
         for number, panel in enumerate(figure.panels):
             row, column = divmod(number, across)
             left, bottom = width * column / across + 0.65, (down - 1 - row) * (2.05 + below)
@@ -138,6 +140,6 @@ def _draw_panel(axis: Any, panel: Panel, labels: Sequence[str]) -> dict[str, Any
     return handles
 
 
-def bin_ticks(names: Sequence[str]) -> list[tuple[float, str]]:
+def bin_ticks(names: Sequence[str]) -> Sequence[tuple[float, str]]:
     """Every other one of many numbered bins."""
     return list(enumerate(names))[:: 2 if len(names) > 8 else 1]

@@ -16,7 +16,7 @@ def findings_table(findings: Sequence[Finding]) -> Table:
     names, rows = places([finding.topic for finding in findings]), []
     for finding in findings:
         (kind, a, b), answer = finding.topic.asked, finding.answer
-        found, raw = answer.inference, finding.raw and finding.raw.difference
+        found, raw = answer.inference, finding.raw.difference if finding.raw else None
         rows.append(
             entries(names[finding.topic.cell], kind, f"{a}, {b}", answer.basis)
             + [signed(value) for value in (raw, found.difference, found.low, found.high)]
