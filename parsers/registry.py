@@ -18,8 +18,9 @@ class Architecture:
 
     name: str
     kind: TreeKind
-    version: int
+    version: int | str
     """Part of every trial key: raise it when the same settings would train another model."""
+    uses_gpu: bool = False
 
     @property
     def settings(self) -> Any:
@@ -42,8 +43,8 @@ class Architecture:
 ARCHITECTURES = {
     architecture.name: architecture
     for architecture in (
-        Architecture("transition", "dependency", version=1),
-        Architecture("graph", "dependency", version=1),
+        Architecture("transition", "dependency", version=1, uses_gpu=True),
+        Architecture("graph", "dependency", version=1, uses_gpu=True),
         Architecture("pcfgla", "constituency", version=1),
     )
 }
