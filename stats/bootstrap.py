@@ -7,6 +7,7 @@ import zlib
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from .contrasts import Block, Contrast, Floats, Inference, estimate, ratio
 
@@ -18,17 +19,26 @@ _drawn: weakref.WeakKeyDictionary[Block, Floats] = weakref.WeakKeyDictionary()
 
 
 def bootstrap_test(contrast: Contrast, fewest_units: float = FEWEST_EFFECTIVE_UNITS) -> Inference:
-    """A percentile interval. Systems share each test set's draws, and test sets each system's."""
+    """A widened percentile interval. Systems share a test set's draws, and test sets a system's."""
     fewest = min(block.effective_units for _, block in contrast)
     if fewest < fewest_units:
         worth = math.floor(10 * fewest) / 10
         reason = f"a test set is worth {worth} equal units; {fewest_units:g} are needed"
         return Inference("bootstrap", estimate(contrast) if fewest else None, reason=reason)
     draws = np.sum([weight * _draws(block) for weight, block in contrast], axis=0)
+    draws = estimate(contrast) + _widening(fewest) * (draws - estimate(contrast))
     beyond_zero = min((draws <= 1e-9).sum(), (draws >= -1e-9).sum())
     low, high = map(float, np.quantile(draws, [0.025, 0.975]))
     p = min(1.0, 2 * (int(beyond_zero) + 1) / (DRAWS + 1))
     return Inference("bootstrap", estimate(contrast), p, low, high)
+
+
+def _widening(units: float) -> float:
+    """From the width that a known variance, divided by n, would give to that of a t interval."""
+    degrees = max(1.0, units - 1)
+    return float(special.stdtrit(degrees, 0.975) / special.ndtri(0.975)) * math.sqrt(
+        1 + 1 / degrees
+    )
 
 
 def _draws(block: Block) -> Floats:

@@ -9,12 +9,19 @@ from parsesweep.stats.contrasts import difference
 from tests.stats.blocks import block, parsed, scored
 
 
-def test_single_runs_give_scipys_paired_percentile_interval():
-    a, b = np.random.default_rng(1).integers(60, 90, (2, 40))
+def test_single_runs_on_many_units_give_scipys_paired_percentile_interval():
+    a, b = np.random.default_rng(1).integers(60, 90, (2, 300))
     found = bootstrap_test(difference(scored(a), scored(b, system="b")))
     expected = stats.bootstrap((a - b,), np.mean, method="percentile", rng=1)
     interval = tuple(expected.confidence_interval)
     assert (found.low, found.high) == pytest.approx(interval, abs=0.2 * expected.standard_error)
+
+
+def test_few_units_are_widened_to_the_t_interval():
+    a, b = np.random.default_rng(5).integers(60, 90, (2, 16))
+    found = bootstrap_test(difference(scored(a), scored(b, system="b")))
+    low, high = stats.ttest_rel(a, b).confidence_interval()
+    assert found.high - found.low == pytest.approx(high - low, rel=0.04)
 
 
 def test_interval_and_p_equal_a_plain_loop_over_authors_and_seeds():
@@ -26,10 +33,13 @@ def test_interval_and_p_equal_a_plain_loop_over_authors_and_seeds():
         kept = np.concatenate([rows[unit] for unit in rng.integers(25, size=25)])
         scores = [100 * x.part[:, kept].sum(1) / x.whole[:, kept].sum(1) for x in (a, b)]
         draws.append(rng.choice(scores[0], 3).mean() - rng.choice(scores[1], 3).mean())
+    n, centre = a.effective_units, a.scores.mean() - b.scores.mean()
+    widening = stats.t.ppf(0.975, n - 1) / 1.96 * np.sqrt(n / (n - 1))
+    draws = centre + widening * (np.array(draws) - centre)
     found = bootstrap_test(difference(a, b))
     interval = np.quantile(draws, [0.025, 0.975])
     assert (found.low, found.high) == pytest.approx(tuple(interval), abs=0.25 * np.std(draws))
-    below = np.mean(np.array(draws) <= 0)
+    below = np.mean(draws <= 0)
     assert found.p == pytest.approx(2 * min(below, 1 - below), abs=0.05)
 
 
