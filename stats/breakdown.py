@@ -54,9 +54,10 @@ def bracket_breakdown(
     """The brackets that the preset scores; those of an unparsed sentence count at most once."""
 
     def scored(sentence: Sentence) -> Counter[tuple[str, int, int]]:
+        separator = trees.function_separator
         return Counter(
-            (label if scoring.functions else split_label(label, trees.function_separator)[0], *span)
-            for label, *span in (sentence.brackets or ())[scoring.preset != "standard" :]
+            (label if scoring.functions else split_label(label, separator)[0], start, end)
+            for label, start, end in (sentence.brackets or ())[scoring.preset != "standard" :]
         )
 
     sides: tuple[list[_Item], list[_Item]] = [], []
