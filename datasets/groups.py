@@ -1,40 +1,51 @@
-"""Group, author and document of each sentence, from comments or a joined table."""
+"""The group, author and document of each sentence, and which sentences are left out."""
 
 import dataclasses
-from collections import Counter
 from collections.abc import Sequence
 
 from ..infra.errors import InputError
 from ..infra.settings import suggestion
+from .attributes import CONFLICT, Attributes, Join, Values, value_counts
 from .sentence import Sentence, Tally
 from .tables import Table
 from .treebank_spec import ALL, GENERIC, TreebankSpec, label_form
 
 MAX_GROUPS = 50
-_UNLABELLED = frozenset({"", "-", "_", "na", "n/a"})
-_CONFLICT = "\0conflict"
+_TWO_LABELS = "the table gives two different labels"
 
 
 def label_sentences(
-    sentences: Sequence[Sentence], spec: TreebankSpec, table: Table | None, tally: Tally
+    sentences: Sequence[Sentence],
+    spec: TreebankSpec,
+    table: Table | None,
+    tally: Tally,
+    chained: Sequence[Join] = (),
 ) -> tuple[list[Sentence | None], tuple[str, ...]]:
-    """The sentences with their labels (None for one left out), and the names of the groups."""
-    attributes = _Attributes(sentences, spec, table)
-    nothing: list[str | None] = [None] * len(sentences)
+    """The sentences with their labels (None for one left out), and the names of the groups.
+
+    `table` holds `spec.table`, which is joined after the `chained` ones.
+    """
+    last = [Join("table", spec.table, table)] if spec.table and table is not None else []
+    attributes = Attributes(sentences, spec, [*chained, *last])
+    nothing: Values = [None] * len(sentences)
     documents = nothing
     if spec.document != "document" or attributes.has("document"):
         documents = attributes.values(spec.document)
     authors = attributes.values(spec.author) if spec.author else nothing
     labels = attributes.values(spec.group) if spec.group else nothing
-    group_of = _group_names(spec, labels) if spec.group else {}
+    reasons = _reasons_to_leave_out(spec, attributes, len(sentences))
+    wanted = [label for label, reason in zip(labels, reasons, strict=True) if reason is None]
+    group_of = _group_names(spec, wanted) if spec.group else {}
 
     labelled: list[Sentence | None] = []
-    for sentence, label, author, document in zip(
-        sentences, labels, authors, documents, strict=True
+    for sentence, label, author, document, reason in zip(
+        sentences, labels, authors, documents, reasons, strict=True
     ):
         fault = None
-        if _CONFLICT in (label, author, document):
-            fault = "the table gives two different labels"
+        if reason is not None:
+            fault = reason
+        elif CONFLICT in (label, author, document):
+            fault = _TWO_LABELS
         elif spec.group and label is None:
             fault = "no group label"
         elif label is not None and label_form(label) not in group_of:
@@ -50,12 +61,30 @@ def label_sentences(
     return labelled, tuple(dict.fromkeys(group_of.values()))
 
 
+def _reasons_to_leave_out(spec: TreebankSpec, attributes: Attributes, size: int) -> Values:
+    """For each sentence, the first rule of `leave_out` that it meets."""
+    reasons: Values = [None] * size
+    for key, unwanted in spec.leave_out.items():
+        values = attributes.values(key)
+        found = {label_form(value): value for value in value_counts(values)}
+        reason_for = {CONFLICT: _TWO_LABELS}
+        for value in unwanted:
+            if label_form(value) not in found:
+                cause = f"`leave_out` matches nothing: no sentence's '{key}' is '{value}'"
+                raise InputError(cause, suggestion(value, list(found.values())[:MAX_GROUPS]))
+            reason_for[label_form(value)] = f"'{key}' is '{value}'"
+        reasons = [
+            reason or reason_for.get(label_form(value or ""))
+            for reason, value in zip(reasons, values, strict=True)
+        ]
+    if spec.leave_out and all(reasons):
+        raise InputError("`leave_out` leaves no sentence", "Remove some of its values.")
+    return reasons
+
+
 def _group_names(spec: TreebankSpec, labels: Sequence[str | None]) -> dict[str, str]:
     """From each label, in `label_form`, to its group."""
-    spellings = Counter(label for label in labels if label not in (None, _CONFLICT))
-    found: dict[str, str] = {}
-    for label, _ in spellings.most_common():
-        found.setdefault(label_form(str(label)), str(label))
+    found = {label_form(label): label for label in value_counts(labels)}
     listed = ", ".join(f"'{label}'" for label in list(found.values())[:10]) or "none"
     if spec.groups:
         for name, values in spec.groups.items():
@@ -68,78 +97,3 @@ def _group_names(spec: TreebankSpec, labels: Sequence[str | None]) -> dict[str, 
         remedy = f"Name 2 to {MAX_GROUPS} groups in `groups`, other than {ALL} and {GENERIC}."
         raise InputError(cause, remedy)
     return dict(sorted(found.items()))
-
-
-class _Attributes:
-    """Looks a key up for all sentences: in the table if it has that column, else in comments."""
-
-    def __init__(
-        self, sentences: Sequence[Sentence], spec: TreebankSpec, table: Table | None
-    ) -> None:
-        self._sentences = sentences
-        self._spec = spec
-        self._table = table or {}
-        self._keys = dict.fromkeys(key for sentence in sentences for key in sentence.attributes)
-
-    def has(self, key: str) -> bool:
-        return key in self._keys or label_form(key) in self._table
-
-    def values(self, key: str) -> list[str | None]:
-        column = self._table.get(label_form(key))
-        join = self._spec.table
-        if column is None or join is None or label_form(key) == label_form(join.key):
-            return self._comments(key) if column is None or key in self._keys else self._ids()
-        # One spelling for each value, or an author could stand in both train and test.
-        spellings: dict[str, str] = {}
-        agreed: dict[str | None, str | None] = {None: None}
-        ids = self._ids()
-        for name, rows in self._rows(ids).items():
-            value = _agreed([cell for row in rows for cell in column.get(row, [])])
-            agreed[name] = value and spellings.setdefault(label_form(value), value)
-        return [agreed[name] for name in ids]
-
-    def _rows(self, ids: Sequence[str | None]) -> dict[str, list[str]]:
-        """The table's ids for each of ours: the same one, and unclaimed ones in `label_form`."""
-        assert self._spec.table is not None
-        theirs = self._table[label_form(self._spec.table.key)]
-        rows = {name: [name] if name in theirs else [] for name in ids if name is not None}
-        unclaimed: dict[str, list[str]] = {}
-        for name in theirs:
-            if name not in rows:
-                unclaimed.setdefault(label_form(name), []).append(name)
-        return {name: own + unclaimed.get(label_form(name), []) for name, own in rows.items()}
-
-    def _ids(self) -> list[str | None]:
-        spec, join = self._spec, self._spec.table
-        assert join is not None
-        aliases = {"sentence": "sent_id", "document": spec.document, "author": spec.author}
-        ids = self._comments(aliases.get(join.on) or join.on)
-        rows = self._table[label_form(join.key)]
-        if not rows:
-            raise InputError("the table has no rows", "Export or copy it again.", join.file)
-        if not any(self._rows(ids).values()):
-            ours, theirs = next(filter(None, ids), ""), next(iter(rows), "")
-            cause = (
-                f"the table matches no sentence: its '{join.key}' looks like '{theirs}', "
-                f"and the sentences' '{join.on}' like '{ours}'"
-            )
-            raise InputError(cause, "Correct `table.key` or `table.on`.", join.file)
-        return ids
-
-    def _comments(self, key: str) -> list[str | None]:
-        """A key that stands only on the first sentences of documents holds for all of each."""
-        if key not in self._keys:
-            known = [*self._keys, *self._table]
-            raise InputError(f"no sentence has the attribute '{key}'", suggestion(key, known))
-        own = [sentence.attributes.get(key) for sentence in self._sentences]
-        documents = [(s.file, s.attributes.get("document")) for s in self._sentences]
-        first: dict[object, int] = {}
-        openers = [first.setdefault(document, place) for place, document in enumerate(documents)]
-        if all(value is None or openers[place] == place for place, value in enumerate(own)):
-            own = [own[opener] for opener in openers]
-        return [None if value is None else _agreed([value]) for value in own]
-
-
-def _agreed(values: Sequence[str]) -> str | None:
-    forms = {label_form(value): value for value in values if label_form(value) not in _UNLABELLED}
-    return _CONFLICT if len(forms) > 1 else next(iter(forms.values()), None)

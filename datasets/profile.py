@@ -35,6 +35,14 @@ def profile_treebank(treebank: Treebank, tally: Tally) -> dict[str, Any]:
         "shapes": {"raw": {name: _shapes(found) for name, found in _raw(treebank).items()}},
         "splits": [],
     }
+    if spec.expected:
+        sizes = treebank.sizes()
+        profile["expected"] = {
+            name: {"sentences": count, "found": sizes[name], "matches": sizes[name] == count}
+            for name, count in spec.expected.items()
+        }
+    if spec.leave_out:
+        profile["labels"]["leave_out"] = spec.leave_out
     if "constituency" in treebank.kinds:
         stripped = (strip_functions(sentence, spec.trees) for sentence in sentences)
         profile["tags"] = len({tag for sentence in stripped for tag in sentence.tags or ()})

@@ -20,12 +20,18 @@ from ..infra.errors import InputError
 
 STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 10_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+_CHUNK_BYTES = 1 << 20
 _UNPACK: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
 _UNPACK.update({b"BZh%d" % level: bz2.open for level in range(1, 9)})
 
 
 class WrongEncoding(InputError):
     """Text, but not in the encoding that was expected."""
+
+
+class NoSuchFile(InputError):
+    pass
 
 
 def user_path(path: str | Path) -> Path:
@@ -54,7 +60,7 @@ def find_files(patterns: Iterable[str | Path], base: Path = Path()) -> list[Path
             matches = [base / name for name in sorted(names)]
         files = [file for match in matches for file in _files_under(match)]
         if not files:
-            raise InputError("no such file", "Check the path or pattern.", base / pattern)
+            raise NoSuchFile("no such file", "Check the path or pattern.", base / pattern)
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
@@ -102,8 +108,32 @@ def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
         raise InputError(f"cannot be read ({cause})", "Check or replace it.", path) from None
 
 
-def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
-    """Lines without their ends or byte-order marks. A mark wins over `encoding` (default UTF-8)."""
+def _too_large(path: str | Path) -> InputError:
+    cause = f"holds over {MAX_UNPACKED_BYTES:,} bytes when unpacked"
+    return InputError(cause, "Check that it is the right file, and use a part of it.", path)
+
+
+def _check_size(path: str | Path) -> None:
+    """Unpacking alone is far quicker than reading lines, and takes no memory."""
+    with open_bytes(path) as stream:
+        size = Path(path).stat().st_size
+        if not isinstance(stream, io.BufferedReader):
+            size = 0
+            while size <= MAX_UNPACKED_BYTES and (chunk := stream.read(_CHUNK_BYTES)):
+                size += len(chunk)
+    if size > MAX_UNPACKED_BYTES:
+        raise _too_large(path)
+
+
+def read_lines(
+    path: str | Path, encoding: str | None = None, *, any_size: bool = False
+) -> Iterator[str]:
+    """Lines without their ends or byte-order marks. A mark wins over `encoding` (default UTF-8).
+
+    `any_size` is for readers that keep little of what they read.
+    """
+    if not any_size and str(path) != STANDARD_INPUT and os.path.isfile(path):
+        _check_size(path)
     with open_bytes(path) as stream:
         start = stream.peek(4)  # type: ignore[attr-defined]
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -114,10 +144,13 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
         except (LookupError, ValueError):
             raise InputError(f"unknown encoding '{encoding}'", "Try 'latin-1'.", path) from None
-        number = 0
+        number = characters = 0
         try:
             while line := text.readline(MAX_LINE_CHARACTERS + 1):
                 number += 1
+                characters += len(line)  # a pipe cannot be measured beforehand
+                if characters > MAX_UNPACKED_BYTES and not any_size:
+                    raise _too_large(path)
                 if len(line) > MAX_LINE_CHARACTERS:
                     cause = f"the line has over {MAX_LINE_CHARACTERS:,} characters"
                     raise InputError(cause, "Check that this is a treebank.", path, number)
@@ -138,9 +171,9 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
                 text.detach()
 
 
-def read_utf8_lines(path: str | Path) -> Iterator[str]:
+def read_utf8_lines(path: str | Path, *, any_size: bool = False) -> Iterator[str]:
     """For files that have no `encoding` setting."""
     try:
-        yield from read_lines(path)
+        yield from read_lines(path, any_size=any_size)
     except WrongEncoding as error:
         raise InputError(error.cause, "Save it as UTF-8.", path, error.line) from None

@@ -1,19 +1,26 @@
 """A treebank as a study names it: read, labelled and ready to split."""
 
 import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..infra.errors import InputError
+from ..infra.settings import suggestion
+from .attributes import Join
 from .catalog import catalog_entry, fetch
 from .formats import read_sentences
 from .generated import generate
 from .groups import label_sentences
+from .locations import Locations
 from .partition import PARTS, Parts, SplitBy
 from .sentence import Sentence, Tally, TreeKind
 from .tables import read_table
-from .text import file_checksums, find_files, user_path
-from .treebank_spec import TreebankSpec
+from .text import file_checksums
+from .treebank_spec import ALL, TreebankSpec
+
+Read = list[tuple[str, Sentence]]
+"""Each sentence with the setting that named its file: `files`, or a part of a given split."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,12 @@ class Treebank:
     @property
     def kinds(self) -> tuple[TreeKind, ...]:
         return tree_kinds(self.sentences[0])
+
+    def sizes(self) -> dict[str, int]:
+        """The sentences of the whole, of each part of a given split, and of each group."""
+        parts = {part: len(sentences) for part, sentences in (self.given or {}).items()}
+        groups = {name: sum(s.group == name for s in self.sentences) for name in self.groups}
+        return {ALL: len(self.sentences)} | parts | groups
 
 
 def tree_kinds(sentence: Sentence) -> tuple[TreeKind, ...]:
@@ -62,9 +75,25 @@ def load_treebank(
             groups=spec.groups if spec.group else groups,
             author=spec.author or "author",
         )
-    pairs, table_file = _read(spec, base, tally)
-    table = read_table(table_file, spec.table, tally) if spec.table and table_file else None
-    labelled, names = label_sentences([sentence for _, sentence in pairs], spec, table, tally)
+    files, table_files = _find(Locations(name, spec, base))
+    if spec.generated:
+        pairs = [("files", sentence) for sentence in generate(spec.generated)]
+    else:
+        pairs = read_parts(files, spec, tally)
+    joins = [
+        Join(setting, table, read_table(table_files[setting], table, tally))
+        for setting, table in spec.joined.items()
+    ]
+    used = dict.fromkeys([*(sentence.file for _, sentence in pairs), *table_files.values()])
+    checksums = file_checksums(Path(file) for file in used if file)
+    treebank = labelled_treebank(name, spec, pairs, joins, tally)
+    return dataclasses.replace(treebank, sha256=checksums)
+
+
+def labelled_treebank(
+    name: str, spec: TreebankSpec, pairs: Read, joins: Sequence[Join], tally: Tally
+) -> Treebank:
+    labelled, names = label_sentences([s for _, s in pairs], spec, None, tally, joins)
     kept = [(part, s) for (part, _), s in zip(pairs, labelled, strict=True) if s is not None]
 
     split_by = spec.split_by or _widest_unit([sentence for _, sentence in kept])
@@ -79,9 +108,12 @@ def load_treebank(
     for part, sentences in (given or {}).items():
         if not sentences:
             raise InputError(f"the {part} files hold no usable sentence", "Check the files.")
-    files = dict.fromkeys([*(sentence.file for _, sentence in pairs), table_file])
-    checksums = file_checksums(Path(file) for file in files if file)
-    return Treebank(name, spec, [s for _, s in kept], names, split_by, given, +tally, checksums)
+    treebank = Treebank(name, spec, [s for _, s in kept], names, split_by, given, +tally)
+    for key in spec.expected:
+        if key not in (sizes := treebank.sizes()):
+            cause = f"`expected` names '{key}', which is no group and no part of a given split"
+            raise InputError(cause, suggestion(key, sizes))
+    return treebank
 
 
 def _widest_unit(sentences: list[Sentence]) -> SplitBy:
@@ -90,25 +122,28 @@ def _widest_unit(sentences: list[Sentence]) -> SplitBy:
     return "document" if any(sentence.document for sentence in sentences) else "sentence"
 
 
-def _read(
-    spec: TreebankSpec, base: Path, tally: Tally
-) -> tuple[list[tuple[str, Sentence]], Path | None]:
-    """Each sentence with the setting that named its file, and the place of the table."""
-    table_file = base / user_path(spec.table.file) if spec.table else None
-    if spec.generated:
-        return [("files", sentence) for sentence in generate(spec.generated)], table_file
+def _find(locations: Locations) -> tuple[dict[str, list[Path]], dict[str, Path]]:
+    """The files of trees and of tables, each by the setting that names them."""
+    spec = locations.spec
     sources = {part: getattr(spec, part) for part in ("files", *PARTS) if getattr(spec, part)}
-    if spec.catalog:
+    pinned: dict[str, Path] = {}
+    if spec.catalog and not spec.generated:
         entry = catalog_entry(spec.catalog)
         folder = fetch(entry)
         files = {part: entry.matching(patterns, folder) for part, patterns in sources.items()}
-        if spec.table and spec.table.file in entry.sha256:
-            table_file = folder / spec.table.file
+        pinned = {name: folder / name for name in entry.sha256}
     else:
-        files = {part: find_files(patterns, base) for part, patterns in sources.items()}
+        files = {part: locations.files(part, patterns) for part, patterns in sources.items()}
+    tables = {
+        setting: pinned.get(table.file) or locations.file(f"{setting}.file", table.file)
+        for setting, table in spec.joined.items()
+    }
+    return files, tables
 
+
+def read_parts(files: Mapping[str, Sequence[Path]], spec: TreebankSpec, tally: Tally) -> Read:
     part_of: dict[Path, str] = {}
-    pairs: list[tuple[str, Sentence]] = []
+    pairs: Read = []
     for part, paths in files.items():
         for path in paths:
             if part_of.setdefault(path.resolve(), part) != part:
@@ -124,4 +159,4 @@ def _read(
         if tree_kinds(sentence) != tree_kinds(pairs[0][1]):
             cause = "dependency and constituency files are mixed"
             raise InputError(cause, "Make a treebank of each.", sentence.file, sentence.line)
-    return pairs, table_file
+    return pairs

@@ -58,7 +58,7 @@ def _read_text(
     """Only ASCII spaces and tabs separate fields: any other space is, or is part of, a word."""
     rows: dict[str, np.ndarray] = {}
     promised, width, count, number = None, 0, 0, 0
-    for number, raw in enumerate(read_utf8_lines(path), 1):
+    for number, raw in enumerate(read_utf8_lines(path, any_size=True), 1):
         line = raw.replace("\t", " ").strip(" ")
         if not line:
             continue

@@ -14,6 +14,7 @@ from .escapes import unescape_label, unescape_word
 from .unaries import collapse_unaries
 
 MAX_WORDS = 5_000
+MAX_DEPTH = 10_000
 ROOT_ADDED = "trees given a virtual root"
 
 _SHARED_BRACKETS = 200_000
@@ -169,6 +170,9 @@ class TreeBuilder:
                     self.tally[note] += 1
             if action is None or action.kind == "keep":
                 if word is None:
+                    if len(open_phrases) == MAX_DEPTH:
+                        cause = f"the tree is over {MAX_DEPTH:,} phrases deep"
+                        raise TreeError(cause, _PARENTHESES)
                     open_phrases.append(len(labels))
                     labels.append(label)
                     starts.append(length)

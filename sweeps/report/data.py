@@ -23,10 +23,15 @@ def by_balance(profile: Mapping[str, Any]) -> dict[str, list[Mapping[str, Any]]]
 
 
 def data_summary(treebanks: Profiles) -> dict[str, Any]:
-    """Treebank, then `raw` or a balance method (its first split), then group, then sizes."""
+    """Treebank, then `raw` or a balance method (its first split), then group, then sizes.
+
+    Beside them, `expected` compares the counts that the study gives with those found.
+    """
     summary: dict[str, Any] = {}
     for name, profile in treebanks.items():
         summary[name] = {"raw": profile["raw"]}
+        if "expected" in profile:
+            summary[name]["expected"] = profile["expected"]
         for balance, (split, *_) in by_balance(profile).items():
             summary[name][balance] = {
                 group: {size: sum(split[part][group][size] for part in PARTS) for size in _SIZES}
@@ -52,10 +57,22 @@ def data_table(treebanks: Profiles) -> Table:
         origin = "Generated data." if profile["generated"] else profile["credit"] or ""
         if profile["splits"]:
             notes.append(f"{name} is split by {profile['split_by']}. {origin}".strip())
+        if "expected" in profile:
+            notes.append(_against_expected(name, profile["expected"]))
         if any(splits[1:] for splits in by_balance(profile).values()):
             notes.append(f"Ranges span the splits of {name}.")
     header = columns("treebank", "balance", "group", "sentences", "mean length", "authors", *PARTS)
     return Table("data", "Data", [*header, ("", "test authors")], rows, 3, notes)
+
+
+def _against_expected(treebank: str, expected: Mapping[str, Mapping[str, Any]]) -> str:
+    counts = ", ".join(
+        f"{name} {one['found']:,}" + ("" if one["matches"] else f" (expected {one['sentences']:,})")
+        for name, one in expected.items()
+    )
+    if all(one["matches"] for one in expected.values()):
+        return f"{treebank} has the expected numbers of sentences: {counts}."
+    return f"{treebank} does NOT have the expected numbers of sentences: {counts}."
 
 
 def _sizes(splits: Sequence[Mapping[str, Any]], group: str) -> list[Any]:

@@ -137,7 +137,7 @@ def test_awkward_words_and_tags_survive_a_round_trip(word, tag):
 def test_long_and_deep_trees_are_read_and_written():
     for text in (
         "(ROOT " + "(S (NN a) " * 499 + "(NN a)" + ")" * 500,
-        "(ROOT " + "(S " * 20_000 + "(NN a)" + ")" * 20_001,
+        "(ROOT " + "(S " * 9_999 + "(NN a)" + ")" * 10_000,
     ):
         assert cleaned(text) == text
     with pytest.raises(InputError, match="limit is 5,000"):
