@@ -151,7 +151,7 @@ def read_lines(
                 characters += len(line)  # a pipe cannot be measured beforehand
                 if characters > MAX_UNPACKED_BYTES and not any_size:
                     raise _too_large(path)
-                if len(line) > MAX_LINE_CHARACTERS:
+                if len(line) > MAX_LINE_CHARACTERS and line[-1] != "\n":
                     cause = f"the line has over {MAX_LINE_CHARACTERS:,} characters"
                     raise InputError(cause, "Check that this is a treebank.", path, number)
                 if "\0" in line:
