@@ -1,0 +1,1 @@
+"""The steps by which `init` drafts a study from a corpus."""

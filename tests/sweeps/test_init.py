@@ -1,0 +1,225 @@
+import dataclasses
+import gzip
+import re
+from pathlib import Path
+
+import pytest
+
+from parsesweep.datasets.conll import format_conll
+from parsesweep.datasets.generated import GeneratedSettings, generate
+from parsesweep.infra.errors import InputError
+from parsesweep.sweeps.init import init
+from parsesweep.sweeps.planner import make_plan
+from parsesweep.sweeps.study import load_study
+from tests.datasets.test_fuzz import fuzz
+from tests.sweeps.support import cli
+
+SENTENCES = generate(GeneratedSettings(sentences=240, authors=24, mean_length=6))
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, text, encoding="utf-8"):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, encoding)
+    return name
+
+
+def conll(comments=lambda n: {}, numbers=range(240), **changes):
+    """Sentence n is by author n // 10."""
+    return "".join(
+        format_conll(dataclasses.replace(SENTENCES[n], attributes=comments(n), **changes))
+        for n in numbers
+    )
+
+
+def articles():
+    for number in range(24):
+        write(f"corpus/a{number}.conllu", conll(numbers=range(10 * number, 10 * number + 10)))
+
+
+def drafted(files, out="study.toml", **options):
+    """What `init` says, and the treebank's settings and profile, once the study is planned."""
+    said = init(files, out, **options)
+    source = load_study(out)
+    plan = make_plan(source)
+    assert f"a study of {len(plan.trials)} models" in said and not plan.left_out
+    ((name, spec),) = source.study.treebanks.items()
+    return said, spec, plan.treebanks[name]
+
+
+def sizes(profile):
+    return {group: raw["sentences"] for group, raw in profile["raw"].items()}
+
+
+def speakers(n):
+    sex = ["F", "male", "M", "m"][n // 10 % 4]
+    return {"speaker_id": f"s{n // 10}", "speaker_sex": sex, "meta::genre": "ab"[n % 2]}
+
+
+def test_the_command_lists_attributes_groups_by_sex_and_gives_the_next_step():
+    done = cli("init", write("corpus.conllu", conll(speakers)), "--out", "my study.toml")
+    assert done.code == 0 and "meta::genre: a (120), b (120)" in done.out
+    assert "Groups by 'speaker_sex': female (60), male (180)" in done.out
+    assert done.out.endswith("parsesweep run 'my study.toml'\n")
+    assert cli("run", "my study.toml", "--dry-run").code == 0
+
+
+def test_every_setting_that_is_commented_out_works():
+    init([write("corpus.conllu", conll(speakers))])
+    write("study.toml", re.sub(r"(?m)^# (\w+ = )", r"\1", Path("study.toml").read_text()))
+    assert len(make_plan(load_study("study.toml")).trials) == 36 * 5 * 2
+
+
+def test_an_existing_file_is_never_overwritten():
+    write("study.toml", "mine")
+    done = cli("init", write("corpus.conllu", conll()))
+    assert (done.code, Path("study.toml").read_text()) == (2, "mine") and "--out" in done.err
+
+
+def test_paths_are_relative_to_the_study_and_match_only_what_was_given():
+    articles()
+    Path("corpus").rename("corpus [v2]")
+    write("corpus [v2]/README.md", "# A corpus\nOf articles.\n")
+    write("corpus [v2]/documents.tsv", "1\t2\n")
+    Path("corpus [v2]/guide.pdf").write_bytes(b"%PDF\0\xff")
+    said, spec, _ = drafted(["corpus [v2]"], "studies/new/all.toml")
+    assert spec.files == ("../../corpus [[]v2]/*.conllu",) and spec.split_by == "document"
+    assert "hold no trees: README.md, documents.tsv, guide.pdf" in said
+    _, _, profile = drafted([f"corpus [v2]/a{n}.conllu" for n in range(12)])
+    assert sizes(profile) == {"all": 120}
+
+
+@pytest.mark.parametrize("pattern", ["xx-ud-{}.conllu", "{}/part.conllu", "{}.conllu.gz"])
+def test_train_dev_and_test_files_are_a_given_split(pattern):
+    parts = {"train": range(160), "dev": range(160, 200), "test": range(200, 240)}
+    for part, numbers in parts.items():
+        path = Path(write("data/" + pattern.format(part), conll(speakers, numbers)))
+        if path.suffix == ".gz":
+            path.write_bytes(gzip.compress(path.read_bytes()))
+    _, spec, profile = drafted(["data"], group="genre")
+    assert (spec.test, spec.group) == (("data/" + pattern.format("test"),), "meta::genre")
+    assert profile["split_by"] == "the given files"
+
+
+def test_train_and_test_alone_are_split_anew():
+    files = [write("train.conllu", conll(numbers=range(200))), write("test.conllu", conll())]
+    said, spec, _ = drafted(files)
+    assert "No file is named dev" in said and not spec.train
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "group"),
+    [
+        ("Article,Words,Gender\n", "a{n},{n},{sex}\n", None),
+        ("Authors;;\n\nGender;Name;Article\n", "{sex};Zoë {n};A{n}\n", None),
+        ("", "a{n}\t{sex}\n", "column2"),
+    ],
+)
+def test_a_table_is_joined_on_the_column_that_matches(top, row, group):
+    articles()
+    rows = "".join(row.format(n=n, sex="FM"[n % 2]) for n in range(22))
+    table = write("corpus/authors.csv", top + rows, "cp1252")
+    said, spec, profile = drafted(["corpus"], "out/study.toml", table=table, group=group)
+    assert (spec.table.on, sizes(profile)) == ("file", {"female": 110, "male": 110})
+    assert "no group label: 20" in said and spec.author == ("name" if "Name" in top else None)
+
+
+def test_a_table_may_join_on_a_comment_named_author():
+    corpus = write("corpus.conllu", conll(lambda n: {"author": f"s{n // 10}"}))
+    rows = "".join(f"s{n},writer {n},{'FM'[n % 2]}\n" for n in range(24))
+    _, spec, _ = drafted([corpus], table=write("authors.csv", f"id,name,sex\n{rows}"))
+    assert (spec.table.on, spec.split_by, spec.group) == ("author", "author", "sex")
+
+
+def test_values_that_cannot_be_split_are_left_out_and_odd_ones_survive():
+    values = ["all", 'say "\\hi"']
+    text = conll(lambda n: {"author": f"s{n // 10}", "kind": values[n % 2] if n > 9 else "lone"})
+    said, _, profile = drafted([write("corpus.conllu", text)], group="kind")
+    assert sizes(profile) == {"all (group)": 115, 'say "\\hi"': 115}
+    assert "in no group: 'lone'" in said
+
+
+def test_too_few_authors_give_a_narrower_split_and_a_warning():
+    text = conll(lambda n: {"author": f"s{n // 60}", "sex": "FM"[n // 120]})
+    said, spec, _ = drafted([write("corpus.conllu", text)])
+    assert spec.split_by == "sentence" and "One author may be in both train and test" in said
+
+
+def test_a_gender_that_makes_no_groups_is_passed_over_unless_it_was_asked_for():
+    corpus = write("corpus.conllu", conll(lambda n: {"sex": "M" if n else "F"}))
+    with pytest.raises(InputError, match="no two values have enough sentences"):
+        init([corpus], group="sex")
+    said, spec, _ = drafted([corpus])
+    assert spec.group is None and "Not grouped by 'sex'" in said
+
+
+def test_broken_trees_other_tags_and_an_encoding_get_their_settings():
+    text = re.sub(r"(?m)^(\d+\t\S+)\t_\t_\t\S+", r"\1\t_\t_\tX", conll(tags=None))
+    corpus = write("corpus.conllu", text + "1\tcafé\t_\t_\tX\t_\t1\troot\t_\t_\n", "latin-1")
+    with pytest.raises(InputError, match="--encoding"):
+        init([corpus])
+    said, spec, _ = drafted([corpus], encoding="latin-1")
+    assert (spec.bad_trees, spec.encoding) == ("skip", "latin-1") and "not a tree: 1" in said
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        ([], {}, "needs files"),
+        (["-"], {}, "needs files"),
+        (["absent"], {}, "absent: no such file"),
+        (["table.csv"], {}, "no trees in table.csv"),
+        (["corpus", "brackets"], {}, "are mixed"),
+        (["brackets"], {}, "too few"),
+        (["untagged"], {}, "untagged:1: the sentence has no UPOS"),
+        (["corpus"], {"group": "speakersex"}, "--group: .*Did you mean 'speaker_sex'"),
+        (["corpus"], {"group": "file"}, "has 1 value"),
+        (["corpus"], {"table": "absent"}, "absent: no such file"),
+        (["corpus"], {"table": "table.csv"}, "'id' like 'x1'.*'speaker_id' like 's0'"),
+        (["corpus"], {"table": "brackets"}, "no row has two columns"),
+        (["corpus"], {"encoding": "utf-9"}, "unknown encoding"),
+    ],
+)
+def test_bad_input_is_explained_and_nothing_is_written(files, options, message):
+    write("corpus", conll(speakers))
+    write("untagged", conll(tags=None, xpos=None))
+    write("brackets", "(S (N a))\n")
+    write("table.csv", "id,sex\nx1,F\nx2,M\n")
+    with pytest.raises(InputError, match=message):
+        init(files, **options)
+    assert not Path("study.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "expected"),
+    [
+        ("sl_rog", {"table": "sl_rog/METADATA/ROG-speakers.tsv"}, {"moški": 3049, "ženski": 3045}),
+        ("de_pcc", {}, {"all": 2193}),
+        ("../benchmark/constituency", {}, {"all": 7075}),
+    ],
+)
+def test_real_corpora_are_drafted(shared, path, options, expected):
+    options = {key: str(shared / "treebanks" / value) for key, value in options.items()}
+    assert sizes(drafted([shared / "treebanks" / path], **options)[2]) == expected
+
+
+def test_a_historical_corpus_loses_its_ids_notes_traces_and_lemmas(shared):
+    _, spec, profile = drafted([shared / "treebanks/is_icepahc/finished/1920*"])
+    assert (spec.trees.id_label, spec.trees.lemma_separator) == ("ID", "-")
+    assert {"traces removed", "CODE nodes removed"} <= profile["tally"].keys()
+
+
+def test_a_damaged_table_gives_a_study_or_our_own_error(tmp_path):
+    corpus = write("corpus", conll(lambda n: {"author": f"s{n // 2}"}, range(12)))
+
+    def draft(table):
+        Path("study.toml").unlink(missing_ok=True)
+        init([corpus], table=str(table))
+        load_study("study.toml")
+
+    rows = "".join(f"s{n},{'FM'[n % 2]}\n" for n in range(6))
+    fuzz(f"id,sex\n{rows}", tmp_path / "table", draft, rounds=100)
