@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -32,6 +32,8 @@ class Point:
 
     axes: Axes
     kind: TreeKind
+    decoding_axes: tuple[str, ...] = field(default=(), kw_only=True)
+    """Of a planned point: the names of its parser's choices after training."""
 
     @property
     def metric(self) -> str:
@@ -65,11 +67,14 @@ P = TypeVar("P", bound=Point)
 
 def planned_points(plan: Plan) -> list[Point]:
     cells = {
-        without(trial.axes | evaluation.axes, ["fold"]): trial.kind
+        without(trial.axes | evaluation.axes, ["fold"]): (trial.kind, evaluation.decoding)
         for trial in plan.trials
         for evaluation in trial.evaluations
     }
-    return [Point(dict(cell), kind) for cell, kind in cells.items()]
+    return [
+        Point(dict(cell), kind, decoding_axes=tuple(decoding or ()))
+        for cell, (kind, decoding) in cells.items()
+    ]
 
 
 def read_results(plan: Plan, store: Store) -> list[Result]:

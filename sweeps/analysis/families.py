@@ -1,13 +1,14 @@
 """Every test between training groups and between architectures, in its Holm family."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...stats.comparisons import METHODS, SEED_METHODS, Comparison, compare_family
 from ...stats.contrasts import Block
-from ..results import Cell, Point, Result, block_of, by, grouped, values_of
+from ..results import Cell, Point, Result, block_of, grouped, values_of
 from ..scorers import SCORERS
+from .cells import across_architectures, compared, members_of
 
 FACTORS = ("train_on", "architecture")
 
@@ -20,36 +21,41 @@ class Family:
     metric: str
     method: str
     comparisons: list[Comparison]
+    systems: tuple[Cell, ...] = ()
+    """The axes of each system that is compared, but for `test_on` and `seed`."""
 
 
 def compare_all(planned: Sequence[Point], results: Sequence[Result]) -> list[Family]:
-    free = (*FACTORS, "test_on", "seed")
-    points = grouped(planned, *free)
-    return [
-        family
-        for cell, members in grouped(results, *free).items()
-        for metric in members[0].exact
-        for family in _families(points[cell], members, metric)
-    ]
+    runs = grouped(results, "seed")
+    families: dict[tuple[Cell, str, str, str], Family] = {}
+    for points in across_architectures(planned, "train_on", "test_on", "seed").values():
+        finished = members_of(grouped(points, "seed"), runs)
+        for metric in finished[0].exact if finished else ():
+            # An architecture that lacks an axis comes by once for each of its values.
+            for family in _families(points, runs, metric):
+                families.setdefault((family.cell, family.factor, metric, family.method), family)
+    return list(families.values())
 
 
-def _families(planned: Sequence[Point], results: Sequence[Result], metric: str) -> Iterator[Family]:
+def _families(
+    planned: Sequence[Point], runs: Mapping[Cell, Sequence[Result]], metric: str
+) -> Iterator[Family]:
     """Both factors are tested here, so that they share each block and its bootstrap draws."""
-    runs = by(results, *FACTORS, "test_on")
 
     @functools.cache
-    def block(*key: str) -> Block | None:
+    def block(key: Cell) -> Block | None:
         return block_of(runs[key], metric) if key in runs else None
 
     for factor in FACTORS:
-        for cell, points in grouped(planned, factor, "test_on", "seed").items():
+        for cell, points in compared(planned, factor, "test_on", "seed").items():
             blocks: dict[str, dict[str, Block | None]] = {}
-            for key, (point, *_) in by(points, *FACTORS, "test_on").items():
-                blocks.setdefault(point.axes["test_on"], {})[point.axes[factor]] = block(*key)
+            for key, (point, *_) in grouped(points, "seed").items():
+                blocks.setdefault(point.axes["test_on"], {})[point.axes[factor]] = block(key)
             if any(found for systems in blocks.values() for found in systems.values()):
+                systems = tuple(grouped(points, "test_on", "seed"))
                 for method in _methods(points, metric):
                     if comparisons := compare_family(blocks, method):
-                        yield Family(cell, factor, metric, method, comparisons)
+                        yield Family(cell, factor, metric, method, comparisons, systems)
 
 
 def _methods(points: Sequence[Point], metric: str) -> Sequence[str]:

@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...parsers.registry import ARCHITECTURES
 from ...stats.contrasts import Block, Contrast, Inference, difference, mean_of
 from ...stats.findings import Answer, Evidence, answer_all
 from ...stats.jackknife import jackknife_test
-from ...stats.questions import RAW_GAP, Asked, askable, common_test, evidence_for
+from ...stats.questions import ABOUT_TRAINING, RAW_GAP, Asked, askable, common_test, evidence_for
 from ..results import Cell, Point, Result, block_of, by, grouped, narrowed, values_of
 from ..scorers import SCORERS
+from .cells import across_architectures, members_of
 
 _POOLED = ("train_on", "test_on", "seed", "data_seed", "placebo")
 
@@ -40,6 +40,12 @@ class Finding:
     raw: Inference | None = None
     """For a gap at equal length: the gap as it stands, uncorrected."""
 
+    @property
+    def general(self) -> bool:
+        """Two training samples give models that truly differ, whatever their labels mean."""
+        about_training = self.topic.asked[0] in ABOUT_TRAINING
+        return not about_training or self.answer.basis in ("placebos", "splits")
+
 
 def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]:
     """Under one scorer setting: asking again under each would only weaken every answer."""
@@ -52,19 +58,27 @@ def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]
     real = [point for point in points if not point.axes.get("placebo")]
     topics += [
         Topic(cell, ("architecture", a, b), members)
-        for cell, members in grouped(real, "architecture", *_POOLED).items()
-        for a, b in itertools.combinations(values_of(members, "architecture"), 2)
+        for a, b, both in architecture_pairs(real)
+        for cell, members in across_architectures(both, *_POOLED).items()
+        if len(values_of(members, "architecture")) == 2
     ]
     return [topic for topic in topics if topic.asked[0] in questions]
 
 
+def architecture_pairs(points: Sequence[Point]) -> Iterator[tuple[str, str, list[Point]]]:
+    """Each two that make the same kind of tree for one treebank, with their points."""
+    for members in by(points, "treebank").values():
+        for ((a,), first), ((b,), second) in itertools.combinations(
+            by(members, "architecture").items(), 2
+        ):
+            if first[0].kind == second[0].kind:
+                yield a, b, first + second
+
+
 def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
     """`results` include those of placebo runs."""
-    within, across = grouped(results, *_POOLED), grouped(results, "architecture", *_POOLED)
-    found = [
-        (across if topic.asked[0] == "architecture" else within).get(topic.cell, [])
-        for topic in topics
-    ]
+    cells = grouped(results, *_POOLED)
+    found = [members_of(grouped(topic.points, *_POOLED), cells) for topic in topics]
     evidence = list(map(evidence_of, topics, found))
     findings = []
     for topic, own, basis, answer in zip(
@@ -121,10 +135,9 @@ def _pairs(results: Sequence[Result], names: Sequence[str], metric: str) -> Iter
 
 
 def _under_one_scorer(planned: Sequence[Point]) -> list[Point]:
-    classes = [a.decoding for a in ARCHITECTURES.values()] + [s.settings for s in SCORERS.values()]
-    after = {field.name for cls in classes if cls for field in dataclasses.fields(cls)}
+    scoring = {field.name for s in SCORERS.values() for field in dataclasses.fields(s.settings)}
     return [
         point
         for points in by(planned, "treebank", "architecture").values()
-        for point in narrowed(points, *(set(points[0].axes) - after))
+        for point in narrowed(points, *(set(points[0].axes) - scoring - {*points[0].decoding_axes}))
     ]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from ...stats.comparisons import ALPHA
 from ...stats.permutation import permutation_seeds_needed, placebos_needed
 from ...stats.wilcoxon import seeds_needed
-from ..results import Point, by, grouped, values_of
+from ..results import Point, by, values_of
+from .cells import across_architectures, compared
 from .families import FACTORS
-from .findings import topics_of
+from .findings import architecture_pairs, topics_of
 
 _NEEDED = {"Wilcoxon's test": seeds_needed, "the permutation test": permutation_seeds_needed}
 
@@ -17,7 +18,7 @@ def power_warnings(planned: Sequence[Point], questions: Sequence[str]) -> list[s
     families = {
         (len(values_of(points, "seed")), size)
         for factor in FACTORS
-        for points in grouped(planned, factor, "test_on", "seed").values()
+        for points in compared(planned, factor, "test_on", "seed").values()
         if (size := _comparisons(points, factor))
     }
     for seeds in sorted({seeds for seeds, _ in families}):
@@ -29,7 +30,24 @@ def power_warnings(planned: Sequence[Point], questions: Sequence[str]) -> list[s
             f"{draws} placebo draws cannot reach significance among {len(topics)} question(s): "
             f"{needed} would. Fewer `questions` need fewer draws."
         )
-    return warnings
+    return warnings + (_never_compared(planned) if "architecture" in questions else [])
+
+
+def _never_compared(planned: Sequence[Point]) -> list[str]:
+    warnings: dict[str, None] = {}
+    for a, b, both in architecture_pairs(planned):
+        cells = across_architectures(both, "train_on", "test_on", "seed").values()
+        if all(len(values_of(members, "architecture")) == 1 for members in cells):
+            first, second = by(both, "architecture").values()
+            axes = [
+                axis
+                for axis in first[0].axes
+                if axis != "architecture" and axis in second[0].axes
+                if not {*values_of(first, axis)} & {*values_of(second, axis)}
+            ]
+            why = f"value of {' or '.join(axes)}" if axes else "combination of axes"
+            warnings[f"{a} and {b} are not compared, since they share no {why}."] = None
+    return list(warnings)
 
 
 def seed_warnings(seeds: int, comparisons: int) -> list[str]:

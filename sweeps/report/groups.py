@@ -6,6 +6,7 @@ import string
 from collections.abc import Mapping, Sequence
 
 from ...stats.comparisons import ALPHA, Comparison
+from ..analysis.cells import members_of
 from ..analysis.families import Family
 from ..analysis.power import seed_warnings
 from ..results import Cell, Result, grouped, select, values_of
@@ -20,11 +21,15 @@ def system_tables(
 ) -> list[Table]:
     """One per cell in which `factor` has several values."""
     tests: dict[Cell, dict[str, Sequence[Comparison]]] = {}
+    systems: dict[Cell, Sequence[Cell]] = {}
     for family in families:
         if (family.factor, family.method) == (factor, "wilcoxon"):
             tests.setdefault(family.cell, {})[family.metric] = family.comparisons
-    cells = grouped(results, factor, "test_on", "seed")
-    return [_table(cell, factor, cells[cell], own) for cell, own in tests.items()]
+            systems[family.cell] = family.systems
+    runs = grouped(results, "test_on", "seed")
+    return [
+        _table(cell, factor, members_of(systems[cell], runs), own) for cell, own in tests.items()
+    ]
 
 
 def _table(
