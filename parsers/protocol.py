@@ -1,11 +1,11 @@
 """What the sweep asks of an architecture."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ..datasets.sentence import Sentence, Tally
+from ..datasets.sentence import Sentence, Tally, TreeKind
 
 if TYPE_CHECKING:
     from ..datasets.vectors import WordVectors
@@ -74,3 +74,32 @@ class Implementation(Protocol):
     def train(self, settings: Any, training: Training) -> Trained: ...
 
     def load(self, folder: Path, device: str = "cpu", threads: int = 1) -> Parser: ...
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """What a user's own parser works with."""
+
+    model: Path
+    """A folder: empty for training to write into, and with the same files again for parsing."""
+    files: Mapping[str, Path]
+    """The `files` of its table in the study."""
+    device: str = "cpu"
+    threads: int = 1
+
+
+class ParserClass(Protocol):
+    """A user's class. One instance trains, and another parses, perhaps in another process.
+
+    It may also have `Settings` and `Decoding` (dataclasses), `version` and `uses_gpu`.
+    """
+
+    kind: TreeKind
+
+    def __init__(self, settings: Any, place: Workplace) -> None: ...
+
+    def train(self, training: Training) -> Mapping[str, str | int | float] | None:
+        """Writes the model into `place.model`; may give facts for the trial's record."""
+
+    def parse(self, sentences: Sequence[Sentence]) -> Iterable[Sentence]:
+        """Each sentence with its tree. A class that has `Decoding` gets one as well."""

@@ -1,4 +1,4 @@
-"""The architectures by name. Importing this loads neither torch nor Numba."""
+"""The built-in architectures by name. Importing this loads neither torch nor Numba."""
 
 import importlib
 import json
@@ -33,6 +33,10 @@ class Architecture:
         return getattr(self._module("settings"), "Decoding", None)
 
     @property
+    def takes_vectors(self) -> bool:
+        return hasattr(self.settings, "word_dim")
+
+    @property
     def implementation(self) -> Implementation:
         return cast(Implementation, self._module("parser"))
 
@@ -57,7 +61,12 @@ def architecture_named(name: str) -> Architecture:
 
 
 def architecture_of(model: Path) -> Architecture:
-    """The architecture of a saved model."""
+    """The architecture of a saved model, if it is a built-in one."""
+    return architecture_named(description_of(model)["architecture"])
+
+
+def description_of(model: Path) -> dict[str, Any]:
+    """The content of a model's `MODEL_FILE`."""
     try:
         description = json.loads((model / MODEL_FILE).read_bytes())
         name, version = str(description["architecture"]), int(description["format"])
@@ -66,4 +75,4 @@ def architecture_of(model: Path) -> Architecture:
         raise InputError("not a parsesweep model", remedy, model) from None
     if version > MODEL_FORMAT:
         raise InputError(f"model format {version} is too new", "Upgrade parsesweep.", model)
-    return architecture_named(name)
+    return dict(description, architecture=name)

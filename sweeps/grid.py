@@ -6,10 +6,14 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..datasets.balance import Balance
 from ..infra.settings import SettingError, build, require, setting_error, suggestion
+from ..parsers.own.architecture import OwnArchitecture, entry_points
+from ..parsers.own.fields import check_fields
+from ..parsers.own.lookup import architectures_for
 from ..parsers.registry import ARCHITECTURES, Architecture
 from .plan import Axes
 from .scorers import SCORERS
@@ -57,22 +61,29 @@ class Grid:
     test_on: tuple[str, ...] | None
     variants: dict[str, list[Variant]]
     measures: dict[str, list[Measure]]
+    architectures: dict[str, Architecture]
+    """Those that the study runs."""
 
 
-def expand(study: Study) -> Grid:
+def expand(study: Study, base: Path | None = None) -> Grid:
+    """`base` is where the study's paths start. The classes that it names are imported."""
     data_names = _names(DataAxes)
     chosen = {key: _values(v, f"grid.{key}") for key, v in study.grid.items() if key in data_names}
     data = build(DataAxes, chosen, "grid")
     _check_names("grid.treebank", data.treebank or (), study.treebanks)
-    _check_names("grid.architecture", data.architecture or (), ARCHITECTURES)
+    known = architectures_for(study.architectures, base or Path(), _named(study, data))
+    _check_architectures("grid.architecture", data.architecture or (), known)
     for name, table in study.parsers.items():
-        _check_names(f"parsers.{name}", [name], ARCHITECTURES)
-        build(ARCHITECTURES[name].settings, table, f"parsers.{name}")
+        _check_architectures(f"parsers.{name}", [name], known)
+        _settings(known[name], table, f"parsers.{name}")
 
-    everything = ARCHITECTURES.values()
+    everything = known.values()
     settings = [name for arch in everything for name in _names(arch.settings)]
-    for key in study.grid:
+    for key, values in study.grid.items():
         _check_names(f"grid.{key}", [key], data_names + settings)
+        if isinstance(values, dict):
+            having = [arch.name for arch in everything if key in _names(arch.settings)]
+            _check_names(f"grid.{key}", values, having)
     after = [n for a in everything for n in _names(a.decoding) + _names(SCORERS[a.kind].settings)]
     for key in study.evaluation:
         _check_names(f"evaluation.{key}", [key], ["test_on", *after])
@@ -81,13 +92,16 @@ def expand(study: Study) -> Grid:
         _check_names(f"exclude.{key}", [key], ["language", *data_names, *settings])
 
     test_on = study.evaluation.get("test_on")
-    architectures = [ARCHITECTURES[name] for name in data.architecture or ARCHITECTURES]
+    run = {
+        name: known[name] for name in data.architecture or [*ARCHITECTURES, *study.architectures]
+    }
     measures = {arch.name: _measures(study, arch) for arch in everything}
     return Grid(
         data,
         None if test_on is None else tuple(map(str, _values(test_on, "evaluation.test_on"))),
-        {arch.name: _variants(study, arch) for arch in architectures},
+        {name: variants_of(study, arch) for name, arch in run.items()},
         measures,
+        run,
     )
 
 
@@ -103,7 +117,7 @@ def check_size(trials: int) -> None:
         raise setting_error("grid", f"has over {MAX_TRIALS:,} trials", "Split the study.")
 
 
-def _variants(study: Study, architecture: Architecture) -> list[Variant]:
+def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
     fixed = study.parsers.get(architecture.name, {})
     known = _names(architecture.settings)
     grid = study.grid if "seed" in fixed else {"seed": DEFAULT_SEEDS} | study.grid
@@ -111,20 +125,33 @@ def _variants(study: Study, architecture: Architecture) -> list[Variant]:
     for name, values in grid.items():
         where = f"grid.{name}"
         if isinstance(values, dict):
-            having = [a.name for a in ARCHITECTURES.values() if name in _names(a.settings)]
-            _check_names(where, values, having)
             values = values.get(architecture.name)
         if name in known and values is not None:
             if name in fixed:
                 key = f"parsers.{architecture.name}.{name}"
                 raise setting_error(key, "is also a grid axis", f"Set `{where}` instead.")
             axes[name] = _values(values, where)
+    # A user's parser may count rare words in its own way, so only the grid makes that an axis.
+    always = ["seed"] if isinstance(architecture, OwnArchitecture) else ["seed", "rare_threshold"]
     variants = []
     for choice in _product(axes):
-        settings = build(architecture.settings, fixed | choice, "grid")
-        shown = dict.fromkeys(["seed", "rare_threshold", *choice])
+        settings = _settings(architecture, fixed | choice, "grid")
+        shown = dict.fromkeys([*always, *choice])
         variants.append(Variant({n: _label(getattr(settings, n)) for n in shown}, settings))
     return variants
+
+
+def _settings(architecture: Architecture, values: Mapping[str, Any], where: str) -> Any:
+    settings = build(architecture.settings, values, where)
+    if isinstance(architecture, OwnArchitecture):
+        check_fields(dataclasses.asdict(settings), where)
+    return settings
+
+
+def _named(study: Study, data: DataAxes) -> list[str]:
+    """The architectures that a study mentions."""
+    apart = [name for values in study.grid.values() if isinstance(values, dict) for name in values]
+    return list(dict.fromkeys([*(data.architecture or ()), *study.parsers, *apart]))
 
 
 def _measures(study: Study, architecture: Architecture) -> list[Measure]:
@@ -138,6 +165,12 @@ def _measures(study: Study, architecture: Architecture) -> list[Measure]:
         resolved = decoding | scoring
         shown = [name for name in known if name in choice or name in scorer.always_shown]
         labels = {name: _label(resolved[name]) for name in shown}
+        if isinstance(architecture, OwnArchitecture):
+            check_fields(decoding, "evaluation")
+            if "tags" in scorer.always_shown:
+                usual = "gold" if architecture.source.reads_gold_tags else "own"
+                labels = {"tags": usual} | labels
+                _check_names("evaluation.tags", [labels["tags"]], ["own", "gold"])
         measures.append(Measure(labels, decoding or None, scoring))
     return measures
 
@@ -173,6 +206,11 @@ def _check_names(where: str, names: Any, known: Any) -> None:
     for name in names:
         if name not in known:
             raise unknown_name(where, name, known)
+
+
+def _check_architectures(where: str, names: Any, known: Any) -> None:
+    if not set(names) <= set(known):
+        _check_names(where, names, [*known, *entry_points()])
 
 
 def unknown_name(where: str, name: str, known: Any) -> SettingError:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..datasets.labels import strip_functions
 from ..datasets.sentence import Sentence, Tally
@@ -15,8 +15,11 @@ from ..infra.errors import InputError
 from ..infra.files import read_json
 from ..infra.settings import build
 from ..parsers.protocol import Parser, Parses
-from ..parsers.registry import Architecture, architecture_of
+from ..parsers.registry import ARCHITECTURES, Architecture, description_of
 from ..parsers.tagger import guess_tags, learn_tags
+
+if TYPE_CHECKING:
+    from .study import StudyFile
 
 _INPUT_FILE = "input.json"
 _TAG_FIELDS = {"upos": "tags", "xpos": "xpos"}
@@ -45,6 +48,8 @@ class Model:
     architecture: Architecture
     parser: Parser
     preprocessing: Preprocessing
+    notes: Sequence[str] = ()
+    """Counted for every sentence that it parses."""
 
     def parse(
         self, sentences: Sequence[Sentence], decoding: Mapping[str, Any] | None = None
@@ -54,7 +59,7 @@ class Model:
             cause = f"{self.architecture.name} has no setting '{next(iter(decoding))}' for parsing"
             raise InputError(cause, "Leave it out.")
         choices = build(self.architecture.decoding, decoding) if decoding else None
-        tally = Tally()
+        tally = Tally(dict.fromkeys(self.notes, len(sentences)))
         parses = self.parser.parse([self._input(s, tally) for s in sentences], choices)
         whole = [
             dataclasses.replace(found, source=given.source, attributes=_comments(given))
@@ -64,9 +69,11 @@ class Model:
 
     def _input(self, sentence: Sentence, tally: Tally) -> Sentence:
         steps, bare = self.preprocessing, sentence.without_tree()
-        if steps.tag_column is None:
+        if self.architecture.kind == "constituency":
             bare = dataclasses.replace(bare, words=tuple(map(unescape_word, bare.words)))
             return bare if steps.function_labels else strip_functions(bare, steps.trees)
+        if steps.tag_column is None:
+            return bare
         name = _TAG_FIELDS[steps.tag_column]
         if getattr(bare, name) is not None:
             return bare
@@ -83,9 +90,25 @@ def _comments(sentence: Sentence) -> dict[str, str]:
     return {key: value for key, value in sentence.attributes.items() if key != "file"}
 
 
-def load_model(folder: str | Path, *, device: str = "cpu", threads: int = 1) -> Model:
+def load_model(
+    folder: str | Path,
+    *,
+    device: str = "cpu",
+    threads: int = 1,
+    study: "str | Path | StudyFile | None" = None,
+) -> Model:
+    """A model of a user's own parser needs the `study` that defines it, or its entry point."""
     folder = Path(folder)
-    architecture = architecture_of(folder)
+    description = description_of(folder)
+    if description["architecture"] in ARCHITECTURES:
+        return open_model(folder, ARCHITECTURES[description["architecture"]], device, threads)
+    from .own_models import architecture_for
+
+    architecture, notes = architecture_for(folder, description, study)
+    return dataclasses.replace(open_model(folder, architecture, device, threads), notes=notes)
+
+
+def open_model(folder: Path, architecture: Architecture, device: str, threads: int) -> Model:
     values = read_json(folder / _INPUT_FILE)
     if not isinstance(values, dict):
         raise InputError("missing or damaged", "Copy the model again.", folder / _INPUT_FILE)

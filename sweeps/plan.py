@@ -9,6 +9,7 @@ from typing import Any
 from ..datasets.sentence import TreeKind
 from ..infra.errors import InputError
 from ..infra.store import PLAN, Store
+from ..parsers.own.stored import StoredArchitecture
 from ..parsers.registry import ARCHITECTURES, Architecture
 from ..stats.questions import QUESTIONS
 
@@ -52,7 +53,36 @@ class Trial:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Trial":
         evaluations = [Evaluation(**evaluation) for evaluation in values["evaluations"]]
-        return dataclasses.replace(cls(**values), evaluations=evaluations)
+        trial = (OwnTrial if "traits" in values else cls)(**values)
+        return dataclasses.replace(trial, evaluations=evaluations)
+
+    def stored(self) -> "Trial":
+        """As a store should hold it."""
+        return self
+
+
+@dataclass(frozen=True)
+class OwnTrial(Trial):
+    """Of a user's own parser, whose `training` also has its `definition`."""
+
+    traits: dict[str, Any]
+    launch: dict[str, Any] | None
+    """Its table in the study and the study's folder, for `run_trial` alone."""
+
+    @property
+    def architecture(self) -> Architecture:
+        """Made of this trial's own values: nothing is imported, and nothing can be run."""
+        return StoredArchitecture(
+            self.training["architecture"],
+            self.training["definition"]["kind"],
+            self.training["version"],
+            self.traits["uses_gpu"],
+            values=self.training["settings"],
+            decoding_defaults=self.traits["decoding"],
+        )
+
+    def stored(self) -> "OwnTrial":
+        return dataclasses.replace(self, launch=None)
 
 
 @dataclass(frozen=True)
@@ -64,6 +94,8 @@ class Plan:
     """The profile of each treebank and its splits."""
     left_out: list[str] = field(default_factory=list)
     questions: Sequence[str] = QUESTIONS
+    keep: str = "all"
+    register: bool = False
 
     def distinct_trials(self) -> list[Trial]:
         """One per key, with the axes of its first point and the evaluations of all."""

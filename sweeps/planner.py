@@ -9,22 +9,23 @@ from pathlib import Path
 from typing import Any
 
 from ..datasets.labels import strip_functions
+from ..datasets.locations import Locations
 from ..datasets.packing import pack, pack_vectors
 from ..datasets.placebo import with_shuffled_groups
 from ..datasets.profile import add_split, profile_treebank
 from ..datasets.sentence import Sentence, Tally, TreeKind
 from ..datasets.splits import Split, make_splits
-from ..datasets.text import user_path
 from ..datasets.treebank import Treebank, load_treebank
 from ..datasets.treebank_spec import ALL, GENERIC
 from ..datasets.vectors import WordVectors, read_vectors
 from ..infra.digests import digest, digest_json
 from ..infra.errors import InputError
 from ..infra.settings import SettingError, setting_error
-from ..parsers.registry import ARCHITECTURES, Architecture
+from ..parsers.own.architecture import OwnArchitecture
+from ..parsers.registry import Architecture
 from .grid import Grid, Variant, check_size, expand, is_excluded, unknown_name
 from .models import check_tags
-from .plan import Axes, Evaluation, Plan, Trial
+from .plan import Axes, Evaluation, OwnTrial, Plan, Trial
 from .scorers import SCORERS
 from .study import StudyFile
 
@@ -32,19 +33,30 @@ from .study import StudyFile
 def make_plan(source: StudyFile, keep: Callable[[bytes], str] = digest) -> Plan:
     """`keep` receives each prepared data set and returns its digest."""
     with source.located():
-        return _Planner(source, expand(source.study), keep).plan()
+        return _Planner(source, expand(source.study, source.base), keep).plan()
 
 
 class _Planner:
     def __init__(self, source: StudyFile, grid: Grid, keep: Callable[[bytes], str]) -> None:
-        self._study, self._base = source.study, source.path.parent
+        self._study, self._base = source.study, source.base
         self._grid, self._keep = grid, keep
-        self._plan = Plan(self._study.name, questions=self._study.questions)
+        self._plan = Plan(
+            self._study.name,
+            questions=self._study.questions,
+            keep=self._study.keep,
+            register=self._study.register,
+        )
         self._excluded: Counter[int] = Counter()
         self._set_names: dict[str, None] = {}
 
     def plan(self) -> Plan:
         data = self._grid.data
+        # Before the data is read, so that a missing jar or program is reported at once.
+        self._definitions = {
+            name: architecture.definition
+            for name, architecture in self._grid.architectures.items()
+            if isinstance(architecture, OwnArchitecture)
+        }
         for name in data.treebank or self._study.treebanks:
             with _blaming(name):
                 self._add_treebank(name)
@@ -76,9 +88,9 @@ class _Planner:
         data, spec = self._grid.data, self._study.treebanks[treebank_name]
         treebank = load_treebank(treebank_name, spec, self._base, data.data_seed[0])
         architectures = []
-        for name in self._grid.variants:
-            if (kind := ARCHITECTURES[name].kind) in treebank.kinds:
-                architectures.append(ARCHITECTURES[name])
+        for name, architecture in self._grid.architectures.items():
+            if (kind := architecture.kind) in treebank.kinds:
+                architectures.append(architecture)
             else:
                 self._leave_out(f"{name} on {treebank.name}: it has no {kind} trees")
         train_on = self._chosen(treebank, data.train_on, "training")
@@ -87,7 +99,8 @@ class _Planner:
         for column in {getattr(v.settings, "tag_column", "") for v in variants} - {""}:
             check_tags(treebank.sentences, column)
         tally = Tally()
-        vectors = self._vectors(treebank, variants, tally)
+        takers = [v for a in architectures if a.takes_vectors for v in self._grid.variants[a.name]]
+        vectors = self._vectors(treebank, takers, tally)
         profile = self._plan.treebanks[treebank.name] = profile_treebank(treebank, tally)
         if vectors is not None and spec.vectors is not None:
             profile["vectors"] = {"file": Path(spec.vectors).name, "sha256": vectors.digest()}
@@ -123,7 +136,8 @@ class _Planner:
         widths = {getattr(variant.settings, "word_dim", None) for variant in variants} - {None}
         if treebank.spec.vectors is None or not widths:
             return None
-        path = self._base / user_path(treebank.spec.vectors)
+        locations = Locations(treebank.name, treebank.spec, self._base)
+        path = locations.file("vectors", treebank.spec.vectors)
         words = sorted({word for sentence in treebank.sentences for word in sentence.words})
         vectors = read_vectors(path, words, tally)
         width = vectors.matrix.shape[1]
@@ -163,15 +177,21 @@ class _Planner:
                 "train": sets.digest("train", train_on, kind, labels is False),
                 "dev": sets.digest("dev", train_on, kind, labels is False),
             }
-            if hasattr(variant.settings, "word_dim"):
+            if architecture.takes_vectors:
                 training["vectors"] = sets.vectors(train_on)
             if kind == "constituency":
                 training["trees"] = dataclasses.asdict(treebank.spec.trees)
                 training["function_labels"] = labels
             words = sum(map(len, sets.split.train[train_on]))
-            self._plan.trials.append(
-                Trial(digest_json(training), axes, training, words, evaluations)
-            )
+            if isinstance(architecture, OwnArchitecture):
+                training["definition"] = self._definitions[architecture.name]
+                own = architecture.traits, architecture.launch
+                trial: Trial = OwnTrial(
+                    digest_json(training), axes, training, words, evaluations, *own
+                )
+            else:
+                trial = Trial(digest_json(training), axes, training, words, evaluations)
+            self._plan.trials.append(trial)
             check_size(len(self._plan.trials))
 
     def _evaluations(

@@ -1,12 +1,14 @@
 """What `mlflow.pyfunc.load_model` calls to open one of our models."""
 
 import logging
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from ..datasets.formats import sentences_from_lines
 from ..datasets.sentence import Tally
 from .models import load_model
+from .own_models import STUDY_VARIABLE
 from .scorers import SCORERS
 
 _LOG = logging.getLogger("parsesweep")
@@ -14,7 +16,8 @@ _LOG = logging.getLogger("parsesweep")
 
 class _Parser:
     def __init__(self, folder: str) -> None:
-        self._model = load_model(folder)
+        # Not from `model_config` or `params`: a logged model can bring its own values for those.
+        self._model = load_model(folder, study=os.environ.get(STUDY_VARIABLE) or None)
 
     def predict(self, model_input: Any, params: Mapping[str, Any] | None = None) -> list[str]:
         """From texts (CoNLL, brackets or tokenised) to as many texts of CoNLL-U or brackets.

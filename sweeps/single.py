@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -19,12 +20,15 @@ from ..datasets.vectors import read_vectors
 from ..infra.errors import InputError
 from ..infra.files import replacing
 from ..infra.settings import build
+from ..parsers.own.lookup import find_architecture
 from ..parsers.protocol import MODEL_FILE, Trained, Training
-from ..parsers.registry import Architecture, architecture_named
+from ..parsers.registry import Architecture
 from .models import Model, Preprocessing, check_tags, load_model
 from .scorers import SCORERS
+from .study import load_study
 
 _SENTENCES_AT_ONCE = 2000
+_STUDY_TABLES = ("architectures", "parsers", "grid")
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,18 @@ def train(
     threads: int = 1,
     device: str = "cpu",
     report: Callable[[int, Mapping[str, float]], None] = lambda step, metrics: None,
+    study: str | Path | None = None,
 ) -> Trained:
-    """Trains one model and saves it in the folder `out`, which may hold an older model."""
-    architecture, out = architecture_named(arch), Path(out)
-    values = dict(settings or {})
+    """Trains one model and saves it in the folder `out`, which may hold an older model.
+
+    `study` gives the definition of a user's own architecture, and nothing else.
+    """
+    values, out = dict(settings or {}), Path(out)
+    source = None if study is None else load_study(study, _take_overrides(values))
+    with source.located() if source else contextlib.nullcontext():
+        specs, base = (source.study.architectures, source.base) if source else ({}, Path())
+        architecture = find_architecture(arch, specs, base)
+        implementation = architecture.implementation
     inputs = build(
         _Inputs, {k: values.pop(k) for k in list(values) if k in _Inputs.__annotations__}
     )
@@ -60,12 +72,12 @@ def train(
         raise InputError("exists and is not a model", "Choose another --out.", out)
     _check_device(device)
     tally = Tally()
-    sets = [_read_treebank(source, architecture, inputs, tally) for source in (train, dev)]
+    sets = [_read_treebank(part, architecture, inputs, tally) for part in (train, dev)]
     if column := getattr(chosen, "tag_column", None):
         check_tags(itertools.chain(*sets), column)
     vectors = None
     if inputs.vectors is not None:
-        if not hasattr(chosen, "word_dim"):
+        if not architecture.takes_vectors:
             raise InputError(f"{arch} uses no word vectors", "Leave `vectors` out.")
         vectors = read_vectors(inputs.vectors, {w for s in sets[0] for w in s.words}, tally)
     score = functools.partial(SCORERS[architecture.kind].scores, trees=inputs.trees)
@@ -74,7 +86,7 @@ def train(
     )
     with replacing(out) as folder:
         folder.mkdir()
-        trained = architecture.implementation.train(chosen, training)
+        trained = implementation.train(chosen, training)
         steps = Preprocessing(inputs.trees, inputs.function_labels).fitted(chosen, sets[0])
         Model(architecture, trained.parser, steps).save(folder)
     trained.tally.update(tally)
@@ -111,11 +123,17 @@ def parse(
     threads: int = 1,
     device: str = "cpu",
     encoding: str | None = None,
+    study: str | Path | None = None,
 ) -> Tally:
-    """Parses a file, folder, glob or `-` into `output`, which appears only when it is whole."""
+    """Parses a file, folder, glob or `-` into `output`, which appears only when it is whole.
+
+    A model of a user's own parser needs the `study` that defines it, or its entry point.
+    """
     _check_device(device)
     paths = find_files([source])
-    loaded = load_model(model, device=device, threads=threads)
+    decoding = dict(decoding or {})
+    defining = None if study is None else load_study(study, _take_overrides(decoding))
+    loaded = load_model(model, device=device, threads=threads, study=defining)
     tally, trees = Tally(), loaded.preprocessing.trees
     sentences = itertools.chain.from_iterable(
         read_sentences(path, trees, tally, encoding=encoding, bad_trees="ignore") for path in paths
@@ -127,6 +145,19 @@ def parse(
             tally.update(parses.tally)
             stream.write("".join(map(write, parses.sentences)).encode())
     return +tally
+
+
+def _take_overrides(values: dict[str, Any]) -> list[str]:
+    """Removes what `--set` meant for the study, such as the path of a jar, and gives it as such."""
+
+    def flat(key: str, value: Any) -> Iterator[str]:
+        if not isinstance(value, dict):
+            yield f"{key}={json.dumps(value, ensure_ascii=False, default=str)}"
+        for name, inner in value.items() if isinstance(value, dict) else ():
+            yield from flat(f"{key}.{name}", inner)
+
+    tables = [key for key in _STUDY_TABLES if isinstance(values.get(key), dict)]
+    return [override for key in tables for override in flat(key, values.pop(key))]
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..datasets.catalog import catalog_entry, catalog_names
 from ..datasets.text import read_utf8_lines, user_path
@@ -15,11 +15,12 @@ from ..datasets.treebank_spec import TreebankSpec
 from ..infra.errors import InputError
 from ..infra.overrides import apply_overrides
 from ..infra.settings import SettingError, build, require, setting_error, suggestion
+from ..parsers.own.spec import ArchitectureSpec
 from ..stats.questions import QUESTIONS, Question
 
 BUILT_IN = Path(__file__).parent / "studies"
 _SOURCES = {"files", "train", "generated"}
-_SHARED_BY_TREEBANKS = ("folds", "split_by")
+_SHARED_BY_TREEBANKS = ("folds", "split_by", "folder")
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,22 @@ class Resources:
     cpus: int | None = None
     """The CPUs of a local Ray; None takes all."""
     threads: int = 1
+    gpus: Literal["auto", "always", "never"] = "auto"
+    """`auto` takes GPUs while the cluster has any; `always` makes an autoscaler start them."""
     gpu_share: float = 0.25
+    pending: int | None = None
+    """How many trials wait in Ray's queue; None is one per CPU, and at least four."""
+    wait_minutes: float = 20.0
+    checkpoint_seconds: float = 5.0
+    """An epoch or cycle is saved if this much work would otherwise be lost."""
 
     def __post_init__(self) -> None:
         require(self.threads >= 1, "threads", "must be at least 1")
         require(self.cpus is None or self.cpus >= self.threads, "cpus", "must cover `threads`")
         require(0 <= self.gpu_share <= 1, "gpu_share", "must be from 0 to 1")
+        require(self.pending is None or self.pending >= 1, "pending", "must be at least 1")
+        require(self.wait_minutes > 0, "wait_minutes", "must be above 0")
+        require(self.checkpoint_seconds >= 0, "checkpoint_seconds", "must not be negative")
 
 
 @dataclass(frozen=True)
@@ -41,15 +52,21 @@ class Study:
     treebanks: dict[str, TreebankSpec]
     grid: dict[str, Any] = field(default_factory=dict)
     exclude: tuple[dict[str, Any], ...] = ()
+    architectures: dict[str, ArchitectureSpec] = field(default_factory=dict)
     parsers: dict[str, dict[str, Any]] = field(default_factory=dict)
     evaluation: dict[str, Any] = field(default_factory=dict)
     resources: Resources = field(default_factory=Resources)
     folds: int | None = None
     split_by: str | None = None
+    folder: str | None = None
     placebo: int = 0
     """How many times all is run again with the group labels shuffled."""
     questions: tuple[Question, ...] = QUESTIONS
     """What the findings test. The fewer, the less each pays for Holm's correction."""
+    keep: Literal["all", "best"] = "all"
+    """`best` keeps one model per cell, and every trial's scores and predictions."""
+    register: bool = False
+    """Whether each cell's best model enters MLflow's registry."""
 
     def __post_init__(self) -> None:
         require(bool(self.name.strip()), "name", "must not be empty")
@@ -63,6 +80,11 @@ class StudyFile:
     path: Path
     text: str
     overridden: tuple[str, ...]
+
+    @property
+    def base(self) -> Path:
+        """Where the study's paths start: beside it, or for a built-in one in the current folder."""
+        return Path() if self.path.parent == BUILT_IN else self.path.parent
 
     def located(self) -> contextlib.AbstractContextManager[None]:
         """Gives a wrong setting found inside the block its place in this file."""

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,7 +19,8 @@ _FILES_NAMED = 3
 
 
 def methods_of(material: Material) -> dict[str, Any]:
-    treebanks, parsers = {}, {}
+    treebanks = {}
+    parsers: dict[str, dict[str, Any]] = {}
     for name, profile in material.treebanks.items():
         trials = [trial for trial in material.trials if trial.axes["treebank"] == name]
         design = settings_used([{n: t.axes[n] for n in _DESIGN if n in t.axes} for t in trials])
@@ -29,6 +31,8 @@ def methods_of(material: Material) -> dict[str, Any]:
         tables = [{"version": t.training["version"]} | t.training["settings"] for t in trials]
         tables += [e.decoding for trial in trials for e in trial.evaluations if e.decoding]
         parsers[name] = settings_used(tables)
+        if definition := trials[0].training.get("definition"):
+            parsers[name]["definition"] = _defined(definition)
     trained_with = [
         {k: v for k, v in (p | p["libraries"]).items() if k != "libraries"}
         for p in (record["provenance"] for record in material.records.values())
@@ -51,13 +55,15 @@ def methods_of(material: Material) -> dict[str, Any]:
 
 def methods_paragraphs(methods: Mapping[str, Any]) -> list[str]:
     data = [_treebank(name, described) for name, described in methods["treebanks"].items()]
-    systems = [f"{name} was run with {_listed(own)}." for name, own in methods["parsers"].items()]
+    systems = [_parser(name, own) for name, own in methods["parsers"].items()]
     systems += [
         f"The predictions of {name} come from {_files(files)}."
         for name, files in methods["predictions"].items()
     ]
-    if methods["parsers"] and not any("vectors" in one for one in methods["treebanks"].values()):
-        systems.append("No pretrained word vectors were used.")
+    built_in = ["definition" not in own for own in methods["parsers"].values()]
+    if any(built_in) and not any("vectors" in one for one in methods["treebanks"].values()):
+        whose = "" if all(built_in) else " by the built-in parsers"
+        systems.append(f"No pretrained word vectors were used{whose}.")
     systems += [f"Left out: {reason}." for reason in methods["left_out"]]
     analysis = [
         f"Scores are ratios of counts summed over sentences, with {_listed(methods['scorer'])}.",
@@ -75,6 +81,29 @@ def methods_paragraphs(methods: Mapping[str, Any]) -> list[str]:
     analysis.append(f"The analysis used {_listed(methods['analysed_with'])}.")
     analysis.append(f"Signature: {methods['signature']}.")
     return [" ".join(sentences) for sentences in (data, systems, analysis)]
+
+
+def _defined(definition: Mapping[str, Any]) -> dict[str, Any]:
+    lines = {
+        step: shlex.join(definition[step]) for step in ("train", "parse") if step in definition
+    }
+    return {**definition, **lines}
+
+
+def _parser(name: str, described: Mapping[str, Any]) -> str:
+    settings = {key: value for key, value in described.items() if (key, value) != ("version", [""])}
+    own = settings.pop("definition", None)
+    text = f"{name} was run with {_listed(settings)}."
+    if own is None:
+        return text
+    if "class" in own:
+        source = f" (its file has SHA-256 {own['source']})" if own["source"] else ""
+        text += f" It is the Python class {own['class']}{source}."
+    else:
+        order = " on sentences in an order drawn from the seed" if own["shuffle"] else ""
+        text += f" It was trained by `{own['train']}`{order}, and given {own['input']} input"
+        text += f" by `{own['parse']}`."
+    return f"{text} It used the files {_files(own['files'])}." if own["files"] else text
 
 
 def _treebank(name: str, described: Mapping[str, Any]) -> str:

@@ -1,0 +1,1 @@
+"""A user's own parser as an architecture: a Python class, or a pair of command lines."""
