@@ -14,7 +14,10 @@ __path__ = [os.path.dirname(os.path.realpath(__file__))]
 # Loaded on first use, so that importing the package costs nothing.
 _API = {
     "InputError": "infra.errors",
+    "Stopped": "infra.errors",
     "compare": "sweeps.compare",
+    "diff": "sweeps.diff",
+    "init": "sweeps.init",
     "load_model": "sweeps.models",
     "parse": "sweeps.single",
     "report": "sweeps.sweep",

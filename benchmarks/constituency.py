@@ -1,10 +1,10 @@
 """CPU time, peak memory and F1 of pcfgla, and of the Berkeley parser if its jar is given.
 
-    python benchmarks/constituency.py DATA [--jar BerkeleyParser-1.7.jar]
+    python -m benchmarks.constituency DATA [--jar BerkeleyParser-1.7.jar]
 
 DATA holds train.mrg, dev.mrg and test.mrg. Function labels are stripped, and scores follow the
-preset `pen`. Every training and parsing run is a process of its own, on one thread. The Berkeley
-parser runs on a second core at the same time, so that both meet the machine in the same state.
+preset `pen`. Every training and parsing run is a process of its own, on one thread. Ours runs once
+per seed, and then the Berkeley parser once.
 """
 
 import argparse
@@ -15,12 +15,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from constituency_steps import read
-
+from benchmarks.constituency_steps import read
 from parsesweep.datasets.labels import strip_functions
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.datasets.trees import read_trees
@@ -109,9 +107,7 @@ def show(name: str, figures: Figures) -> None:
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
-def run(options: argparse.Namespace, work: Path, pool: ThreadPoolExecutor) -> None:
-    (work / "peer").mkdir()
-    berkeley = pool.submit(run_berkeley, options, work / "peer") if options.jar else None
+def run(options: argparse.Namespace, work: Path) -> None:
     words = sum(map(len, read(options.data / f"{options.on}.mrg")))
     cold, warm = (step(work, "warm_up")["warm_up_process_seconds"] for _ in range(2))
     print(f"Compilation {cold - warm:.1f} s; start-up and a tiny trial {warm:.1f} s.\n")
@@ -120,9 +116,14 @@ def run(options: argparse.Namespace, work: Path, pool: ThreadPoolExecutor) -> No
     for seed in options.seeds:
         runs.append(run_pcfgla(options, work, seed))
         show(f"pcfgla, seed {seed}", runs[-1])
-    mean = {key: statistics.mean(figures[key] for figures in runs) for key in COLUMNS}
-    show("pcfgla, mean", mean)
-    peer = berkeley.result() if berkeley else {}
+    mean = {
+        key: (statistics.median if key.endswith(("seconds", "bytes")) else statistics.mean)(
+            figures[key] for figures in runs
+        )
+        for key in COLUMNS
+    }
+    show("pcfgla: median time, mean score", mean)
+    peer = run_berkeley(options, work) if options.jar else {}
     if peer:
         show("Berkeley", peer)
 
@@ -156,8 +157,8 @@ def main() -> None:
         if path and not path.is_file():
             parser.error(f"{path} is not a file")
     try:
-        with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(1) as pool:
-            run(options, Path(work), pool)
+        with tempfile.TemporaryDirectory() as work:
+            run(options, Path(work))
     except InputError as error:
         parser.error(str(error))
 

@@ -1,9 +1,10 @@
-"""Times both dependency parsers beside spaCy's, on one thread, in CPU seconds.
+"""Times both dependency parsers beside spaCy's and UDPipe 1, on one thread, in CPU seconds.
 
-    python -m benchmarks.dependency DATA --spacy-python PYTHON
+    python -m benchmarks.dependency DATA [--spacy-python PYTHON] [--udpipe]
 
 DATA holds train.conllu, dev.conllu and test.conllu. Every run is a fresh process with an empty
-Numba cache, so that start-up and compilation are measured too.
+Numba cache, so that start-up and compilation are measured too. Ours run once per seed. The
+peers run once; spaCy's speeds are medians over its epochs.
 """
 
 import argparse
@@ -107,11 +108,18 @@ def run_spacy(options: argparse.Namespace, seed: int) -> dict[str, float]:
         "test": [[s.words, s.tags] for s in test],
     }
     result = in_new_process([options.spacy_python, str(HERE / "dependency_spacy.py")], message)
-    predicted = [
-        dataclasses.replace(sentence, heads=tuple(heads), relations=tuple(relations))
-        for sentence, (heads, relations) in zip(test, result.pop("trees"), strict=True)
+    scores = [
+        attachment_scores(
+            test,
+            [
+                dataclasses.replace(sentence, heads=tuple(heads), relations=tuple(relations))
+                for sentence, (heads, relations) in zip(test, trees, strict=True)
+            ],
+        )["las"]
+        for trees in result.pop("trees")
     ]
-    return result | {"test_las": attachment_scores(test, predicted)["las"]}
+    print("spaCy's test LAS by epoch:", ", ".join(f"{las:.2f}" for las in scores), end="\n\n")
+    return result | {"test_las": scores[-1]}
 
 
 def run(name: str, options: argparse.Namespace, seed: int) -> dict[str, float]:
@@ -135,14 +143,13 @@ def show(results: dict[str, dict[str, float]]) -> None:
     for name, row in results.items():
         cells = (format(row[key], form) if key in row else "" for key, (_, form) in COLUMNS.items())
         print(f"| {name} |", " | ".join(cells), "|")
-    peer = results.get("spacy")
-    for name, row in results.items():
-        if peer and row is not peer:
+    if peer := results.get("spacy"):
+        for name, row in ((name, results[name]) for name in OURS if name in results):
             train, parse = (row[key] / peer[key] for key in ("train_rate", "parse_rate"))
-            share = (row["training"] + row["dev_scoring"]) / (3 * peer["epoch"])
+            share = (row["training"] + row["dev_scoring"]) / peer["three_epochs"]
             print(
                 f"\n{name}: trains {train:.2f} and parses {parse:.2f} times as fast as spaCy;"
-                f" a whole run takes {share:.2f} of the time of three spaCy epochs at that rate."
+                f" a whole run takes {share:.2f} of the time of spaCy's first three epochs."
             )
 
 
@@ -150,18 +157,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=lambda text: Path(text).resolve())
     parser.add_argument("--systems", nargs="*", choices=OURS, default=OURS)
-    parser.add_argument("--seeds", nargs="+", type=int, default=[1], help="one run per seed")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3], help="one run per seed")
     parser.add_argument("--spacy-python", type=os.path.abspath, help="a Python with spaCy 3.8")
-    parser.add_argument("--spacy-epochs", type=float, default=1, help="may be a fraction")
-    parser.add_argument("--measure", choices=OURS, help=argparse.SUPPRESS)
+    parser.add_argument("--spacy-epochs", type=int, choices=range(3, 31), default=5, metavar="N")
+    parser.add_argument("--udpipe", action="store_true", help="run UDPipe 1 too")
+    parser.add_argument("--measure", choices=[*OURS, "udpipe"], help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.measure == "udpipe":
+        from benchmarks.dependency_udpipe import measure_udpipe
+
+        print(json.dumps(measure_udpipe(options.data)))
+        return
     if options.measure:
         print(json.dumps(measure_ours(options.measure, options.data, options.seeds[0])))
         return
-    names = [*options.systems, *(["spacy"] if options.spacy_python else [])]
-    runs: dict[str, list[dict[str, float]]] = {name: [] for name in names}
+    peers = ["spacy"] * bool(options.spacy_python) + ["udpipe"] * options.udpipe
+    runs: dict[str, list[dict[str, float]]] = {name: [] for name in (*options.systems, *peers)}
     for seed in options.seeds:
-        for name in names:
+        for name in runs if seed == options.seeds[0] else options.systems:
             runs[name].append(run(name, options, seed))
             print(name, "seed", seed, json.dumps(runs[name][-1]), file=sys.stderr, flush=True)
     show({name: summary(results) for name, results in runs.items()})

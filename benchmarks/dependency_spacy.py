@@ -3,6 +3,7 @@
 import json
 import random
 import resource
+import statistics
 import sys
 import time
 from typing import Any
@@ -66,30 +67,29 @@ def main() -> None:
     parser = nlp.add_pipe("parser", config={"model": MODEL})
     examples = [example(nlp.vocab, *sentence) for sentence in job["train"]]
     optimiser = nlp.initialize(lambda: examples)
-    shuffler, wanted = random.Random(job["seed"]), round(job["epochs"] * len(examples))
-    queue: list[Example] = []
-    while len(queue) < wanted:
-        queue += shuffler.sample(examples, min(len(examples), wanted - len(queue)))
+    shuffler, words = random.Random(job["seed"]), sum(map(len, examples))
+    epochs, parsings, trees = [], [], []
+    for _ in range(job["epochs"]):
+        shuffler.shuffle(examples)
+        start = time.process_time()
+        for first in range(0, len(examples), BATCH_SENTENCES):
+            nlp.update(examples[first : first + BATCH_SENTENCES], sgd=optimiser, drop=0.1)
+        epochs.append(time.process_time() - start)
 
-    start = time.process_time()
-    for first in range(0, len(queue), BATCH_SENTENCES):
-        nlp.update(queue[first : first + BATCH_SENTENCES], sgd=optimiser, drop=0.1)
-    training = time.process_time() - start
+        docs = [unparsed(nlp.vocab, *sentence) for sentence in job["test"]]
+        start = time.process_time()
+        docs = list(parser.pipe(docs, batch_size=256))
+        parsings.append(time.process_time() - start)
+        trees.append([tree(doc) for doc in docs])
 
-    docs = [unparsed(nlp.vocab, *sentence) for sentence in job["test"]]
-    start = time.process_time()
-    docs = list(parser.pipe(docs, batch_size=256))
-    parsing = time.process_time() - start
-
-    rate = sum(map(len, queue)) / training
     result = {
         "startup": startup,
-        "training": training,
-        "train_rate": rate,
-        "epoch": sum(map(len, examples)) / rate,
-        "parse_rate": sum(map(len, docs)) / parsing,
+        "training": sum(epochs),
+        "three_epochs": sum(epochs[:3]),
+        "train_rate": words / statistics.median(epochs),
+        "parse_rate": sum(map(len, docs)) / statistics.median(parsings),
         "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "trees": [tree(doc) for doc in docs],
+        "trees": trees,
     }
     print(json.dumps(result))
 

@@ -54,7 +54,7 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[None]:
 
 
 def restore_home() -> None:
-    """For workers, which inherit the stand-in home folder of a local Ray."""
+    """For workers and jobs, which inherit the stand-in home folder."""
     if _REAL_HOME in os.environ:
         os.environ["HOME"] = os.environ[_REAL_HOME]
 
@@ -80,30 +80,36 @@ def _token() -> str:
 
 
 @contextlib.contextmanager
-def _local_ray(cpus: int | None) -> Iterator[None]:
-    import ray
+def stand_in_home() -> Iterator[dict[str, str]]:
+    """The variables to start a head with. Their HOME also serves as Ray's temporary folder.
 
+    A head asks the cloud metadata addresses who hosts it, unless a certain file is in HOME. Tune
+    takes the same file to mean "on a cluster", so drivers and workers get the real HOME back.
+    """
     short = len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_PATH or os.name != "posix"
-    others = set(psutil.Process().children(recursive=True))
-    with (
-        tempfile.TemporaryDirectory("", "ray", None if short else "/tmp", True) as home,
-        environment({"RAY_AUTH_TOKEN": _token()}),
-    ):
-        # A head node asks the cloud metadata addresses who hosts it, unless this file is in
-        # HOME. Tune takes the same file to mean "on a cluster", so HOME is lent only briefly.
+    with tempfile.TemporaryDirectory("", "ray", None if short else "/tmp", True) as home:
         (Path(home) / "ray_bootstrap_config.yaml").write_text("{}\n")
-        starting = {
+        yield {
             "HOME": home,
             _REAL_HOME: str(Path.home()),
             "PYTHONUSERBASE": site.getuserbase(),
             "RAY_worker_niceness": "0",
         }
+
+
+@contextlib.contextmanager
+def _local_ray(cpus: int | None) -> Iterator[None]:
+    import ray
+
+    others = set(psutil.Process().children(recursive=True))
+    with stand_in_home() as starting, environment({"RAY_AUTH_TOKEN": _token()}):
         try:
             with environment(starting):
+                home = starting["HOME"]
                 ray.init("local", num_cpus=cpus, include_dashboard=False, _temp_dir=home, **_QUIET)
             yield
         finally:
-            with _uninterrupted():
+            with uninterrupted():
                 started = set(psutil.Process().children(recursive=True)) - others
                 try:
                     ray.shutdown()
@@ -119,7 +125,7 @@ def end_processes(processes: set[psutil.Process]) -> None:
 
 
 @contextlib.contextmanager
-def _uninterrupted() -> Iterator[None]:
+def uninterrupted() -> Iterator[None]:
     """A second Ctrl-C must not leave half of Ray running."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -129,3 +135,21 @@ def _uninterrupted() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
+
+
+@contextlib.contextmanager
+def terminable() -> Iterator[None]:
+    """SIGTERM and a closed terminal clean up as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    handlers = {number: signal.getsignal(number) for number in numbers}
+    for number, handler in handlers.items():
+        if handler == signal.SIG_DFL:  # not under nohup, nor where the caller has its own
+            signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

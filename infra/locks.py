@@ -69,7 +69,9 @@ def _leased(place: Place) -> Iterator[None]:
             other = parse_json(place.read(f"{_LEASES}/{name}")) or {"seconds": -LEASE_SECONDS}
             left = leases[name].modified + other["seconds"] - leases[own].modified
             if left > 0:
-                detail = f"It runs on {other['host']}; if it has died, its lease ends in {left:.0f} s."
+                detail = (
+                    f"It runs on {other['host']}; if it has died, its lease ends in {left:.0f} s."
+                )
                 raise Taken(place, detail)
             place.remove(f"{_LEASES}/{name}")
         yield

@@ -91,7 +91,9 @@ class Bucket:
             remedy = "Give a folder, s3://BUCKET/PATH or gs://BUCKET/PATH."
             raise InputError("the output place is no known kind of URI", remedy)
         if "@" in uri or any(key not in _URI_OPTIONS for key, _ in parse_qsl(parts.query)):
-            cause = f"an output URI takes no credentials, and no option but {', '.join(_URI_OPTIONS)}"
+            cause = (
+                f"an output URI takes no credentials, and no option but {', '.join(_URI_OPTIONS)}"
+            )
             remedy = "Give credentials in the environment, such as AWS_ACCESS_KEY_ID."
             raise InputError(cause, remedy)
         self.location = parts._replace(path=parts.path.rstrip("/")).geturl()

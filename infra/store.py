@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from .digests import digest
 from .errors import InputError
 from .files import parse_json
-from .locks import Taken, held
+from .locks import held
 from .places import Folder, Place, place_at
 
 STORE_FORMAT = 1
@@ -73,7 +73,10 @@ class Store:
     @contextlib.contextmanager
     def driving(self) -> Iterator[None]:
         """Creates the store if need be, and keeps other drivers out."""
-        with held(self.place):
+        with (
+            held(self.place),
+            held(Folder(self.root)) if self.is_remote else contextlib.nullcontext(),
+        ):
             if not self.exists():
                 if taken := {PLAN, "report", "trials"} & set(self.place.listing()):
                     cause = f"holds a '{min(taken)}' that parsesweep did not write"
@@ -81,13 +84,6 @@ class Store:
                 self.put_json(_MARKER, {"format": STORE_FORMAT, "id": uuid.uuid4().hex})
             self.identity()
             yield
-
-    def is_driven(self) -> bool:
-        try:
-            with held(self.place):
-                return False
-        except Taken:
-            return True
 
     def get_json(self, name: str) -> Any:
         """None for a file that is missing or cut short."""

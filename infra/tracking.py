@@ -1,5 +1,6 @@
 """Runs in MLflow. Every call may be repeated without doubling a run or a metric."""
 
+import contextlib
 import os
 import re
 import tempfile
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from .cluster import environment
+from .locks import held
+from .places import Folder
 from .provenance import provenance
 from .quiet import forbid_outside_contact
 from .store import Store
@@ -26,7 +29,13 @@ def tracking_uri(store: Store) -> str:
 
 
 def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return re.sub(r"(://[^\s?]*)\?\S*", r"\1", re.sub(r"(?<=://)\S*@", "", text))
+
+
+def mirroring(store: Store) -> contextlib.AbstractContextManager[None]:
+    """Keeps out other writers of the same MLflow records. A URI's default ones are this user's."""
+    private = store.is_remote and not os.environ.get("MLFLOW_TRACKING_URI")
+    return held(Folder(store.root)) if private else store.driving()
 
 
 def mlflow_name(name: str) -> str:
@@ -35,6 +44,9 @@ def mlflow_name(name: str) -> str:
 
 def import_mlflow() -> Any:
     forbid_outside_contact()
+    # MLflow would retry for a quarter of an hour, and a repeated request can double a run.
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "30")
     with environment({"MLFLOW_LOGGING_LEVEL": "ERROR"}):
         import mlflow
         import mlflow.pyfunc
@@ -56,7 +68,7 @@ class Tracker:
 
     def __init__(self, store: Store, study: str) -> None:
         self._mlflow = import_mlflow()
-        self._client = self._mlflow.MlflowClient(tracking_uri(store))
+        self._client = self._mlflow.MlflowClient(tracking_uri(store), tracking_uri(store))
         self._store_id = store.identity()
         self._experiment = self._open_experiment(store, study)
         self._runs: dict[str, _Run] = {}
@@ -90,6 +102,9 @@ class Tracker:
     def state(self, key: str) -> str:
         """What `close` was last told about this trial."""
         return self._runs[key].state if key in self._runs else ""
+
+    def is_open(self, key: str) -> bool:
+        return key in self._runs and self._runs[key].status == "RUNNING"
 
     def is_closed_with(self, key: str, state: str) -> bool:
         return self.state(key) == state and self._runs[key].status in ("FINISHED", "FAILED")
@@ -138,6 +153,18 @@ class Tracker:
                 path, loader_module=loader, data_path=str(model), pip_requirements=requirements
             )
             self._client.log_artifacts(self._runs[key].id, path, "model")
+
+    def register(self, key: str, name: str) -> None:
+        """Points a registered model's alias `best` at this run's, as a new version if need be."""
+        name, run = re.sub(r"[^\w.\-]", "_", name), self._runs[key]
+        if not self._client.search_registered_models(f"name = '{name}'"):
+            self._client.create_registered_model(name)
+        versions = self._client.search_model_versions(f"name = '{name}' AND run_id = '{run.id}'")
+        source = f"{self._client.get_run(run.id).info.artifact_uri}/model"
+        version = (
+            versions[0] if versions else self._client.create_model_version(name, source, run.id)
+        )
+        self._client.set_registered_model_alias(name, "best", version.version)
 
     def close(self, key: str, status: str, state: str, tags: Mapping[str, object]) -> None:
         run = self._runs[key]

@@ -1,7 +1,9 @@
 """The command line. Each command imports what it needs, so that `--help` and `score` are quick."""
 
+import contextlib
 import dataclasses
 import json
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..infra.errors import InputError
+from ..infra.errors import InputError, Stopped, is_disk_full
 from ..infra.overrides import apply_overrides
 
 app = typer.Typer(
@@ -32,6 +34,7 @@ Overrides = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Threads = Annotated[int, typer.Option(min=1, help="CPU threads.")]
 Device = Annotated[str, typer.Option(help="cpu or cuda.")]
+OwnStudy = Annotated[str | None, typer.Option(metavar="FILE", help="Defines a parser of your own.")]
 Encoding = Annotated[str | None, typer.Option(help="Of files that are not UTF-8.")]
 
 
@@ -45,6 +48,12 @@ def run(
     overrides: Overrides = None,
     address: Annotated[str | None, typer.Option(help="A Ray cluster to join.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the plan.")] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Train everything again, in a dated place below DIR.")
+    ] = False,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="DIR", help="End with a diff against this run.")
+    ] = None,
 ) -> None:
     """Plan a study, train what is missing, record it and report."""
     from . import sweep
@@ -53,14 +62,78 @@ def run(
     console = terminal.plain_console()
     if dry_run:
         source = sweep.load_study(study, overrides or ())
-        terminal.show_plan(sweep.make_plan(source), sweep.output_store(source, out), console)
+        store = sweep.output_store(source, out)
+        store = sweep.dated_store(store) if fresh else store
+        terminal.show_plan(sweep.make_plan(source), store, console, source.study.resources)
         return
-    outcome = sweep.run(study, out, overrides or (), address=address, console=console)
+    outcome = sweep.run(
+        study,
+        out,
+        overrides or (),
+        address=address,
+        fresh=fresh,
+        baseline=baseline,
+        console=console,
+    )
     terminal.show_report(outcome.report, console)
-    console.print(f"Trained {outcome.trained} model(s) in this run.")
+    console.print(f"Trained {outcome.trained} model(s) in this run, into {outcome.out}.")
+    if outcome.diff:
+        console.print(f"\n{outcome.diff}")
     if outcome.mlflow_error:
         _warn(f"MLflow is behind ({outcome.mlflow_error}). Nothing is lost: run `parsesweep sync`.")
-    raise typer.Exit(int(outcome.status.done < outcome.status.planned))
+    differs = outcome.diff is not None and not outcome.diff.replicated
+    raise typer.Exit(int(outcome.status.done < outcome.status.planned or differs))
+
+
+@app.command()
+def init(
+    files: list[str],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The study file to write.")] = Path(
+        "study.toml"
+    ),
+    group: Annotated[str | None, typer.Option(metavar="KEY", help="Group by this.")] = None,
+    table: Annotated[str | None, typer.Option(metavar="FILE", help="A table to join.")] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Look at a corpus, and write a study file for it."""
+    from .init import init as write_study
+
+    print(write_study(files, out, group=group, table=table, encoding=encoding))
+
+
+@app.command()
+def diff(baseline: Output, rerun: Output, as_json: AsJson = False) -> None:
+    """Say whether a rerun replicated, and what differed. Exit 1 if it did not."""
+    from .diff import diff as diff_stores
+
+    found = diff_stores(baseline, rerun)
+    if as_json:
+        _print_json(dataclasses.asdict(found))
+    else:
+        print(found)
+    raise typer.Exit(int(not found.replicated))
+
+
+@app.command()
+def head(
+    out: Annotated[
+        str | None, typer.Option(envvar="PARSESWEEP_OUT", metavar="DIR", help="For the jobs.")
+    ] = None,
+    study: Annotated[str | None, typer.Option(help="What sweeps/full.py runs.")] = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="For other nodes.")] = 6379,
+    jobs_port: Annotated[int, typer.Option(min=1, max=65535, help="For jobs.")] = 8265,
+    cpus: Annotated[int | None, typer.Option(min=0, help="0 leaves training to others.")] = None,
+    listen: Annotated[
+        str | None, typer.Option(metavar="IP", help="Let other machines join at this address.")
+    ] = None,
+) -> None:
+    """Start a Ray head for `ray job submit`, until Ctrl-C."""
+    from ..infra.head import serve_head
+    from ..infra.store import Store
+
+    variables = {"PARSESWEEP_OUT": Store(out).location} if out else {}
+    variables |= {"PARSESWEEP_STUDY": study} if study else {}
+    raise typer.Exit(serve_head(port, jobs_port, cpus, listen, variables))
 
 
 @app.command()
@@ -99,21 +172,29 @@ def sync(out: Output) -> None:
 @app.command()
 def ui(out: Output, port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
     """Open the MLflow UI on loopback, until Ctrl-C."""
+    from ..infra.locks import Taken
+    from ..infra.serving import check_port
     from ..infra.store import Store
-    from ..infra.ui import check_port, serve_ui
+    from ..infra.ui import serve_ui
     from . import sweep
 
     store = Store.open(out)
     check_port(port)
-    if not store.is_driven() and (error := sweep.sync(out)):
-        _warn(f"MLflow is behind ({error}).")
+    if (server := os.environ.get("MLFLOW_TRACKING_URI", "")).startswith("http"):
+        from ..infra.tracking import without_credentials
+
+        remedy = f"Open {without_credentials(server)} in a browser, or unset the variable."
+        raise InputError("MLFLOW_TRACKING_URI names a server, which has its own UI", remedy)
+    with contextlib.suppress(Taken):  # the running sweep keeps it up to date
+        if error := sweep.sync(out):
+            _warn(f"MLflow is behind ({error}).")
     print(f"The MLflow UI is starting at http://127.0.0.1:{port}; Ctrl-C ends it.", flush=True)
     raise typer.Exit(serve_ui(store, port))
 
 
 @app.command()
 def train(
-    arch: Annotated[str, typer.Option(help="transition, graph or pcfgla.")],
+    arch: Annotated[str, typer.Option(help="transition, graph, pcfgla, or your own.")],
     train: Annotated[str, typer.Option(metavar="FILE", help="Training trees.")],
     dev: Annotated[str, typer.Option(metavar="FILE", help="Dev trees.")],
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to write.")],
@@ -121,6 +202,7 @@ def train(
     rare_threshold: int | None = None,
     threads: Threads = 1,
     device: Device = "cpu",
+    study: OwnStudy = None,
     encoding: Encoding = None,
     overrides: Overrides = None,
 ) -> None:
@@ -132,7 +214,7 @@ def train(
 
     settings = _settings(overrides, seed=seed, rare_threshold=rare_threshold, encoding=encoding)
     trained = single.train(
-        arch, train, dev, out, settings, threads=threads, device=device, report=show
+        arch, train, dev, out, settings, threads=threads, device=device, study=study, report=show
     )
     _print_values(trained.facts | dict(trained.tally))
     print(f"Saved in {out}")
@@ -147,6 +229,7 @@ def parse(
     output: Annotated[str, typer.Option("--output", "-o", help="A file; - is stdout.")] = "-",
     threads: Threads = 1,
     device: Device = "cpu",
+    study: OwnStudy = None,
     encoding: Encoding = None,
     overrides: Overrides = None,
 ) -> None:
@@ -160,6 +243,7 @@ def parse(
         _settings(overrides),
         threads=threads,
         device=device,
+        study=study,
         encoding=encoding,
     )
     for note, count in tally.items():
@@ -206,7 +290,7 @@ def compare(
     overrides: Overrides = None,
 ) -> None:
     """Test and report on any parsers' output files."""
-    from .compare import compare
+    from .compare import compare as compare_files
     from .report import terminal
 
     patterns: dict[str, str] = {}
@@ -217,7 +301,9 @@ def compare(
             raise InputError(f"'{system}' is no new NAME=GLOB", remedy, "--system")
         patterns[name] = pattern
     settings = _settings(overrides)
-    found = compare(gold, patterns, out, settings, group=group, author=author, encoding=encoding)
+    found = compare_files(
+        gold, patterns, out, settings, group=group, author=author, encoding=encoding
+    )
     terminal.show_report(found, terminal.plain_console())
 
 
@@ -274,7 +360,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         _warn(f"Error: {error}")
         sys.exit(2)
+    except Stopped as error:
+        _warn(f"Stopped. {error}")
+        sys.exit(1)
     except OSError as error:
+        if is_disk_full(error):
+            _warn(f"Stopped. {Stopped.by_full_disk()}")
+            sys.exit(1)
         if error.filename is None:
             raise
         _warn(f"Error: {error.filename}: {error.strerror}. Check the path and its permissions.")

@@ -148,7 +148,9 @@ def _results(
     run = axes | {"train_on": ALL, "architecture": system, "seed": seed, "data_seed": 1}
     run |= {n: v for n, v in vars(scoring).items() if n in chosen or n in scorer.always_shown}
     for test_on in (*treebank.groups, ALL):
-        kept = [n for n, sentence in enumerate(treebank.sentences) if test_on in (ALL, sentence.group)]
+        kept = [
+            n for n, sentence in enumerate(treebank.sentences) if test_on in (ALL, sentence.group)
+        ]
         pairs = ([sentences[place] for place in kept] for sentences in (gold, predicted))
         yield Result(
             axes=run | {"test_on": test_on},

@@ -1,22 +1,26 @@
 """MLflow as a mirror of the store, written by the driver and off its scheduling loop."""
 
+import contextlib
 import dataclasses
 import queue
 import threading
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..infra.digests import digest_json
 from ..infra.store import Store
 from ..infra.tracking import Tracker, import_mlflow, without_credentials
+from .best import best_of, cells_of
 from .plan import Evaluation, Plan, Trial, is_done, status_of
 from .scorers import SCORERS
 
 MODEL_LOADER = "parsesweep.sweeps.pyfunc"
+_PAUSE_SECONDS = 10
 
 
 class Mirror:
-    """Listens to a sweep. After an MLflow error it waits for `finish`, which tries again."""
+    """Listens to a sweep. After an MLflow error it pauses, connects anew and catches up."""
 
     def __init__(self, plan: Plan, store: Store) -> None:
         import_mlflow()  # here, as two threads that import at once can see half-loaded modules
@@ -24,6 +28,8 @@ class Mirror:
         self._tracker: Tracker | None = None
         self._jobs: queue.SimpleQueue[Callable[[Tracker], None] | None] = queue.SimpleQueue()
         self._stopped = False
+        self._models_wait = plan.keep == "best"
+        """Whether a model may yet be beaten and dropped."""
         self._thread = threading.Thread(target=self._work, daemon=True)
 
     def start(self) -> None:
@@ -33,7 +39,12 @@ class Mirror:
         self._jobs.put(lambda tracker: tracker.open(trial.key, trial.name, _params(trial)))
 
     def reported(self, trial: Trial, point: Mapping[str, float]) -> None:
-        self._jobs.put(lambda tracker: tracker.log_curve(trial.key, [point]))
+        def log(tracker: Tracker) -> None:
+            if not tracker.is_open(trial.key):
+                tracker.open(trial.key, trial.name, _params(trial))
+            tracker.log_curve(trial.key, [point])
+
+        self._jobs.put(log)
 
     def ended(self, trial: Trial) -> None:
         self._jobs.put(lambda tracker: self._mirror(tracker, trial))
@@ -50,10 +61,14 @@ class Mirror:
         self._jobs.put(None)
         if self._thread.is_alive():
             self._thread.join()
+        self._models_wait = False
         try:
             tracker = self._tracker or Tracker(self._store, self._plan.study)
-            for trial in self._plan.distinct_trials():
-                self._mirror(tracker, trial)
+            self._catch_up(tracker)
+            for cell, trials in cells_of(self._plan).items() if self._plan.register else ():
+                done = [trial for trial in trials if is_done(trial, self._store)]
+                if best := best_of(done, self._store):
+                    tracker.register(best.key, _model_name(self._plan.study, dict(cell)))
             status = status_of(self._plan, self._store)
             unfinished = "FAILED" if status.failed else "KILLED"
             outcome = "FINISHED" if status.done == status.planned else unfinished
@@ -63,20 +78,31 @@ class Mirror:
         return None
 
     def _work(self) -> None:
-        try:
-            self._tracker = tracker = Tracker(self._store, self._plan.study)
-            while (job := self._jobs.get()) is not None and not self._stopped:
-                job(tracker)
-            if self._stopped:
-                tracker.close_study("KILLED", self._store.report_folder)
-        except Exception:
-            self._tracker = None
+        failed_at = None
+        while (job := self._jobs.get()) is not None and not self._stopped:
+            if self._tracker or failed_at is None or time.monotonic() - failed_at > _PAUSE_SECONDS:
+                try:
+                    if self._tracker is None:
+                        self._tracker = Tracker(self._store, self._plan.study)
+                        if failed_at is not None:
+                            self._catch_up(self._tracker)
+                    job(self._tracker)
+                except Exception:
+                    self._tracker, failed_at = None, time.monotonic()
+        if self._stopped and self._tracker:
+            with contextlib.suppress(Exception):
+                self._tracker.close_study("KILLED", self._store.report_folder)
+
+    def _catch_up(self, tracker: Tracker) -> None:
+        for trial in self._plan.distinct_trials():
+            self._mirror(tracker, trial)
 
     def _mirror(self, tracker: Tracker, trial: Trial) -> None:
         folder = self._store.trial(trial.key)
         record, failure = folder.record(), folder.failure()
         if record and is_done(trial, self._store):
-            model = f"{record['started']}:"
+            with_model = record["model_files"] is not None and not self._models_wait
+            model = f"{record['started'] if with_model else 'no model'}:"
             state = model + digest_json([[e.key, e.axes] for e in trial.evaluations])
             if tracker.is_closed_with(trial.key, state):
                 return
@@ -84,8 +110,9 @@ class Mirror:
             tracker.open(trial.key, trial.name, _params(trial))
             tracker.log_curve(trial.key, record["curve"])
             tracker.log_scores(trial.key, self._scores(trial))
-            if not has_model:
-                tracker.log_model(trial.key, folder.model, MODEL_LOADER)
+            if with_model and not has_model:
+                with folder.local_model() as path:
+                    tracker.log_model(trial.key, path, MODEL_LOADER)
             tags = record["facts"] | {"code": record["provenance"]["code"], "failure": ""}
             tracker.close(trial.key, "FINISHED", state, tags)
         elif failure and not tracker.is_closed_with(trial.key, digest_json(failure)):
@@ -101,6 +128,12 @@ class Mirror:
             for metric, value in metrics.items():
                 scores[f"test_{prefix}_{metric}{suffix}"] = value
         return scores
+
+
+def _model_name(study: str, axes: Mapping[str, Any]) -> str:
+    plain = ("treebank", "architecture", "balance", "train_on")
+    rest = (f"{name}-{value}" for name, value in axes.items() if name not in (*plain, "language"))
+    return ".".join([study, *(axes[name] for name in plain), *rest])
 
 
 def _params(trial: Trial) -> dict[str, Any]:

@@ -106,7 +106,8 @@ class Plan:
         return list(merged.values())
 
     def save(self, store: Store) -> None:
-        store.put_json(PLAN, dataclasses.asdict(self))
+        stored = dataclasses.replace(self, trials=[trial.stored() for trial in self.trials])
+        store.put_json(PLAN, dataclasses.asdict(stored))
 
     @classmethod
     def load(cls, store: Store) -> "Plan":

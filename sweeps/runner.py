@@ -3,17 +3,19 @@
 import dataclasses
 import json
 import logging
-import shutil
-import traceback
+import tempfile
+import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from ..infra.cluster import environment, restore_home
-from ..infra.errors import InputError
+from ..infra.cluster import environment
+from ..infra.errors import InputError, Stopped, is_disk_full
 from ..infra.store import Store
+from .estimate import seconds_of
 from .plan import Trial
 from .study import Resources
+from .worker import trainable
 
 RETRIES_AFTER_A_CRASH = 2
 _TUNE_SETTINGS = {
@@ -23,6 +25,8 @@ _TUNE_SETTINGS = {
     "RAY_CHDIR_TO_TRIAL_DIR": "0",
     "RAY_AIR_NEW_OUTPUT": "0",  # the new output prints at every level of verbosity
 }
+_FEWEST_PENDING = 4
+_PATIENT_SECONDS = 30
 
 
 class Listener(Protocol):
@@ -35,121 +39,187 @@ class Listener(Protocol):
     def ended(self, trial: Trial) -> None: ...
 
 
+def request_of(
+    trial: Trial, resources: Resources, cluster: Mapping[str, float]
+) -> dict[str, float]:
+    wanted = resources.gpus == "always" or (resources.gpus == "auto" and cluster.get("GPU", 0) > 0)
+    share = resources.gpu_share if wanted and trial.architecture.uses_gpu else 0
+    return {"cpu": resources.threads, "gpu": share}
+
+
+def longest_first(trials: Sequence[Trial]) -> list[Trial]:
+    """A parser whose speed we do not know goes before ours."""
+    return sorted(trials, key=lambda trial: -(seconds_of(trial) or 1e9 + trial.words))
+
+
 def run_trials(
-    trials: Sequence[Trial], store: Store, resources: Resources, listeners: Sequence[Listener]
+    trials: Sequence[Trial],
+    store: Store,
+    resources: Resources,
+    listeners: Sequence[Listener],
+    say: Callable[[str], None] = lambda message: None,
 ) -> None:
     """Needs a Ray session. A trial that fails leaves its cause in the store."""
     import ray
     from ray import tune
 
-    available = ray.cluster_resources()
-    if 0 < available.get("CPU", 0) < resources.threads:
-        cause = f"a trial asks for {resources.threads} CPUs, but Ray has {available['CPU']:g}"
-        raise InputError(cause, "Lower `resources.threads`.")
-    by_key = {trial.key: trial for trial in trials}
-    gpu_share = resources.gpu_share if available.get("GPU") else 0
-    gpus = {trial.key: gpu_share if trial.kind == "dependency" else 0 for trial in trials}
-    longest_first = sorted(trials, key=lambda t: (t.training["architecture"], -t.words))
-    # As text, so that Tune does not search the settings for things to resolve.
-    jobs = [{"key": t.key, "gpu": gpus[t.key], "trial": _as_text(t)} for t in longest_first]
-    scratch = store.root / ".tune"
-    with environment(_TUNE_SETTINGS | _pending_limit(available)), warnings.catch_warnings():
+    def jobs() -> Iterator[dict[str, Any]]:
+        for trial in longest_first(trials):
+            yield {
+                "key": trial.key,
+                # As text, so that Tune does not search the settings for things to resolve.
+                "trial": json.dumps(dataclasses.asdict(trial)),
+                "store": store.location,
+                "request": request_of(trial, resources, ray.cluster_resources()),
+                "checkpoint_seconds": resources.checkpoint_seconds,
+            }
+
+    watch = _Watch({trial.key: trial for trial in trials}, store, resources, listeners, say)
+    # Tune polls every pending trial on each turn of its loop, so it gets only a few ahead. They
+    # are also what an autoscaler sees of the demand.
+    pending = resources.pending or max(_FEWEST_PENDING, int(ray.cluster_resources().get("CPU", 0)))
+    with (
+        environment(_TUNE_SETTINGS | {"TUNE_MAX_PENDING_TRIALS_PG": str(pending)}),
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        warnings.catch_warnings(),
+    ):
         warnings.simplefilter("ignore")
         for name in ("ray.tune", "ray.air", "ray.train"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
-        tuner = tune.Tuner(
-            tune.with_resources(
-                _trainable, lambda config: {"cpu": config["threads"], "gpu": config["job"]["gpu"]}
-            ),
-            param_space={
-                "job": tune.grid_search(jobs),
-                "store": str(store.root),
-                "threads": resources.threads,
-            },
+        searcher, callback, stopper = _tune_parts(jobs(), watch)
+        tune.Tuner(
+            tune.with_resources(trainable, lambda config: config["request"]),
             tune_config=tune.TuneConfig(
+                search_alg=searcher,
+                num_samples=len(trials),
                 reuse_actors=True,
                 trial_name_creator=lambda trial: trial.trial_id,
                 trial_dirname_creator=lambda trial: trial.trial_id,
             ),
             run_config=tune.RunConfig(
                 name="sweep",
-                storage_path=str(scratch),
+                storage_path=scratch,
                 verbose=0,
-                callbacks=[_callback(by_key, store, listeners)],
+                callbacks=[callback],
+                stop=stopper,
                 failure_config=tune.FailureConfig(max_failures=RETRIES_AFTER_A_CRASH),
             ),
-        )
+        ).fit()
+    if watch.fatal:
+        raise watch.fatal
+
+
+class _Watch:
+    """Passes Tune's events on, and knows when going on is pointless."""
+
+    def __init__(
+        self,
+        trials: Mapping[str, Trial],
+        store: Store,
+        resources: Resources,
+        listeners: Sequence[Listener],
+        say: Callable[[str], None],
+    ) -> None:
+        self._trials, self._store, self._resources = trials, store, resources
+        self._listeners, self._say = listeners, say
+        self._running: set[str] = set()
+        self._last_active, self._said = time.monotonic(), False
+        self.fatal: Exception | None = None
+
+    def started(self, key: str) -> None:
+        self._running.add(key)
+        self._said = False
+        for listener in self._listeners:
+            listener.started(self._trials[key])
+
+    def reported(self, key: str, result: Mapping[str, Any]) -> None:
+        if "fatal" in result:
+            self.fatal = Stopped(result["fatal"])
+        for listener in self._listeners if "point" in result else ():
+            listener.reported(self._trials[key], result["point"])
+
+    def lost(self, key: str) -> None:
+        self._running.discard(key)
+
+    def ended(self, key: str) -> None:
+        self.lost(key)
+        for listener in () if self.fatal else self._listeners:
+            listener.ended(self._trials[key])
+
+    def crashed(self, key: str, details: str) -> None:
+        last = details.strip().rpartition("\n")[2]
+        cause = f"its worker ended {RETRIES_AFTER_A_CRASH + 1} times without a result: {last}"
         try:
-            tuner.fit()
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+            self._store.trial(key).fail(cause, details)
+        except (OSError, InputError) as error:
+            self.fatal = Stopped.by_full_disk() if is_disk_full(error) else error
+        self.ended(key)
+
+    def must_stop(self) -> bool:
+        now, asked = time.monotonic(), self._resources
+        self._last_active = now if self._running else self._last_active
+        idle = now - self._last_active
+        need = f"{asked.threads} CPU(s)"
+        need += f" and {asked.gpu_share:g} of a GPU" if asked.gpus == "always" else ""
+        if idle > 60 * asked.wait_minutes and not self.fatal:
+            self.fatal = Stopped(
+                f"No node has offered {need} for {asked.wait_minutes:g} minute(s). Add such a "
+                "node, or change `threads`, `gpus` or `wait_minutes` under [resources]."
+            )
+        elif idle > _PATIENT_SECONDS and not self._said:
+            self._say(f"Waiting up to {asked.wait_minutes:g} minute(s) for a node with {need}.")
+            self._said = True
+        return self.fatal is not None
 
 
-def _pending_limit(available: Mapping[str, float]) -> dict[str, str]:
-    """Tune polls every pending trial on each turn of its loop, so it gets only a few ahead."""
-    return {"TUNE_MAX_PENDING_TRIALS_PG": str(max(4, int(available.get("CPU", 0))))}
-
-
-def _as_text(trial: Trial) -> str:
-    return json.dumps(dataclasses.asdict(trial))
-
-
-def _trainable(config: dict[str, Any]) -> None:
-    import ray
-    from ray import tune
-
-    restore_home()
-    from .trial import run_trial
-
-    trial, store = Trial.from_json(json.loads(config["job"]["trial"])), Store(config["store"])
-
-    def report(step: int, metrics: Mapping[str, float]) -> None:
-        tune.report({"point": {"step": step, **metrics}})
-
-    store.identity()  # raised, not recorded: a node that cannot reach the store cannot write there
-    try:
-        # Ray shows its GPUs to every trial; only those that it granted count.
-        run_trial(trial, store, report, "cuda" if ray.get_gpu_ids() else "cpu", config["threads"])
-    except Exception as error:
-        # Not raised: the same key would fail again, and Tune would replace a healthy worker.
-        store.trial(trial.key).fail(_cause(error), traceback.format_exc())
-
-
-def _cause(error: BaseException) -> str:
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-
-
-def _callback(trials: Mapping[str, Trial], store: Store, listeners: Sequence[Listener]) -> Any:
+def _tune_parts(jobs: Iterator[dict[str, Any]], watch: _Watch) -> tuple[Any, Any, Any]:
+    """Tune pickles these to restore from, which never happens here; so they pickle as blanks."""
     from ray import tune
     from ray.tune.progress_reporter import TrialProgressCallback
+    from ray.tune.search import Searcher
+    from ray.tune.stopper import NoopStopper
 
-    def ours(trial: Any) -> Trial:
-        return trials[trial.config["job"]["key"]]
+    class InOrder(Searcher):
+        """A grid search would copy the whole list of jobs for each of them."""
+
+        def suggest(self, trial_id: str) -> dict[str, Any]:
+            return next(jobs)
+
+        def on_trial_complete(self, *arguments: Any, **named: Any) -> None:
+            pass
+
+        def save(self, path: str) -> None:
+            open(path, "wb").close()
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return Searcher, ()
 
     class Relay(TrialProgressCallback):
         """Of this class so that Tune does not add its own, which prints."""
 
         def on_trial_start(self, trial: Any, **info: Any) -> None:
-            for listener in listeners:
-                listener.started(ours(trial))
+            watch.started(trial.config["key"])
 
         def on_trial_result(self, trial: Any, result: dict[str, Any], **info: Any) -> None:
-            for listener in listeners if "point" in result else ():
-                listener.reported(ours(trial), result["point"])
+            watch.reported(trial.config["key"], result)
+
+        def on_trial_recover(self, trial: Any, **info: Any) -> None:
+            watch.lost(trial.config["key"])
 
         def on_trial_complete(self, trial: Any, **info: Any) -> None:
-            for listener in listeners:
-                listener.ended(ours(trial))
+            watch.ended(trial.config["key"])
 
         def on_trial_error(self, trial: Any, **info: Any) -> None:
-            details = str(trial.get_error())
-            last = details.strip().rpartition("\n")[2]
-            cause = f"its worker ended {RETRIES_AFTER_A_CRASH + 1} times without a result: {last}"
-            store.trial(ours(trial).key).fail(cause, details)
-            self.on_trial_complete(trial)
+            watch.crashed(trial.config["key"], str(trial.get_error()))
 
         def __reduce__(self) -> tuple[Any, ...]:
-            """Tune pickles its callbacks to restore from, which never happens here."""
             return tune.Callback, ()
 
-    return Relay()
+    class Stop(NoopStopper):
+        def stop_all(self) -> bool:
+            return watch.must_stop()
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return NoopStopper, ()
+
+    return InOrder(), Relay(), Stop()

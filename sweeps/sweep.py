@@ -1,25 +1,27 @@
 """A study from plan to report, and the commands that read its store."""
 
-import contextlib
-import signal
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 
-from ..infra.cluster import ray_session
+from ..infra.cluster import cluster_address, ray_session, restore_home, terminable
+from ..infra.errors import InputError
+from ..infra.nodes import check_nodes, check_not_stranded
 from ..infra.store import Store
+from ..infra.tracking import mirroring
+from .best import Pruner
+from .diff import Diff, diff
 from .mirror import Mirror
-from .plan import Plan, Status, is_done, status_of
+from .plan import Plan, Status, Trial, missing_trials
 from .planner import make_plan
 from .progress import SweepProgress
-from .report.build import Report, write_report
-from .report.material import material_of
+from .report.build import Report, write_store_report
 from .report.terminal import plain_console, show_plan
-from .runner import run_trials
-from .study import StudyFile, load_study
+from .reruns import baseline_store, dated_store
+from .runner import Listener, request_of, run_trials
+from .study import Resources, StudyFile, load_study
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Outcome:
     """The models that this run trained; the others were in the store."""
     report: Report
     mlflow_error: str | None
+    out: str
+    diff: Diff | None = None
 
 
 def run(
@@ -37,37 +41,77 @@ def run(
     overrides: Sequence[str] = (),
     *,
     address: str | None = None,
+    fresh: bool = False,
+    baseline: str | Path | None = None,
     console: Console | None = None,
 ) -> Outcome:
-    """Plans, trains what is missing, records and reports. `out` defaults to `runs/<name>`."""
+    """Plans, trains what is missing, records and reports. `out` defaults to `runs/<name>`.
+
+    With `fresh`, all is trained again in a dated place below `out`.
+    """
+    restore_home()
     console = console or plain_console(quiet=True)
     source = load_study(study, overrides)
     store = output_store(source, out)
-    with store.driving(), _terminable():
+    check_not_stranded(store)
+    earlier = None if baseline is None else baseline_store(baseline, store, fresh)
+    if baseline is not None and earlier is None:
+        console.print("There is no earlier run yet: this one will be the next one's baseline.")
+    store = dated_store(store) if fresh else store
+    with store.driving(), terminable():
         plan = make_plan(source, store.put_data)
         plan.save(store)
-        show_plan(plan, store, console)
-        missing = [trial for trial in plan.distinct_trials() if not is_done(trial, store)]
+        show_plan(plan, store, console, source.study.resources)
+        missing = missing_trials(plan, store)
         folders = [store.trial(trial.key) for trial in missing]
-        untrained = [folder for folder in folders if folder.record() is None]
-        for folder in folders:
-            folder.clear_failure()
-        resources = source.study.resources
+        untrained = [folder for folder in folders if not folder.has_model()]
+        store.each(lambda folder: folder.clear_failure(), folders)
         mirror = Mirror(plan, store)
+        pruners = [Pruner(plan, store)] if plan.keep == "best" else []
         try:
             if missing:
-                with (
-                    SweepProgress(missing, store, console) as progress,
-                    ray_session(address, resources.cpus),
-                ):
-                    mirror.start()
-                    run_trials(missing, store, resources, [progress, mirror])
+                _train(missing, store, source.study.resources, address, mirror, pruners, console)
+            for pruner in pruners:
+                pruner.finish()
+            written = write_store_report(plan, store)
         except BaseException:
             mirror.interrupt()
             raise
-        written = write_report(material_of(plan, store), store.report_folder)
-        trained = sum(folder.record() is not None for folder in untrained)
-        return Outcome(status_of(plan, store), trained, written, mirror.finish())
+        trained = sum(store.each(lambda folder: folder.record() is not None, untrained))
+        found = diff(earlier.location, store.location) if earlier else None
+        if found:
+            store.place.write("diff.txt", f"{found}\n".encode())
+        return Outcome(written.status, trained, written, mirror.finish(), store.location, found)
+
+
+def _train(
+    trials: Sequence[Trial],
+    store: Store,
+    resources: Resources,
+    address: str | None,
+    mirror: Mirror,
+    others: Sequence[Listener],
+    console: Console,
+) -> None:
+    with SweepProgress(trials, store, console) as progress, ray_session(address, resources.cpus):
+        if cluster_address(address):
+            check_nodes(store)
+        else:
+            _check_this_machine(trials, resources)
+        mirror.start()
+        run_trials(trials, store, resources, [progress, mirror, *others], console.print)
+
+
+def _check_this_machine(trials: Sequence[Trial], resources: Resources) -> None:
+    """No node will ever join a local Ray, so there is nothing to wait for."""
+    import ray
+
+    has = ray.cluster_resources()
+    for trial in trials:
+        for name, amount in request_of(trial, resources, has).items():
+            if amount > (there := has.get(name.upper(), 0)):
+                cause = f"a trial asks for {amount:g} {name.upper()}(s), but Ray has {there:g}"
+                raise InputError(cause, "Change `threads` or `gpus` under [resources].")
 
 
 def output_store(source: StudyFile, out: str | Path | None) -> Store:
@@ -77,29 +121,11 @@ def output_store(source: StudyFile, out: str | Path | None) -> Store:
 def report(out: str | Path) -> Report:
     """Rebuilds the report from whatever is finished, also while a sweep runs."""
     store = Store.open(out)
-    return write_report(material_of(Plan.load(store), store), store.report_folder)
+    return write_store_report(Plan.load(store), store)
 
 
 def sync(out: str | Path) -> str | None:
     """Brings MLflow up to date with the store; returns the cause if that failed."""
     store = Store.open(out)
-    with store.driving():
+    with mirroring(store):
         return Mirror(Plan.load(store), store).finish()
-
-
-@contextlib.contextmanager
-def _terminable() -> Iterator[None]:
-    """SIGTERM and a closed terminal clean up as Ctrl-C does."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    handlers = {number: signal.getsignal(number) for number in numbers}
-    for number, handler in handlers.items():
-        if handler == signal.SIG_DFL:  # not under nohup, nor where the caller has its own
-            signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

@@ -7,8 +7,16 @@ from hypothesis import settings
 from parsesweep.infra.quiet import forbid_outside_contact
 
 forbid_outside_contact(one_machine=True)
-for name in ("MLFLOW_TRACKING_URI", "RAY_ADDRESS", "PARSESWEEP_OUT", "PARSESWEEP_STUDY"):
-    os.environ.pop(name, None)
+for name in list(os.environ):
+    if name.startswith("PARSESWEEP_") or name in (
+        "MLFLOW_TRACKING_URI",
+        "RAY_ADDRESS",
+        "RAY_AUTH_TOKEN",
+    ):
+        del os.environ[name]
+# No AWS client may look for credentials or a region at the cloud's metadata address.
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_DEFAULT_REGION="us-east-1")
+os.environ.update(AWS_ACCESS_KEY_ID="testing", AWS_SECRET_ACCESS_KEY="testing")
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")

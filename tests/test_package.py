@@ -82,7 +82,7 @@ def test_a_wheel_offers_what_the_checkout_does(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         names = {name for name in wheel.namelist() if "dist-info" not in name}
-    files = (path for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*.*"))
+    files = (path for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*") if path.is_file())
     ours = {path.relative_to(ROOT).as_posix() for path in files if "__pycache__" not in path.parts}
     assert names == {f"parsesweep/{name}" for name in ours | {"__init__.py", "__main__.py"}}
 

@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...infra.files import read_json, write_atomically, write_json
+from ...infra.files import parse_json, read_json
+from ...infra.places import Folder, Place, below, place_at
+from ...infra.store import Store
 from ..analysis.families import compare_all
 from ..analysis.findings import find, topics_of
 from ..analysis.power import power_warnings
 from ..analysis.resampling import resample_all
-from ..plan import Status
+from ..plan import Plan, Status
 from ..results import real
 from .audit import audit_flags
 from .charts import Figure, draw
-from .material import Material
+from .material import Material, material_of
 from .methods import methods_of, methods_paragraphs
 from .missing import missing_results
 from .sections import CHOICES, Section, sections_of
@@ -101,7 +103,17 @@ def write_report(material: Material, folder: Path) -> Report:
     for figure in report.figures:
         files[f"{figure.name}.png"], files[f"{figure.name}.pdf"] = draw(figure)
     files[report.page.name] = _page(material, report, files).encode()
-    _replace_files(folder, files)
+    _replace_files(Folder(folder), files)
+    return report
+
+
+def write_store_report(plan: Plan, store: Store) -> Report:
+    """A URI gets the files too; `page` is then the copy in the user's cache."""
+    report = write_report(material_of(plan, store), store.report_folder)
+    if store.is_remote:
+        names = read_json(store.report_folder / LISTING)
+        files = {name: (store.report_folder / name).read_bytes() for name in names}
+        _replace_files(place_at(below(store.location, "report")), files)
     return report
 
 
@@ -116,14 +128,13 @@ def _named_apart(sections: Sequence[Section]) -> list[Section]:
     return [dataclasses.replace(part, items=list(map(renamed, part.items))) for part in sections]
 
 
-def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
+def _replace_files(place: Place, files: dict[str, bytes]) -> None:
     """The last report's files go, so that none is stale; files that the user added stay."""
-    listing = folder / LISTING
-    for name in set(read_json(listing) or ()) - set(files):
-        (folder / Path(name).name).unlink(missing_ok=True)
-    write_json(listing, list(files))
+    for name in set(parse_json(place.read(LISTING)) or ()) - set(files):
+        place.remove(Path(name).name)
+    place.write(LISTING, json.dumps(list(files)).encode())
     for name, content in files.items():
-        write_atomically(folder / name, content)
+        place.write(name, content)
 
 
 def _page(material: Material, report: Report, files: dict[str, bytes]) -> str:

@@ -22,7 +22,6 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
 }
-_LEGEND_COLUMNS = 3
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,10 @@ def draw(figure: Figure) -> tuple[bytes, bytes]:
     down = math.ceil(len(figure.panels) / across)
     upright = max((len(text) for p in figure.panels for text in _upright(p)), default=0)
     below = 0.5 + 0.06 * upright
-    legend = 0.22 * math.ceil(len(labels) / _LEGEND_COLUMNS)
-    width, height = max(5.0, 3.4 * across), down * (2.05 + below) + legend
+    width = max(5.0, 3.4 * across)
+    side_by_side = max(1, int(width / (0.6 + 0.066 * max(map(len, labels), default=0))))
+    legend = 0.22 * math.ceil(len(labels) / side_by_side)
+    height = down * (2.05 + below) + legend
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         canvas: Any = Canvas((width, height))
@@ -90,7 +91,7 @@ def draw(figure: Figure) -> tuple[bytes, bytes]:
                 keys,
                 labels,
                 loc="lower center",
-                ncols=_LEGEND_COLUMNS,
+                ncols=side_by_side,
                 frameon=False,
                 borderaxespad=0,
             )

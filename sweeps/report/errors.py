@@ -64,7 +64,9 @@ def _panel(
         scores = {x: values for x, values in scores.items() if values}
         mean, low, high = ([f(v) for v in scores.values()] for f in (statistics.fmean, min, max))
         label = name if lines != "train_on" else "" if name == ALL else f"trained on {name}"
-        series.append(Series(label, list(scores), mean, low, high, "points" if dimension == LABEL else "line"))
+        series.append(
+            Series(label, list(scores), mean, low, high, "points" if dimension == LABEL else "line")
+        )
     (test_on,) = values_of(results, "test_on")
     ticks = list(enumerate(bins)) if dimension == LABEL else bin_ticks(bins)
     title = "" if test_on == ALL else f"tested on {test_on}"

@@ -45,11 +45,11 @@ def findings_frame(findings: Sequence[Finding]) -> pd.DataFrame:
         | dict(zip(("question", "a", "b"), f.topic.asked, strict=True))
         | vars(f.answer.inference)
         | {name: getattr(f.answer, name) for name in ("verdict", "basis", "p_holm", "detectable")}
-        | {"metric": f.topic.points[0].metric, "placebos": len(f.placebos)}
+        | {"metric": f.topic.points[0].metric, "placebos": len(f.placebos), "general": f.general}
         | ({"raw_gap": f.raw.difference, "raw_p": f.raw.p} if f.raw else {})
         for f in findings
     ]
-    rest = ("verdict", "basis", "placebos", "detectable", "raw_gap", "raw_p", "reason")
+    rest = ("verdict", "basis", "general", "placebos", "detectable", "raw_gap", "raw_p", "reason")
     return _frame(rows, _CELL, ("question", *_INFERENCE, *rest))
 
 

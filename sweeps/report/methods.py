@@ -116,6 +116,8 @@ def _treebank(name: str, described: Mapping[str, Any]) -> str:
     if (labels := rest.pop("labels"))["attribute"]:
         values = f" ({_listed(labels['values'])})" if labels["values"] else ""
         text += f" Its groups come from the attribute {labels['attribute']}{values}."
+    if unwanted := labels.get("leave_out"):
+        text += f" Sentences with {_listed(unwanted)} are left out."
     if vectors := rest.pop("vectors", None):
         text += (
             f" Word vectors come from {vectors['file']} (those used: SHA-256 {vectors['sha256']})."

@@ -61,11 +61,13 @@ def sections_of(
         systems = [dataclasses.replace(table, headline=False) for table in systems]
     flags = audit.audit_flags(treebanks) or ["No rule of the audit flags anything."]
     published = [] if material.systems else published_tables(results, resampled, treebanks)
+    placebos = placebo_figures(findings)
     lines = "architecture" if material.systems else "train_on"
     sections = [
         Section(
             "Behind the findings",
-            [*placebo_figures(findings), rates_table(rates), findings_table(findings)],
+            [*placebos, rates_table(rates), findings_table(findings)],
+            len(placebos) + bool(rates),
         ),
         Section("Audit", [audit.audit_table(treebanks), *audit.shape_figures(treebanks)], 2, flags),
         _comparisons("Training groups", groups, test_tables(families, "train_on")),

@@ -25,7 +25,7 @@ def _table(cell: Cell, factor: str, families: Sequence[Family]) -> Table:
     rows = [
         [*entries(c.test_on, c.a, c.b), signed(c.inference.difference)] for c in whole.comparisons
     ]
-    reasons = {}
+    reasons: dict[tuple[str, str], None] = {}
     for family in families:
         found = [comparison.inference for comparison in family.comparisons]
         reasons |= {(family.method, one.reason): None for one in found if one.reason}

@@ -1,7 +1,8 @@
 """Plans, tables and counts in the terminal."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
@@ -10,8 +11,11 @@ from rich.text import Text
 
 from ...infra.store import Store
 from ..analysis.power import power_warnings
-from ..plan import Plan, Status, Trial, is_done
+from ..best import cells_of
+from ..estimate import bytes_of, seconds_of
+from ..plan import Plan, Status, Trial, missing_trials
 from ..results import planned_points
+from ..study import Resources
 from .audit import audit_flags, audit_table
 from .build import Report
 from .data import data_table, data_tally_table
@@ -68,7 +72,7 @@ def show_data(plan: Plan, console: Console, *, audit: bool = False) -> None:
         console.print(f"Audit: {flag}", style="yellow")
 
 
-def show_plan(plan: Plan, store: Store, console: Console) -> None:
+def show_plan(plan: Plan, store: Store, console: Console, resources: Resources) -> None:
     show_data(plan, console)
     systems: defaultdict[tuple[str, str], list[Trial]] = defaultdict(list)
     for trial in plan.trials:
@@ -84,12 +88,35 @@ def show_plan(plan: Plan, store: Store, console: Console) -> None:
         console.print(
             f"{shared} trials have the data and settings of another, and share its model."
         )
-    missing = [trial for trial in trials if not is_done(trial, store)]
-    untrained = sum(store.trial(trial.key).record() is None for trial in missing)
+    missing = missing_trials(plan, store)
+    untrained = [trial for trial in missing if not store.trial(trial.key).has_model()]
     console.print(
-        f"\n{len(trials)} trials in {store.root}: {len(trials) - len(missing)} done, "
-        f"{untrained} to train, {len(missing) - untrained} only to evaluate."
+        f"\n{len(trials)} trials in {store.location}: {len(trials) - len(missing)} done, "
+        f"{len(untrained)} to train, {len(missing) - len(untrained)} only to evaluate."
     )
+    if untrained:
+        console.print(_estimate(plan, untrained, resources))
+
+
+def _estimate(plan: Plan, trials: Sequence[Trial], resources: Resources) -> str:
+    seconds = [found for trial in trials if (found := seconds_of(trial))]
+    if not seconds:
+        return "Time and disk are unknown for a parser of your own."
+    at_once = max(
+        1, min(len(seconds), (resources.cpus or os.cpu_count() or 1) // resources.threads)
+    )
+    kept = {cell[0].key for cell in cells_of(plan).values()} if plan.keep == "best" else None
+    size = 2 * sum(bytes_of(trial) or 0 for trial in trials if kept is None or trial.key in kept)
+    unknown = len(trials) - len(seconds)
+    return (
+        f"Roughly {_duration(sum(seconds))} of CPU time ({_duration(sum(seconds) / at_once)} with "
+        f"{at_once} at once) and {size / 1e6:,.0f} MB of models, MLflow's copies included"
+        + (f"; {unknown} trials of your own parsers come on top." if unknown else ".")
+    )
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, round(seconds / 60))} min"
 
 
 def _axes(trials: Iterable[Trial]) -> str:
@@ -114,7 +141,7 @@ def show_report(report: Report, console: Console) -> None:
     console.print("\nFindings", style="bold")
     console.print(report.summary)
     for statement in report.statements:
-        style = "bold" if statement.verdict == "difference" else ""
+        style = "bold" if statement.verdict == "difference" and statement.general else ""
         console.print(f"- {statement.place}: {statement.claim}", style=style)
     for sentence in report.ranking:
         console.print(f"- {sentence}")

@@ -10,8 +10,6 @@ from ..analysis.findings import Finding, Topic
 from ..results import Cell
 from .table import described, p_text
 
-_ABOUT_TRAINING = ("own-group-advantage", "training-group")
-
 
 @dataclass(frozen=True)
 class Statement:
@@ -19,6 +17,8 @@ class Statement:
     place: str
     claim: str
     evidence: str
+    general: bool
+    """False where it speaks only of the models that were trained."""
 
     def __str__(self) -> str:
         return f"{self.place}: {self.claim} {self.evidence}".strip()
@@ -36,9 +36,10 @@ def places(topics: Sequence[Topic]) -> dict[Cell, str]:
 def statements(findings: Sequence[Finding]) -> list[Statement]:
     """Differences come first."""
     names = places([finding.topic for finding in findings])
-    ordered = sorted(findings, key=lambda finding: finding.answer.verdict != "difference")
+    ordered = sorted(findings, key=lambda f: -(f.answer.verdict == "difference") * (1 + f.general))
     return [
-        Statement(f.answer.verdict, names[f.topic.cell], _claim(f), _evidence(f)) for f in ordered
+        Statement(f.answer.verdict, names[f.topic.cell], _claim(f), _evidence(f), f.general)
+        for f in ordered
     ]
 
 
@@ -46,21 +47,20 @@ def summary(findings: Sequence[Finding]) -> str:
     if not findings:
         return "This study compares neither groups nor architectures."
     counts = Counter(finding.answer.verdict for finding in findings)
-    return (
-        f"{len(findings)} question(s), tested together at α = {ALPHA} with Holm's correction: "
-        f"{counts['difference']} with a difference, {counts['none']} with no detectable "
-        f"difference, {counts['declined']} left open."
-    )
-
-
-def _is_general(finding: Finding) -> bool:
-    about_training = finding.topic.asked[0] in _ABOUT_TRAINING
-    return not about_training or finding.answer.basis in ("placebos", "splits")
+    particular = sum(f.answer.verdict == "difference" and not f.general for f in findings)
+    parts = [
+        f"{counts['difference'] - particular} with a difference",
+        *([f"{particular} with one between these models only"] if particular else []),
+        f"{counts['none']} with no detectable difference",
+        f"{counts['declined']} left open",
+    ]
+    tested = f"tested together at α = {ALPHA} with Holm's correction"
+    return f"{len(findings)} question(s), {tested}: {', '.join(parts)}."
 
 
 def _claim(finding: Finding) -> str:
     (kind, a, b), answer = finding.topic.asked, finding.answer
-    metric, general = finding.topic.points[0].metric.upper(), _is_general(finding)
+    metric, general = finding.topic.points[0].metric.upper(), finding.general
     subject = {
         "test-gap": f"difference between {a} and {b} test sentences of equal length",
         "own-group-advantage": f"own-group advantage for {a} and {b}"
@@ -72,10 +72,11 @@ def _claim(finding: Finding) -> str:
     }[kind]
     if answer.verdict == "declined":
         return f"No conclusion about any {subject}: {answer.inference.reason}."
+    if answer.verdict == "none" and not answer.detectable:
+        return f"No {subject}: the scores are the same throughout."
     if answer.verdict == "none":
-        return (
-            f"No detectable {subject}; the study could have seen {answer.detectable:.1f} {metric}."
-        )
+        seen = f"{max(0.1, answer.detectable or 0):.1f} {metric}"
+        return f"No detectable {subject}; the study could have seen {seen}."
     size = answer.inference.difference or 0.0
     (high, low), amount = (a, b) if size > 0 else (b, a), f"{abs(size):.2f} {metric}"
     runs = "This run of " if answer.basis == "single runs" else ""
@@ -122,8 +123,6 @@ def _scope(finding: Finding) -> str:
     if basis == "splits":
         return f"Covers chance in {units} and in {finding.splits} splits of this corpus."
     covered = f"Covers chance in {units}" + (" and seeds" if basis == "seeds" else ", not in seeds")
-    if _is_general(finding):
+    if finding.general:
         return f"{covered}."
-    return (
-        f"{covered}. It speaks of these models only: placebo runs or more splits would go further."
-    )
+    return f"{covered}. It speaks of these models only: placebo runs would go further."

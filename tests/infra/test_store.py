@@ -13,11 +13,11 @@ def cut(path):
 
 
 def test_a_second_driver_is_refused_until_the_first_ends(tmp_path):
+    second = Store(tmp_path).driving()
+    with Store(tmp_path).driving(), pytest.raises(InputError, match="another parsesweep"):
+        second.__enter__()
     with Store(tmp_path).driving():
-        assert Store(tmp_path).is_driven()
-        with pytest.raises(InputError, match="another parsesweep"), Store(tmp_path).driving():
-            pass
-    assert not Store.open(tmp_path).is_driven()
+        assert Store(tmp_path).exists()
 
 
 def test_foreign_folders_and_newer_formats_are_refused(tmp_path):
@@ -67,3 +67,4 @@ def test_a_write_that_fails_keeps_the_old_file(tmp_path):
 
 def test_credentials_are_cut_from_messages():
     assert without_credentials("at postgresql://me:p@ss@db/x") == "at postgresql://db/x"
+    assert without_credentials("at mysql://db/x?password=abc&a=1 now") == "at mysql://db/x now"

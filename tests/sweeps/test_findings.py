@@ -44,7 +44,9 @@ def test_without_an_effect_the_report_says_what_it_could_have_seen(tmp_path):
 
 
 def test_one_split_speaks_of_these_models_and_several_of_training(tmp_path):
-    first = report_with(tmp_path, own_group, *LARGE).statements[0]
+    report = report_with(tmp_path, own_group, *LARGE)
+    assert "0 with a difference, 1 with one between these models only" in report.summary
+    first = report.statements[0]
     assert first.claim.startswith("These models parse their own group") and "better" in first.claim
     assert "these models only" in first.evidence
 

@@ -1,20 +1,15 @@
 """Whole sweeps in processes of their own, on real Ray and real MLflow."""
 
-import contextlib
 import json
 import os
 import re
 import shutil
 import signal
 import socket
-import subprocess
 import sys
-import time
-import urllib.request
 
 import mlflow
 import pandas as pd
-import psutil
 import pytest
 
 from parsesweep.datasets.conll import conll_sentences, format_conll
@@ -22,80 +17,18 @@ from parsesweep.datasets.packing import unpack
 from parsesweep.infra.store import Store
 from parsesweep.stats.attachment import attachment_scores
 from parsesweep.sweeps.plan import Plan
-from parsesweep.sweeps.results import read_results
 from tests.conftest import ROOT, unavailable
+from tests.sweeps.processes import (
+    PARSESWEEP,
+    Command,
+    answer_from,
+    finished_models_in,
+    models_in,
+    run,
+    runs_of,
+    scores_in,
+)
 from tests.sweeps.support import NETWORK, cli, filled_store, planned_store, write_study
-
-PARSESWEEP = [sys.executable, "-m", "parsesweep"]
-PATIENCE_SECONDS = 600
-
-
-class Command:
-    """A command in its own session, as under a terminal, with all the processes that it starts."""
-
-    def __init__(self, log, *arguments, env=None):
-        self.log = log
-        with log.open("w") as output:
-            self.process = psutil.Popen(
-                [str(argument) for argument in arguments],
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                env=os.environ | (env or {}),
-                start_new_session=True,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            )
-        self.started = {psutil.Process(self.process.pid)}
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        for process in self.alive():
-            process.kill()
-
-    def alive(self):
-        found = []
-        for process in self.started:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                    found.append(process)
-        return found
-
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not condition():
-            assert time.monotonic() < deadline, self.log.read_text()
-            assert self.process.poll() is None or condition(), self.log.read_text()
-            with contextlib.suppress(psutil.NoSuchProcess):
-                self.started |= set(self.process.children(recursive=True))
-            time.sleep(0.1)
-
-    def finish(self, code):
-        self.until(lambda: self.process.poll() is not None)
-        assert self.process.returncode == code, self.log.read_text()
-        assert not self.alive()
-        return self.log.read_text()
-
-
-def run(tmp_path, *arguments, code=0, env=None):
-    with Command(tmp_path / "log", *arguments, env=env) as command:
-        return command.finish(code)
-
-
-def runs_of(out, study):
-    client = mlflow.MlflowClient(f"sqlite:///{out / 'mlflow.db'}")
-    runs = client.search_runs([client.get_experiment_by_name(study).experiment_id])
-    (parent,) = (run for run in runs if "mlflow.parentRunId" not in run.data.tags)
-    return client, parent, [run for run in runs if run is not parent]
-
-
-def models_in(out):
-    return {path: path.stat().st_mtime_ns for path in out.glob("trials/*/model/*")}
-
-
-def scores_in(out):
-    store = Store.open(out)
-    return [(r.axes, r.metrics) for r in read_results(Plan.load(store), store)]
 
 
 @pytest.fixture(scope="module")
@@ -148,24 +81,26 @@ def test_mlflow_has_a_run_per_trial_with_params_curves_scores_and_the_report(gen
     client, parent, runs = runs_of(out, "gender")
     store = Store.open(out)
     trials = {trial.key: trial for trial in Plan.load(store).trials}
-    assert sorted(run.data.params["trial"] for run in runs) == sorted(trials)
+    assert sorted(found.data.params["trial"] for found in runs) == sorted(trials)
     results = pd.read_csv(out / "report/results.csv", dtype={"trial": str})
-    for run in runs:
-        trial = trials[run.data.params["trial"]]
-        assert (run.info.status, run.data.tags["mlflow.parentRunId"]) == (
+    for found in runs:
+        trial = trials[found.data.params["trial"]]
+        assert (found.info.status, found.data.tags["mlflow.parentRunId"]) == (
             "FINISHED",
             parent.info.run_id,
         )
         assert {
             name: str(value) for name, value in trial.axes.items()
-        }.items() <= run.data.params.items()
-        assert run.data.params["train_digest"] == trial.training["train"]
-        assert "random" in run.data.tags["word_vectors"]
-        history = client.get_metric_history(run.info.run_id, "dev_las")
+        }.items() <= found.data.params.items()
+        assert found.data.params["train_digest"] == trial.training["train"]
+        assert "random" in found.data.tags["word_vectors"]
+        history = client.get_metric_history(found.info.run_id, "dev_las")
         curve = store.trial(trial.key).record()["curve"]
         assert [(m.step, m.value) for m in history] == [(p["step"], p["dev_las"]) for p in curve]
         for row in results[results.trial == trial.key].itertuples():
-            assert run.data.metrics[f"test_{row.test_on}_{row.metric}"] == pytest.approx(row.value)
+            assert found.data.metrics[f"test_{row.test_on}_{row.metric}"] == pytest.approx(
+                row.value
+            )
     assert "report/index.html" in [
         a.path for a in client.list_artifacts(parent.info.run_id, "report")
     ]
@@ -176,12 +111,14 @@ def test_a_model_from_mlflow_parses_to_its_recorded_score(gender, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{out / 'mlflow.db'}")
     store = Store.open(out)
     trials = {trial.key: trial for trial in Plan.load(store).trials}
-    for run in {run.data.params["architecture"]: run for run in runs_of(out, "gender")[2]}.values():
-        gold = unpack(store.get_data(trials[run.data.params["trial"]].evaluations[0].test))
-        model = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/model")
+    for found in {
+        found.data.params["architecture"]: found for found in runs_of(out, "gender")[2]
+    }.values():
+        gold = unpack(store.get_data(trials[found.data.params["trial"]].evaluations[0].test))
+        model = mlflow.pyfunc.load_model(f"runs:/{found.info.run_id}/model")
         (text,) = model.predict(["".join(map(format_conll, gold))])
         scores = attachment_scores(gold, conll_sentences(text.split("\n"), "parsed"))
-        assert scores["las"] == run.data.metrics["test_female_las"]
+        assert scores["las"] == found.data.metrics["test_female_las"]
 
 
 def test_running_again_or_changing_test_set_and_scorer_trains_nothing(gender, tmp_path):
@@ -215,7 +152,7 @@ def test_after_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path)
         os.killpg(sweep.process.pid, signal.SIGINT)
         assert "Traceback" not in sweep.finish(130)
         assert len(sweep.started) > 5
-    finished = {p: t for p, t in models_in(out).items() if (p.parents[1] / "trial.json").exists()}
+    finished = finished_models_in(out)
 
     assert "FileExistsError" in run(tmp_path, *command, code=1)
     status = json.loads(cli("status", out, "--json").out)
@@ -241,15 +178,9 @@ def test_ui_rebuilds_mlflow_from_the_store_and_serves_it_on_loopback(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
         assert "is not free" in cli("ui", store.root, "--port", port).err
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    url = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get-by-name?experiment_name=small"
-
-    def answers():
-        with contextlib.suppress(OSError), opener.open(url, timeout=5) as reply:
-            return json.load(reply)["experiment"]["name"] == "small"
-
+    path = "/api/2.0/mlflow/experiments/get-by-name?experiment_name=small"
     with Command(tmp_path / "log", *PARSESWEEP, "ui", store.root, "--port", port) as ui:
-        ui.until(answers)
+        ui.until(lambda: answer_from(port, path))
         assert {c.laddr.ip for p in ui.alive() for c in p.net_connections()} == {"127.0.0.1"}
         ui.process.terminate()
         ui.finish(0)

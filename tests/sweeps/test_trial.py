@@ -30,19 +30,18 @@ def test_stored_counts_are_those_of_the_stored_predictions(tmp_path):
 
 
 @pytest.mark.parametrize("architecture", ["transition", "graph", "pcfgla"])
-def test_an_interrupted_trial_goes_on_to_the_same_scores(tmp_path, monkeypatch, architecture):
+def test_an_interrupted_trial_goes_on_to_the_same_scores(tmp_path, architecture):
     changes = (*ONE, f"grid.architecture={architecture}", "parsers.pcfgla.cycles=2")
     expected = scores(*filled_store(tmp_path, *changes))
     (tmp_path / "again").mkdir()
     plan, store = planned_store(tmp_path / "again", *changes)
-    monkeypatch.setattr(trials, "CHECKPOINT_SECONDS", 0)
 
     def interrupt(step, metrics):
         if step == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        trials.run_trial(plan.trials[0], store, interrupt)
+        trials.run_trial(plan.trials[0], store, interrupt, checkpoint_seconds=0)
     assert status_of(plan, store).done == 0
     steps = []
     trials.run_trial(plan.trials[0], store, lambda step, metrics: steps.append(step))

@@ -1,0 +1,25 @@
+# From the repository's root: docker build -f infra/deploy/Dockerfile -t parsesweep .
+# On Linux the pinned torch brings its own CUDA libraries; a GPU node needs only the driver.
+FROM python:3.11-slim
+
+# KubeRay's health checks call wget.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends wget \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY . /opt/parsesweep
+RUN pip install --no-cache-dir --constraint /opt/parsesweep/constraints.txt /opt/parsesweep \
+    && useradd --create-home --uid 1000 parsesweep
+
+# Ray and MLflow report to nobody. With this file in HOME, a head does not ask the cloud's
+# metadata address who hosts it.
+ENV RAY_USAGE_STATS_ENABLED=0 \
+    RAY_USAGE_STATS_REPORT_URL="" \
+    MLFLOW_DISABLE_TELEMETRY=true \
+    DO_NOT_TRACK=true \
+    MLFLOW_MODEL_CATALOG_URI=""
+USER 1000
+WORKDIR /home/parsesweep
+RUN echo '{}' > ray_bootstrap_config.yaml
+CMD ["parsesweep", "--help"]

@@ -1,0 +1,194 @@
+"""Jobs on a real Ray cluster on loopback: a head that does not train, and two worker nodes."""
+
+import contextlib
+import json
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pytest
+import torch
+
+from parsesweep.infra.provenance import provenance
+from parsesweep.infra.store import Store
+from parsesweep.sweeps.plan import Plan
+from tests.conftest import ROOT
+from tests.sweeps.processes import (
+    PARSESWEEP,
+    Command,
+    answer_from,
+    finished_models_in,
+    free_port,
+    models_in,
+    on_small_disk,
+    run,
+    runs_of,
+    scores_in,
+)
+from tests.sweeps.support import STUDY, filled_store, write_study
+
+# `ray start --address` refuses a cluster that is bound to loopback; this is what it would do.
+NODE = """
+import signal, sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+params = RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", num_cpus=1, num_gpus=1,
+                   object_store_memory=100_000_000, dashboard_agent_listen_port=0)
+node = Node(params, head=False)
+print("ready", flush=True)
+signal.pause()
+"""
+RAY = [sys.executable, "-m", "ray.scripts.scripts"]
+SMALL = STUDY.replace('["female", "male"]', '["female"]').replace("epochs = 2", "epochs = 30")
+SMALL += "[evaluation]\ntest_on = 'female'\n[resources]\ngpus = 'never'\ncheckpoint_seconds = 0\n"
+
+
+@dataclass
+class Cluster:
+    folder: Path
+    checkout: Path
+    address: str
+    jobs: str
+    nodes: list
+
+    def submit(self, *arguments, variables=None):
+        options = ["--address", self.jobs]
+        options += ["--runtime-env-json", json.dumps({"env_vars": variables})] if variables else []
+        command = [*RAY, "job", "submit", *options, *arguments]
+        return Command(self.folder / "job", *command, cwd=self.checkout)
+
+    def run(self, study, out, *changes):
+        return [*PARSESWEEP, "run", study, "--out", out, "--address", self.address, *changes]
+
+
+def training_on(node):
+    found = []
+    for process in node.process.children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found += [process] if "ImplicitFunc.train" in " ".join(process.cmdline()) else []
+    return found
+
+
+def records_in(out):
+    store = Store.open(out)
+    return [store.trial(trial.key).record() for trial in Plan.load(store).trials]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The head starts in a copy of the checkout, which differs from it by a comment."""
+    folder = tmp_path_factory.mktemp("cluster")
+    checkout = folder / "checkout"
+    for name in ("infra", "datasets", "parsers", "stats", "sweeps"):
+        shutil.copytree(ROOT / name, checkout / name)
+    for name in ("parsesweep.py", ".gitignore"):
+        shutil.copy(ROOT / name, checkout)
+    (checkout / "sweeps/__init__.py").write_text("# the copy")
+    (checkout / "small.toml").write_text(SMALL)
+    port, jobs = free_port(), free_port()
+    head = ["head", "--cpus=0", f"--port={port}", f"--jobs-port={jobs}"]
+    head += ["--out", folder / "bare", "--study", "small.toml"]
+    with contextlib.ExitStack() as stack:
+        home = stack.enter_context(tempfile.TemporaryDirectory())
+        env = {"HOME": home}
+        head = stack.enter_context(
+            Command(folder / "head", *PARSESWEEP, *head, cwd=checkout, env=env)
+        )
+        head.until(lambda: "Ray runtime started" in head.log.read_text())
+        assert answer_from(jobs, "/api/jobs/") is None
+        variables = stack.enter_context(pytest.MonkeyPatch.context())
+        variables.setenv("RAY_AUTH_TOKEN", Path(home, ".ray/auth_token").read_text().strip())
+        nodes = []
+        for name in ("a", "b"):
+            command = Command(
+                folder / name, sys.executable, "-c", NODE, f"127.0.0.1:{port}", env=env
+            )
+            nodes.append(stack.enter_context(command))
+            command.until(lambda log=command.log: "ready" in log.read_text())
+        yield Cluster(folder, checkout, f"127.0.0.1:{port}", f"http://127.0.0.1:{jobs}", nodes)
+        listening = [c for p in head.alive() for c in p.net_connections() if c.status == "LISTEN"]
+        assert {c.laddr.ip.removeprefix("::ffff:") for c in listening} <= {"127.0.0.1", "::1"}
+        head.process.terminate()
+        head.finish(0)
+
+
+def test_the_bare_command_runs_on_a_head_started_in_the_checkout(cluster):
+    with cluster.submit("sweeps/full.py") as job:
+        log = job.finish(0)
+    assert "2/2 trials" in log and "planned 2, done 2, failed 0" in log
+    assert [r.info.status for r in runs_of(cluster.folder / "bare", "small")[2]] == ["FINISHED"] * 2
+
+
+def test_the_script_runs_the_uploaded_code_with_its_output_from_the_environment(cluster, tmp_path):
+    variables = {"PARSESWEEP_OUT": str(tmp_path / "out")}
+    with cluster.submit("--working-dir", ".", "sweeps/full.py", variables=variables) as job:
+        assert "planned 2, done 2, failed 0" in job.finish(0)
+    (code,) = {record["provenance"]["code"] for record in records_in(tmp_path / "out")}
+    assert code != provenance()["code"]
+
+
+def test_an_output_in_the_jobs_own_folder_is_refused_and_the_job_fails(cluster):
+    with cluster.submit("--working-dir", ".", "--", "python", "sweeps/full.py", "--out=x") as job:
+        assert "temporary folder" in job.finish(1)
+
+
+def test_an_output_that_the_nodes_cannot_see_is_refused(cluster, tmp_path):
+    command = cluster.run(write_study(tmp_path, SMALL), tmp_path / "out")
+    log = run(tmp_path, *on_small_disk(tmp_path / "out", "9m"), *command, code=2)
+    assert "cannot read and write" in log and "all nodes share" in log
+
+
+def test_nodes_with_other_code_are_refused(cluster, tmp_path):
+    command = cluster.run(write_study(tmp_path, SMALL), tmp_path / "out")[3:]
+    path = f"import sys; sys.path.insert(0, {str(cluster.checkout)!r})"
+    starter = sys.executable, "-c", f"{path}; from parsesweep.sweeps.cli import main; main()"
+    with Command(tmp_path / "log", *starter, *command, cwd=tmp_path) as sweep:
+        assert "runs other code" in sweep.finish(2)
+
+
+def test_a_request_that_no_node_can_meet_ends_with_a_message(cluster, tmp_path):
+    changes = "--set=resources.threads=2", "--set=resources.wait_minutes=0.03"
+    command = cluster.run(write_study(tmp_path, SMALL), tmp_path / "out", *changes)
+    assert "No node has offered 2 CPU(s)" in run(tmp_path, *command, code=1)
+
+
+def test_declared_gpus_go_to_the_networks_and_not_to_the_grammar(cluster, tmp_path):
+    changes = ["--set=resources.gpus=auto", "--set=grid.architecture=[transition,pcfgla]"]
+    command = cluster.run(
+        write_study(tmp_path, SMALL), tmp_path / "out", *changes, "--set=grid.seed=1"
+    )
+    real = torch.cuda.is_available()
+    log = run(tmp_path, *command, code=0 if real else 1)
+    network, grammar = records_in(tmp_path / "out")
+    assert grammar["provenance"]["device"] == "cpu"
+    assert network["provenance"]["device"] == "cuda" if real else "cuda" in log.lower()
+
+
+def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_anything(
+    cluster, tmp_path
+):
+    """It kills a node, so it comes last."""
+    seeds, out = "grid.seed=[1,2,3,4,5,6,7,8]", tmp_path / "out"
+    script = "python", "sweeps/full.py", f"--out={out}", f"--set={seeds}"
+    first, second = cluster.nodes
+
+    def both_are_midway():
+        return len(list(out.glob("trials/*/checkpoint"))) >= 2 and all(
+            map(training_on, cluster.nodes)
+        )
+
+    with cluster.submit("--working-dir", ".", "--", *script) as job:
+        job.until(both_are_midway)
+        job.until(lambda: [worker.kill() for worker in training_on(first)])
+        job.until(lambda: len(list(out.glob("trials/*/trial.json"))) >= 2 and training_on(second))
+        finished = finished_models_in(out)
+        second.kill()
+        assert "planned 8, done 8, failed 0" in job.finish(0)
+    assert finished.items() <= models_in(out).items()
+    assert any(record["resumed"] for record in records_in(out))
+    assert [r.info.status for r in runs_of(out, "small")[2]] == ["FINISHED"] * 8
+    (tmp_path / "calm").mkdir()
+    assert scores_in(out) == scores_in(filled_store(tmp_path / "calm", seeds, text=SMALL)[1].root)

@@ -1,0 +1,74 @@
+import pytest
+
+import parsesweep
+from parsesweep.sweeps.best import Pruner
+from parsesweep.sweeps.plan import status_of
+from parsesweep.sweeps.runner import longest_first, request_of
+from parsesweep.sweeps.study import Resources
+from parsesweep.sweeps.trial import run_trial
+from tests.sweeps.processes import runs_of, scores_in
+from tests.sweeps.support import cli, filled_store, plan_of, planned_store, write_study
+
+ALL_THREE = "grid.architecture=[transition,graph,pcfgla]", "grid.seed=1", "grid.train_on=male"
+
+
+@pytest.mark.parametrize(
+    ("gpus", "cluster", "share"),
+    [("auto", 2, 0.2), ("auto", 0, 0), ("always", 0, 0.2), ("never", 2, 0)],
+)
+def test_only_networks_ask_for_a_share_of_a_gpu(tmp_path, gpus, cluster, share):
+    resources = Resources(threads=3, gpus=gpus, gpu_share=0.2)
+    requests = [
+        request_of(t, resources, {"GPU": cluster}) for t in plan_of(tmp_path, *ALL_THREE).trials
+    ]
+    assert requests == [{"cpu": 3, "gpu": amount} for amount in (share, share, 0)]
+
+
+def test_long_trials_go_first(tmp_path):
+    changes = "grid.balance=none", "grid.seed=1", "grid.hidden_layers=[1,200]"
+    trials = longest_first(plan_of(tmp_path, *changes).trials)
+    order = [(trial.axes["hidden_layers"], trial.axes["train_on"]) for trial in trials]
+    assert order == [(200, "male"), (200, "female"), (1, "male"), (1, "female")]
+
+
+def test_a_dry_run_estimates_less_disk_when_only_the_best_are_kept(tmp_path):
+    def megabytes(*changes):
+        shown = cli(
+            "run",
+            "demo",
+            "--dry-run",
+            "--out",
+            tmp_path,
+            "--set=grid.treebank=head_final",
+            *changes,
+        ).out
+        assert "of CPU time" in shown
+        return int(shown.split(" MB of models")[0].split()[-1])
+
+    assert megabytes() == pytest.approx(6 * megabytes("--set=keep=best"), abs=3)
+
+
+def test_keeping_the_best_drops_the_other_models_and_no_score(tmp_path):
+    changes = "grid.seed=[1,2,3]", "grid.train_on=female", "keep=best"
+    plan, store = filled_store(tmp_path, *changes)
+    before = scores_in(store.root)
+    folders = [store.trial(trial.key) for trial in plan.trials]
+    dev = [max(point["dev_las"] for point in folder.record()["curve"]) for folder in folders]
+    pruner = Pruner(plan, store)
+    pruner.ended(plan.trials[0])
+    pruner.finish()
+    assert [folder.model.exists() for folder in folders] == [
+        n == dev.index(max(dev)) for n in range(3)
+    ]
+    assert status_of(plan, store).done == 3 and scores_in(store.root) == before
+
+    assert parsesweep.sync(store.root) is None
+    client, _, runs = runs_of(store.root, "small")
+    assert sorted(len(client.list_artifacts(found.info.run_id)) for found in runs) == [0, 0, 1]
+
+    more = (*changes, "evaluation.test_on=[female,male,generic,all]")
+    arguments = write_study(tmp_path), "--dry-run", "--out", store.root
+    assert "2 to train, 1 only" in cli("run", *arguments, *(f"--set={c}" for c in more)).out
+    for trial in planned_store(tmp_path, *more)[0].trials:
+        run_trial(trial, store, lambda step, metrics: None)
+    assert [score for score in scores_in(store.root) if score[0]["test_on"] != "all"] == before
