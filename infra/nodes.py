@@ -16,7 +16,7 @@ _ANSWER_SECONDS = 120
 
 
 def check_not_stranded(store: Store) -> None:
-    if not store.is_remote and {"runtime_resources", "working_dir_files"} <= {*store.root.parts}:
+    if not store.is_remote and any(part.startswith("_ray_pkg_") for part in store.root.parts):
         cause = "lies in the Ray job's temporary folder, and would be lost with it"
         raise InputError(cause, UNREACHABLE_REMEDY, store.location)
 

@@ -22,6 +22,7 @@ Verdict = Literal["identical", "within seed noise", "changed"]
 
 _MOST_NAMED = 8
 _OF_THE_DATA = ("generated", "vectors")
+_OF_THE_STUDY = ("parsers", "scorer", "placebo", "left_out")
 
 
 @dataclass(frozen=True)
@@ -61,19 +62,22 @@ def _inputs(
     old: Material, new: Material, before: Mapping[str, Any], after: Mapping[str, Any]
 ) -> tuple[list[str], list[str]]:
     data: list[str] = []
-    settings = list(_changes(*({"treebanks": sorted(m["treebanks"])} for m in (before, after))))
+    names = [{"treebanks": sorted(methods["treebanks"])} for methods in (before, after)]
+    settings = list(_changes(names[0], names[1]))
     for name in (name for name in before["treebanks"] if name in after["treebanks"]):
-        a, b = (dict(methods["treebanks"][name]) for methods in (before, after))
-        data += _changes(a.pop("sha256", {}), b.pop("sha256", {}), f"{name}: SHA-256 of ")
-        data += _changes(
-            *({k: side.pop(k, None) for k in _OF_THE_DATA} for side in (a, b)), f"{name}."
-        )
-        settings += _changes(a | {"credit": None}, b | {"credit": None}, f"{name}.")
-    rest = ("parsers", "scorer", "placebo", "left_out")
-    settings += _changes(*({key: methods[key] for key in rest} for methods in (before, after)))
+        a, b = before["treebanks"][name], after["treebanks"][name]
+        data += _changes(a.get("sha256", {}), b.get("sha256", {}), f"{name}: SHA-256 of ")
+        data += _changes(_only(a, _OF_THE_DATA), _only(b, _OF_THE_DATA), f"{name}.")
+        rest = [key for key in a | b if key not in (*_OF_THE_DATA, "sha256", "credit")]
+        settings += _changes(_only(a, rest), _only(b, rest), f"{name}.")
+    settings += _changes(_only(before, _OF_THE_STUDY), _only(after, _OF_THE_STUDY))
     if not data and not settings and _prepared(old) != _prepared(new):
         data.append("the same files and settings gave other training, dev or test sets")
     return data, settings
+
+
+def _only(values: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    return {key: values.get(key) for key in keys}
 
 
 def _prepared(material: Material) -> set[str]:

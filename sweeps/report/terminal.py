@@ -110,7 +110,7 @@ def _estimate(plan: Plan, trials: Sequence[Trial], resources: Resources) -> str:
     unknown = len(trials) - len(seconds)
     return (
         f"Roughly {_duration(sum(seconds))} of CPU time ({_duration(sum(seconds) / at_once)} with "
-        f"{at_once} at once) and {size / 1e6:,.0f} MB of models, MLflow's copies included"
+        f"{at_once} at once) and {max(1, size / 1e6):,.0f} MB of models, MLflow's copies included"
         + (f"; {unknown} trials of your own parsers come on top." if unknown else ".")
     )
 

@@ -32,11 +32,12 @@ from tests.sweeps.support import STUDY, filled_store, write_study
 
 # `ray start --address` refuses a cluster that is bound to loopback; this is what it would do.
 NODE = """
-import signal, sys
+import os, signal, sys
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 params = RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", num_cpus=1, num_gpus=1,
-                   object_store_memory=100_000_000, dashboard_agent_listen_port=0)
+                   object_store_memory=100_000_000, dashboard_agent_listen_port=0,
+                   runtime_env_dir_name=f"code_of_{os.getpid()}")
 node = Node(params, head=False)
 print("ready", flush=True)
 signal.pause()
