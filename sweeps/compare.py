@@ -50,6 +50,9 @@ def compare(
     own |= {"files": [str(gold)], "group": group, "author": author, "encoding": encoding}
     treebank = _read_gold(user_path(gold), build(TreebankSpec, own))
     choices = [value if isinstance(value, list) else [value] for value in values.values()]
+    for name, listed in zip(values, choices, strict=True):
+        if any(value in listed[:place] for place, value in enumerate(listed)):
+            raise InputError(f"{name} lists a value twice", "Give each once.")
     scorings = [dict(zip(values, one, strict=True)) for one in itertools.product(*choices)]
     if not systems or not scorings:
         raise InputError("there is nothing to compare", "Name a system, and leave no list empty.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..infra.errors import InputError
 from ..infra.places import below
-from ..infra.store import Store
+from ..infra.store import PLAN, Store
 from .plan import Plan, missing_trials
 
 _DATED = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z")
@@ -28,14 +28,15 @@ def baseline_store(baseline: str | Path, out: Store, fresh: bool) -> Store | Non
     if given.exists():
         if given.location == out.location and not fresh:
             raise InputError("the baseline is the output itself", "Add --fresh.", given.location)
-        return Store.open(given.location)
+        Plan.load(Store.open(given.location))  # refused now, not after all the training
+        return given
     for name in sorted(filter(_DATED.fullmatch, given.place.listing()), reverse=True):
         store = Store(below(given.location, name))
-        try:
-            if not missing_trials(Plan.load(Store.open(store.location)), store):
-                return store
-        except InputError:  # it was cut off before it had a plan
+        # A resumed place is no baseline for itself, nor is one cut off before it had a plan.
+        if (store.location == out.location and not fresh) or store.get_json(PLAN) is None:
             continue
+        if not missing_trials(Plan.load(Store.open(store.location)), store):
+            return store
     if fresh and given.location == out.location:
         return None
     remedy = "Give the --out of an earlier run."

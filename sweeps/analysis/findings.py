@@ -39,10 +39,14 @@ class Finding:
     splits: int
     raw: Inference | None = None
     """For a gap at equal length: the gap as it stands, uncorrected."""
+    runs: int = 0
+    """The scores that it rests on."""
 
     @property
     def general(self) -> bool:
         """Two training samples give models that truly differ, whatever their labels mean."""
+        if self.topic.asked[0] == "architecture":
+            return self.answer.basis != "single runs"
         about_training = self.topic.asked[0] in ABOUT_TRAINING
         return not about_training or self.answer.basis in ("placebos", "splits")
 
@@ -60,9 +64,27 @@ def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]
         Topic(cell, ("architecture", a, b), members)
         for a, b, both in architecture_pairs(real)
         for cell, members in across_architectures(both, *_POOLED).items()
-        if len(values_of(members, "architecture")) == 2
+        if share_training(members)
     ]
     return [topic for topic in topics if topic.asked[0] in questions]
+
+
+def share_training(points: Sequence[Point]) -> bool:
+    """Whether two architectures are trained on one set; excludes can keep them apart."""
+    sets = by(points, "train_on", "data_seed").values()
+    return any(len(values_of(members, "architecture")) > 1 for members in sets)
+
+
+def distinct_splits(results: Sequence[Result]) -> list[Result]:
+    """Without the data seeds that only repeat another's models, as given files make them do.
+
+    Taken for splits, they would not vary at all, and so hide the variance over seeds.
+    """
+    first: dict[frozenset[str], int] = {}
+    for (data_seed,), members in by(results, "data_seed").items():
+        models = frozenset(r.trial for r in members if not r.axes.get("placebo"))
+        first.setdefault(models, data_seed)
+    return [result for result in results if result.axes["data_seed"] in first.values()]
 
 
 def architecture_pairs(points: Sequence[Point]) -> Iterator[tuple[str, str, list[Point]]]:
@@ -78,7 +100,7 @@ def architecture_pairs(points: Sequence[Point]) -> Iterator[tuple[str, str, list
 def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
     """`results` include those of placebo runs."""
     cells = grouped(results, *_POOLED)
-    found = [members_of(grouped(topic.points, *_POOLED), cells) for topic in topics]
+    found = [distinct_splits(members_of(grouped(t.points, *_POOLED), cells)) for t in topics]
     evidence = list(map(evidence_of, topics, found))
     findings = []
     for topic, own, basis, answer in zip(
@@ -90,7 +112,8 @@ def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
             raw = jackknife_test(contrast) if contrast else None
         units = own[0].units.name if own else "units"
         splits = len({block.split for _, block in basis.contrast or ()})
-        findings.append(Finding(topic, answer, basis.placebos, units, splits, raw))
+        runs = sum(len(block.seeds) for _, block in basis.contrast or ())
+        findings.append(Finding(topic, answer, basis.placebos, units, splits, raw, runs))
     return findings
 
 

@@ -8,7 +8,7 @@ from ...stats.wilcoxon import seeds_needed
 from ..results import Point, by, values_of
 from .cells import across_architectures, compared
 from .families import FACTORS
-from .findings import architecture_pairs, topics_of
+from .findings import architecture_pairs, share_training, topics_of
 
 _NEEDED = {"Wilcoxon's test": seeds_needed, "the permutation test": permutation_seeds_needed}
 
@@ -37,7 +37,7 @@ def _never_compared(planned: Sequence[Point]) -> list[str]:
     warnings: dict[str, None] = {}
     for a, b, both in architecture_pairs(planned):
         cells = across_architectures(both, "train_on", "test_on", "seed").values()
-        if all(len(values_of(members, "architecture")) == 1 for members in cells):
+        if not any(map(share_training, cells)):
             first, second = by(both, "architecture").values()
             axes = [
                 axis

@@ -9,14 +9,15 @@ from ...stats.audit import audit
 from ...stats.comparisons import ALPHA
 from ...stats.jackknife import jackknife_test
 from ..results import Result, by, select
-from .findings import Topic, as_raw, evidence_of
+from .findings import Topic, as_raw, distinct_splits, evidence_of
 
 
 @dataclass(frozen=True)
 class GapRate:
-    mean: float
+    mean: float | None
     significant: int
     """The splits in which the jackknife test, uncorrected, finds it."""
+    declined: int = 0
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def split_rates(
     rates = []
     for topic in (topic for topic in topics if topic.asked[0] == "test-gap"):
         axes = dict(topic.cell)
-        splits = by(select(results, **axes), "data_seed")
+        splits = by(distinct_splits(select(results, **axes)), "data_seed")
         splits = {seed: own for seed, own in splits.items() if evidence_of(topic, own).contrast}
         if len(splits) > 1:
             flagged = {
@@ -54,4 +55,5 @@ def _rate(topic: Topic, splits: Sequence[Sequence[Result]]) -> GapRate:
     tests = [jackknife_test(contrast) for contrast in contrasts if contrast]
     gaps = [test.difference for test in tests if test.difference is not None]
     significant = sum(test.p is not None and test.p <= ALPHA for test in tests)
-    return GapRate(statistics.fmean(gaps) if gaps else float("nan"), significant)
+    declined = sum(test.p is None for test in tests)
+    return GapRate(statistics.fmean(gaps) if gaps else None, significant, declined)

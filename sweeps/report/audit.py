@@ -80,6 +80,8 @@ def shape_figures(treebanks: Profiles) -> list[Figure]:
                 "first split; train, dev and test together)."
             )
             title = f"Raw against balanced data: {name}"
+            if not profile["splits"]:
+                title, caption = f"The groups of {name}", "Each group's distribution in the file."
             figures.append(
                 Figure(slug(f"shapes {name}"), title, caption, panels, len(stages), True)
             )

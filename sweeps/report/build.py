@@ -84,7 +84,7 @@ def write_report(material: Material, folder: Path) -> Report:
         sections=_named_apart(
             sections_of(material, findings, families, resample_all(material.real))
         ),
-        methods=methods_paragraphs(methods),
+        methods=methods_paragraphs(methods, findings),
         results=frames.results_frame(material.results),
         tests=frames.tests_frame(families),
         findings=frames.findings_frame(findings),

@@ -8,8 +8,8 @@ from ...stats.comparisons import ALPHA
 from ..analysis.findings import Finding
 from ..analysis.splits import SplitRates
 from .charts import Figure, Panel, Series
-from .table import Table, columns, entries, number, p_value, signed, slug
-from .wording import places
+from .table import Table, columns, described, entries, number, p_value, signed, slug
+from .wording import places, unnamed
 
 
 def findings_table(findings: Sequence[Finding]) -> Table:
@@ -28,7 +28,8 @@ def findings_table(findings: Sequence[Finding]) -> Table:
     notes = [
         "One Holm family; intervals are uncorrected. test-gap: the test groups at equal sentence "
         "length. own-group-advantage: each group's own model minus the other's, as the mean of "
-        "both. Detectable: the true difference that is found four times in five after correction."
+        "both. Detectable: the true difference that is found four times in five after correction.",
+        f"Settings, where a cell has them: {described(unnamed([f.topic for f in findings]))}.",
     ]
     return Table("findings", "All questions", header, rows, 4, notes)
 
@@ -74,5 +75,11 @@ def rates_table(rates: Sequence[SplitRates]) -> Table:
         "The score on test group a minus that on b, for each data seed by itself. Found: the data "
         f"seeds in which the jackknife test gives p = {ALPHA} or less, uncorrected. Length "
         "flagged: those in which the audit finds that balancing made a difference in length."
+    ]
+    notes += [
+        f"{names[rate.topic.cell]} ({', '.join(rate.topic.asked[1:])}): the test declined in "
+        f"{declined} of {rate.splits} data seeds, where it could find nothing."
+        for rate in rates
+        if (declined := max(rate.raw.declined, rate.at_equal_length.declined))
     ]
     return Table("splits", "The gap over data seeds", header, rows, 2, notes, True)

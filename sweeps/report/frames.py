@@ -19,8 +19,9 @@ _BIN_COUNTS = ("gold_found", "gold", "predicted_right", "predicted")
 
 
 def results_frame(results: Sequence[Result]) -> pd.DataFrame:
+    real = {"placebo": 0} if any("placebo" in result.axes for result in results) else {}
     rows = [
-        result.axes | {"trial": result.trial, "metric": metric, "value": value}
+        real | result.axes | {"trial": result.trial, "metric": metric, "value": value}
         for result in results
         for metric, value in result.metrics.items()
     ]

@@ -9,6 +9,7 @@ from typing import Any
 from ...infra.digests import digest_json
 from ...infra.provenance import provenance
 from ...stats.comparisons import ALPHA
+from ..analysis.findings import Finding
 from ..results import values_of
 from .material import Material, settings_used
 
@@ -53,7 +54,7 @@ def methods_of(material: Material) -> dict[str, Any]:
     }
 
 
-def methods_paragraphs(methods: Mapping[str, Any]) -> list[str]:
+def methods_paragraphs(methods: Mapping[str, Any], findings: Sequence[Finding]) -> list[str]:
     data = [_treebank(name, described) for name, described in methods["treebanks"].items()]
     systems = [_parser(name, own) for name, own in methods["parsers"].items()]
     systems += [
@@ -65,22 +66,38 @@ def methods_paragraphs(methods: Mapping[str, Any]) -> list[str]:
         whose = "" if all(built_in) else " by the built-in parsers"
         systems.append(f"No pretrained word vectors were used{whose}.")
     systems += [f"Left out: {reason}." for reason in methods["left_out"]]
-    analysis = [
-        f"Scores are ratios of counts summed over sentences, with {_listed(methods['scorer'])}.",
-        f"The questions ({', '.join(methods['questions'])}) form one family under Holm's "
-        f"correction at alpha = {ALPHA}, and are tested two-sided with a jackknife over test "
-        "authors (else documents, else sentences) and the variance over seeds or splits.",
-    ]
-    if methods["placebo"]:
-        analysis.append(
-            f"Questions about groups are tested instead against {methods['placebo']} placebo runs "
-            "with the labels shuffled among authors (else documents, else sentences)."
-        )
+    scorer = f", with {_listed(methods['scorer'])}" if methods["scorer"] else ""
+    analysis = [f"Scores are ratios of counts summed over sentences{scorer}.", *_tests(findings)]
     if methods["trained_with"]:
         analysis.append(f"Models were trained with {_listed(methods['trained_with'])}.")
     analysis.append(f"The analysis used {_listed(methods['analysed_with'])}.")
     analysis.append(f"Signature: {methods['signature']}.")
     return [" ".join(sentences) for sentences in (data, systems, analysis)]
+
+
+def _tests(findings: Sequence[Finding]) -> list[str]:
+    """What was done, which may be less than the study's `questions` and `placebo` allow."""
+    if not findings:
+        return []
+    kinds = dict.fromkeys(finding.topic.asked[0] for finding in findings)
+    sentences = [
+        f"The questions ({', '.join(kinds)}) form one family under Holm's correction at alpha = "
+        f"{ALPHA}, and are tested two-sided."
+    ]
+    draws = sorted({len(finding.placebos) for finding in findings if finding.placebos})
+    if draws:
+        count = f"{draws[0]} to {draws[-1]}" if draws[1:] else draws[0]
+        sentences.append(
+            f"Questions about groups are tested against {count} placebo runs with the labels "
+            "shuffled among authors (else documents, else sentences)."
+        )
+    if not all(finding.placebos for finding in findings):
+        sentences.append(
+            f"{'Without placebo runs, the' if draws else 'The'} test is a jackknife over test "
+            "authors (else documents, else sentences), with the variance over seeds or splits "
+            "where there are several."
+        )
+    return sentences
 
 
 def _defined(definition: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,6 +42,12 @@ def _mean(results: Sequence[Result], metric: str, **axes: Any) -> Entry:
     return over_seeds([result.metrics[metric] for result in select(results, **axes)], spread=False)
 
 
+def _ours(used: Sequence[Result]) -> str:
+    """The settings that the rows do not name."""
+    parts = (described(shared_axes(own, "seed")) for own in by(used, "treebank").values())
+    return f"Ours: {'; '.join(parts)}."
+
+
 def _source(paper: Mapping[str, Any], treebanks: Profiles) -> list[Entry]:
     def is_same(profile: Mapping[str, Any]) -> bool:
         if profile["language"] != paper["language"]:
@@ -73,30 +79,32 @@ def _groups(results: Sequence[Result], architecture: str, treebanks: Profiles) -
                 for test in _SETS
                 if select(chosen, test_on=test)
             ]
+    ours = {name: treebanks[name] for name in values_of(used, "treebank")}
     for paper in _published()["groups"] if rows else ():
         if paper["architecture"] == architecture:
-            source = _source(paper, treebanks)
+            source = _source(paper, ours)
             rows += [[*source, Entry(t), *map(number, row)] for t, row in paper["scores"].items()]
     header = columns("treebank", "source", "test")
     header += [(f"trained on {train}", metric.upper()) for train in _SETS for metric in _METRICS]
-    notes = [f"Means over seeds. {_CAUTION} Ours: {described(shared_axes(used, 'seed'))}."]
+    notes = [f"Means over seeds. {_CAUTION} {_ours(used)}"]
     title = f"Beside Go and Falenska (2024), tables 1b and 2: {architecture}"
     return Table(f"published-{architecture}", title, header, rows, 3, notes)
 
 
 def _function_labels(results: Sequence[Result], treebanks: Profiles) -> Table:
-    ours, free = {}, ("seed", "tags", "function_labels", "functions")
+    ours, used, free = {}, [], ("seed", "tags", "function_labels", "functions")
     for (treebank,), members in by(results, "treebank").items():
         if labelled := select(members, function_labels=True):
             prefer = USUAL | {"rare_threshold": labelled[0].axes["rare_threshold"]}
             chosen = narrowed(on_mixed_test(members), *free, prefer=prefer)
+            used += chosen
             ours[treebank] = [
                 _mean(chosen, "f1", tags=tags, function_labels=trained, functions=scored)
                 for tags in ("gold", "own")
                 for trained, scored in FUNCTION_MODES.values()
             ]
     header = [(f"{tags} tags", mode) for tags in ("gold", "own") for mode in FUNCTION_MODES]
-    return _beside("functions", "table 2: function labels", header, ours, treebanks)
+    return _beside("functions", "table 2: function labels", header, ours, used, treebanks)
 
 
 def _samples(resampled: Sequence[Resampled], treebanks: Profiles) -> Table:
@@ -106,21 +114,24 @@ def _samples(resampled: Sequence[Resampled], treebanks: Profiles) -> Table:
         if one.seeds[0].axes["functions"]
     }
     header = [*(("sample", str(n)) for n in range(1, SAMPLES + 1)), ("", "largest difference")]
-    return _beside("samples", "table 3: test samples", header, ours, treebanks)
+    used = [r for one in resampled for r in one.seeds if r.axes["treebank"] in ours]
+    return _beside("samples", "table 3: test samples", header, ours, used, treebanks)
 
 
 def _scorer(results: Sequence[Result], treebanks: Profiles) -> Table:
-    ours = {}
+    ours, used = {}, []
     for (treebank,), members in by(select(results, function_labels=True), "treebank").items():
-        chosen = narrowed(members, "seed", "preset", "functions", prefer=AS_IN_SECTION_5)
+        mixed = on_mixed_test(members)
+        chosen = narrowed(mixed, "seed", "preset", "functions", prefer=AS_IN_SECTION_5)
         if len(values_of(chosen, "preset")) > 1:
+            used += chosen
             ours[treebank] = [
                 _mean(chosen, "f1", functions=f, preset=p)
                 for f in FUNCTION_SCORING
                 for p in _PRESETS
             ]
     header = [(name, preset) for name in FUNCTION_SCORING.values() for preset in _PRESETS]
-    return _beside("scorer", "table 4: scorer settings", header, ours, treebanks)
+    return _beside("scorer", "table 4: scorer settings", header, ours, used, treebanks)
 
 
 def _beside(
@@ -128,13 +139,15 @@ def _beside(
     title: str,
     header: Sequence[tuple[str, str]],
     ours: Mapping[str, Sequence[Entry]],
+    used: Sequence[Result],
     treebanks: Profiles,
 ) -> Table:
     rows = [[*entries(name, "ours"), *scores] for name, scores in ours.items()]
     for paper in _published()["choices"] if rows else ():
-        rows.append([*_source(paper, treebanks), *map(number, paper[key])])
+        source = _source(paper, {name: treebanks[name] for name in ours})
+        rows.append([*source, *map(number, paper[key])])
     title = f"Beside Dakota and Kübler (2017), {title}"
-    notes = [f"F1; the paper used the Berkeley parser. {_CAUTION}"]
+    notes = [f"F1; the paper used the Berkeley parser. {_CAUTION} {_ours(used)}"]
     return Table(
         f"published-{key}", title, [*columns("treebank", "source"), *header], rows, 2, notes
     )

@@ -21,8 +21,9 @@ def ranking_table(rankings: Rankings) -> Table:
     notes = [
         "The highest score minus the lowest as one choice varies: its mean and its maximum over "
         "all settings of the other choices. Each choice but the seed moves a mean over seeds. "
-        f"Test samples hold {SAMPLE_SIZE} sentences. A range grows with the number of values, and "
-        "is no test."
+        f"The test sample's are over many sets of samples of {SAMPLE_SIZE} sentences, under the "
+        "one setting that the table of test samples names. All but the test group are measured "
+        "on that table's test set. A range grows with the number of values, and is no test."
     ]
     return Table("ranking", "How far each choice moves the score", header, rows, 4, notes)
 

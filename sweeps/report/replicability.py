@@ -30,7 +30,7 @@ def _names(cells: Sequence[Cell]) -> tuple[dict[Cell, str], str]:
 
 
 def _seeds(results: Sequence[Sequence[Result]]) -> str:
-    counts = sorted({len(found) for found in results}) or [0]
+    counts = sorted({len(found) for found in results if found}) or [0]
     return f"{counts[0]} to {counts[-1]} seeds" if counts[1:] else f"{counts[0]} seed(s)"
 
 
@@ -84,7 +84,9 @@ def _scorer_settings(results: Sequence[Result]) -> Table:
         scores = [over_seeds([r.metrics["f1"] for r in seeds], spread=False) for seeds in found]
         unparsed = statistics.fmean(result.metrics["unparsed"] for result in members)
         rows.append([Entry(names[cell]), *scores, number(unparsed, ".1f")])
-    header = [(FUNCTION_SCORING[functions], preset) for functions, preset in settings]
+    labelled = all(result.axes.get("function_labels") for result in chosen)
+    modes = FUNCTION_SCORING | ({} if labelled else {False: "functions not scored"})
+    header = [(modes[functions], preset) for functions, preset in settings]
     header = [*columns("treebank"), *header, *columns("unparsed")]
     notes = [
         f"Mean F1 over {_seeds(used)}, on the same parses. standard scores the root and skips "

@@ -36,6 +36,7 @@ def trial_tally_table(material: Material) -> Table:
     counts: defaultdict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
 
     def add(axes: Mapping[str, Any], step: str, key: str, items: Iterable[tuple[str, int]]) -> None:
+        step += " (placebo)" if axes.get("placebo") else ""
         for what, count in items:
             counts[axes["treebank"], axes["architecture"], step, what][key] = count
 
@@ -52,4 +53,7 @@ def trial_tally_table(material: Material) -> Table:
         for names, by_model in counts.items()
     ]
     header = columns("treebank", "architecture", "step", "what", "models", "count in each")
-    return Table("trial-counts", "Changed in training, and fallbacks in parsing", header, rows, 4)
+    folds = any("fold" in trial.axes for trial in material.trials)
+    notes = ["In parsing, the folds of one run count as one model."] if folds else []
+    title = "Changed in training, and fallbacks in parsing"
+    return Table("trial-counts", title, header, rows, 4, notes)

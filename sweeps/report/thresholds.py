@@ -23,6 +23,9 @@ def threshold_figures(results: Sequence[Result]) -> list[Figure]:
                 f"{metric} against the rare-word threshold: the mean over seeds, in a band from "
                 f"the lowest seed to the highest. Settings: {described(settings)}."
             )
+            for panel in panels:
+                if own := [item for item in shared_axes(panel, *_SHOWN) if item not in settings]:
+                    caption += f" For {panel[0].axes['treebank']}: {described(own)}."
             title = f"Rare-word threshold: {architecture}"
             name = slug(f"thresholds {architecture}")
             figures.append(Figure(name, title, caption, list(map(_panel, panels))))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from ...stats.comparisons import ALPHA
 from ...stats.findings import Verdict
+from ...stats.questions import common_test
 from ..analysis.findings import Finding, Topic
-from ..results import Cell
+from ..results import Cell, values_of
 from .table import described, p_text
 
 
@@ -26,11 +27,17 @@ class Statement:
 
 def places(topics: Sequence[Topic]) -> dict[Cell, str]:
     """Each cell's treebank and architecture, and the axes that tell it from the other cells."""
+    same = unnamed(topics)
+    return {t.cell: described(item for item in t.cell if item[0] not in same) for t in topics}
+
+
+def unnamed(topics: Sequence[Topic]) -> dict[str, object]:
+    """The axes with one value in all cells that have them, which `places` leaves out."""
     values: dict[str, set[object]] = {}
     for name, value in (item for topic in topics for item in topic.cell):
-        values.setdefault(name, set()).add(value)
-    kept = {"treebank", "architecture"} | {name for name in values if len(values[name]) > 1}
-    return {t.cell: described(item for item in t.cell if item[0] in kept) for t in topics}
+        if name not in ("treebank", "architecture"):
+            values.setdefault(name, set()).add(value)
+    return {name: found.pop() for name, found in values.items() if len(found) == 1}
 
 
 def statements(findings: Sequence[Finding]) -> list[Statement]:
@@ -45,7 +52,7 @@ def statements(findings: Sequence[Finding]) -> list[Statement]:
 
 def summary(findings: Sequence[Finding]) -> str:
     if not findings:
-        return "This study compares neither groups nor architectures."
+        return "This study tests no question about groups or architectures."
     counts = Counter(finding.answer.verdict for finding in findings)
     particular = sum(f.answer.verdict == "difference" and not f.general for f in findings)
     parts = [
@@ -79,7 +86,8 @@ def _claim(finding: Finding) -> str:
         return f"No detectable {subject}; the study could have seen {seen}."
     size = answer.inference.difference or 0.0
     (high, low), amount = (a, b) if size > 0 else (b, a), f"{abs(size):.2f} {metric}"
-    runs = "This run of " if answer.basis == "single runs" else ""
+    runs = "This run of " if not general and finding.runs == 2 else ""
+    among = "" if general or runs else "In these runs, "
     return {
         "test-gap": f"At equal length, {high} sentences are parsed {amount} better than "
         f"{low} ones.",
@@ -89,7 +97,7 @@ def _claim(finding: Finding) -> str:
         "training-group": f"Training on {high} gives {amount} more than training on {low}."
         if general
         else f"These {high}-trained models score {amount} more than the {low}-trained ones.",
-        "architecture": f"{runs}{high} scores {amount} more than {runs.lower()}{low}.",
+        "architecture": f"{among}{runs}{high} scores {amount} more than {runs.lower()}{low}.",
     }[kind]
 
 
@@ -104,6 +112,9 @@ def _evidence(finding: Finding) -> str:
         if found.p is not None and answer.p_holm is not None:
             text += f", p {_relation(found.p)}, after correction {_relation(answer.p_holm)}"
         parts.append(f"{text}.")
+    tests = values_of(finding.topic.points, "test_on")
+    if kind == "architecture" and not common_test(tests):
+        parts.append(f"Tested on {' and '.join(tests)} sentences.")
     if finding.raw and finding.raw.difference is not None:
         parts.append(f"Without regard to length: {finding.raw.difference:+.2f}.")
     if found.p is not None:
@@ -125,4 +136,5 @@ def _scope(finding: Finding) -> str:
     covered = f"Covers chance in {units}" + (" and seeds" if basis == "seeds" else ", not in seeds")
     if finding.general:
         return f"{covered}."
-    return f"{covered}. It speaks of these models only: placebo runs would go further."
+    further = "more seeds" if finding.topic.asked[0] == "architecture" else "placebo runs"
+    return f"{covered}. It speaks of these models only: {further} would go further."
