@@ -1,9 +1,12 @@
 """One driver per store: a lock of the operating system on a folder, a lease on a URI."""
 
+import _thread
 import contextlib
 import json
 import socket
+import sys
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 
@@ -55,28 +58,41 @@ def _leased(place: Place) -> Iterator[None]:
     content = json.dumps({"host": socket.gethostname(), "seconds": LEASE_SECONDS}).encode()
     ended = threading.Event()
 
-    def renew() -> None:
-        while not ended.wait(LEASE_SECONDS / _RENEWALS_PER_LEASE):
-            with contextlib.suppress(InputError):
-                place.write(f"{_LEASES}/{own}", content)
-
-    place.write(f"{_LEASES}/{own}", content)
-    renewing = threading.Thread(target=renew, daemon=True)
-    renewing.start()
-    try:
+    def claim() -> float:
+        place.write(f"{_LEASES}/{own}", content)
         leases = place.listing(_LEASES)
         for name in set(leases) - {own}:
             other = parse_json(place.read(f"{_LEASES}/{name}")) or {"seconds": -LEASE_SECONDS}
             left = leases[name].modified + other["seconds"] - leases[own].modified
             if left > 0:
-                detail = (
-                    f"It runs on {other['host']}; if it has died, its lease ends in {left:.0f} s."
-                )
-                raise Taken(place, detail)
+                ending = f"if it has died, its lease ends in {left:.0f} s"
+                raise Taken(place, f"It runs on {other['host']}; {ending}.")
             place.remove(f"{_LEASES}/{name}")
+        return time.time()
+
+    def renew(renewed: float) -> None:
+        """After a sleep or an outage, the lease may have passed to another driver."""
+        while not ended.wait(LEASE_SECONDS / _RENEWALS_PER_LEASE):
+            try:
+                if time.time() - renewed > LEASE_SECONDS:
+                    claim()
+                place.write(f"{_LEASES}/{own}", content)
+                renewed = time.time()
+            except Taken as error:
+                print(f"This run's lease ran out. {error}", file=sys.stderr)
+                _thread.interrupt_main()
+                return
+            except InputError:
+                continue
+
+    renewing = None
+    try:
+        renewing = threading.Thread(target=renew, args=[claim()], daemon=True)
+        renewing.start()
         yield
     finally:
         ended.set()
-        renewing.join()
+        if renewing:
+            renewing.join()
         with contextlib.suppress(InputError):  # it runs out by itself
             place.remove(f"{_LEASES}/{own}")

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 
 from .cluster import restore_home
-from .errors import InputError
+from .errors import InputError, Stopped, is_disk_full
 from .provenance import provenance
 from .store import Store
 
@@ -27,7 +27,7 @@ def check_nodes(store: Store) -> None:
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
 
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
-    probe = ray.remote(num_cpus=0, max_retries=0)(_probe)
+    probe = ray.remote(num_cpus=0, max_retries=0)(fault_of_this_node)
     asked = store.location, store.identity(), provenance()["code"]
     answers = [
         probe.options(scheduling_strategy=OnNode(node["NodeID"], soft=False)).remote(*asked)
@@ -44,7 +44,8 @@ def check_nodes(store: Store) -> None:
             raise InputError(f"node {node['NodeManagerHostname']} {fault[0]}", fault[1])
 
 
-def _probe(location: str, identity: str, code: str) -> tuple[str, str] | None:
+def fault_of_this_node(location: str, identity: str, code: str) -> tuple[str, str] | None:
+    """Its cause and remedy, if there is one."""
     restore_home()
     if provenance()["code"] != code:
         remedy = "Install the same version everywhere, or submit a job with --working-dir."
@@ -55,6 +56,7 @@ def _probe(location: str, identity: str, code: str) -> tuple[str, str] | None:
             store.place.write(name := f".probe-{uuid.uuid4().hex}", b"")
             store.place.remove(name)
             return None
-    except (InputError, OSError):
-        pass
+    except (InputError, OSError) as error:
+        if is_disk_full(error):
+            return f"cannot write {location}", str(Stopped.by_full_disk())
     return f"cannot read and write {location}", UNREACHABLE_REMEDY

@@ -149,8 +149,8 @@ class TrialFolder:
     def record(self) -> dict[str, Any] | None:
         """The record of a finished training whose model is all there, or was dropped on purpose."""
         record: dict[str, Any] | None = parse_json(self.get_file("trial.json"))
-        whole = record and record["model_files"] in (None, self._sizes("model"))
-        return record if whole else None
+        files = record and record["model_files"]
+        return None if files and not files.items() <= self._sizes("model").items() else record
 
     def has_model(self) -> bool:
         record = self.record()

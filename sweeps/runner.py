@@ -11,9 +11,10 @@ from typing import Any, Protocol
 
 from ..infra.cluster import environment
 from ..infra.errors import InputError, Stopped, is_disk_full
+from ..infra.provenance import provenance
 from ..infra.store import Store
-from .estimate import seconds_of
 from .plan import Trial
+from .scheduling import Queue, Request
 from .study import Resources
 from .worker import trainable
 
@@ -39,19 +40,6 @@ class Listener(Protocol):
     def ended(self, trial: Trial) -> None: ...
 
 
-def request_of(
-    trial: Trial, resources: Resources, cluster: Mapping[str, float]
-) -> dict[str, float]:
-    wanted = resources.gpus == "always" or (resources.gpus == "auto" and cluster.get("GPU", 0) > 0)
-    share = resources.gpu_share if wanted and trial.architecture.uses_gpu else 0
-    return {"cpu": resources.threads, "gpu": share}
-
-
-def longest_first(trials: Sequence[Trial]) -> list[Trial]:
-    """A parser whose speed we do not know goes before ours."""
-    return sorted(trials, key=lambda trial: -(seconds_of(trial) or 1e9 + trial.words))
-
-
 def run_trials(
     trials: Sequence[Trial],
     store: Store,
@@ -63,18 +51,23 @@ def run_trials(
     import ray
     from ray import tune
 
+    queue, identity = Queue(trials, resources), store.identity()
+
     def jobs() -> Iterator[dict[str, Any]]:
-        for trial in longest_first(trials):
+        for _ in trials:
+            trial, request = queue.take(ray.cluster_resources())
             yield {
                 "key": trial.key,
                 # As text, so that Tune does not search the settings for things to resolve.
                 "trial": json.dumps(dataclasses.asdict(trial)),
                 "store": store.location,
-                "request": request_of(trial, resources, ray.cluster_resources()),
+                "request": request,
+                "identity": identity,
+                "code": provenance()["code"],
                 "checkpoint_seconds": resources.checkpoint_seconds,
             }
 
-    watch = _Watch({trial.key: trial for trial in trials}, store, resources, listeners, say)
+    watch = _Watch({trial.key: trial for trial in trials}, queue, store, resources, listeners, say)
     # Tune polls every pending trial on each turn of its loop, so it gets only a few ahead. They
     # are also what an autoscaler sees of the demand.
     pending = resources.pending or max(_FEWEST_PENDING, int(ray.cluster_resources().get("CPU", 0)))
@@ -115,6 +108,7 @@ class _Watch:
     def __init__(
         self,
         trials: Mapping[str, Trial],
+        queue: Queue,
         store: Store,
         resources: Resources,
         listeners: Sequence[Listener],
@@ -122,12 +116,13 @@ class _Watch:
     ) -> None:
         self._trials, self._store, self._resources = trials, store, resources
         self._listeners, self._say = listeners, say
-        self._running: set[str] = set()
+        self._waiting = queue.waiting
+        self._running: dict[str, Request] = {}
         self._last_active, self._said = time.monotonic(), False
         self.fatal: Exception | None = None
 
     def started(self, key: str) -> None:
-        self._running.add(key)
+        self._running[key] = self._waiting.pop(key, {})
         self._said = False
         for listener in self._listeners:
             listener.started(self._trials[key])
@@ -139,10 +134,12 @@ class _Watch:
             listener.reported(self._trials[key], result["point"])
 
     def lost(self, key: str) -> None:
-        self._running.discard(key)
+        if key in self._running:
+            self._waiting[key] = self._running.pop(key)
 
     def ended(self, key: str) -> None:
-        self.lost(key)
+        self._running.pop(key, None)
+        self._waiting.pop(key, None)
         for listener in () if self.fatal else self._listeners:
             listener.ended(self._trials[key])
 
@@ -159,8 +156,9 @@ class _Watch:
         now, asked = time.monotonic(), self._resources
         self._last_active = now if self._running else self._last_active
         idle = now - self._last_active
+        on_gpu = any(request.get("gpu") for request in self._waiting.values())
         need = f"{asked.threads} CPU(s)"
-        need += f" and {asked.gpu_share:g} of a GPU" if asked.gpus == "always" else ""
+        need += f" and {asked.gpu_share:g} of a GPU" if on_gpu else ""
         if idle > 60 * asked.wait_minutes and not self.fatal:
             self.fatal = Stopped(
                 f"No node has offered {need} for {asked.wait_minutes:g} minute(s). Add such a "

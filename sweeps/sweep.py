@@ -17,10 +17,11 @@ from .mirror import Mirror
 from .plan import Plan, Status, Trial, missing_trials
 from .planner import make_plan
 from .progress import SweepProgress
-from .report.build import Report, write_store_report
+from .report.build import Report, fetch_report, write_store_report
 from .report.terminal import plain_console, show_plan
 from .reruns import baseline_store, dated_store
-from .runner import Listener, request_of, run_trials
+from .runner import Listener, run_trials
+from .scheduling import request_of
 from .study import Resources, StudyFile, load_study
 
 
@@ -78,10 +79,11 @@ def run(
             mirror.interrupt()
             raise
         trained = sum(store.each(lambda folder: folder.record() is not None, untrained))
+        behind = mirror.finish()
         found = diff(earlier.location, store.location) if earlier else None
         if found:
             store.place.write("diff.txt", f"{found}\n".encode())
-        return Outcome(written.status, trained, written, mirror.finish(), store.location, found)
+        return Outcome(written.status, trained, written, behind, store.location, found)
 
 
 def _train(
@@ -128,4 +130,7 @@ def sync(out: str | Path) -> str | None:
     """Brings MLflow up to date with the store; returns the cause if that failed."""
     store = Store.open(out)
     with mirroring(store):
-        return Mirror(Plan.load(store), store).finish()
+        plan = Plan.load(store)
+        if store.is_remote:
+            fetch_report(store)
+        return Mirror(plan, store).finish()

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..infra.cluster import restore_home
 from ..infra.errors import InputError, Stopped, is_disk_full
-from ..infra.nodes import UNREACHABLE_REMEDY
+from ..infra.nodes import UNREACHABLE_REMEDY, fault_of_this_node
 from ..infra.store import Store
 from .plan import Trial
 
@@ -32,8 +32,10 @@ def trainable(config: dict[str, Any]) -> None:
 
     trial, store = Trial.from_json(json.loads(config["trial"])), Store(config["store"])
     device, threads = device_of_this_worker(), config["request"]["cpu"]
+    if fault := fault_of_this_node(config["store"], config["identity"], config["code"]):
+        tune.report({"fatal": f"Node {socket.gethostname()} {fault[0]}. {fault[1]}"})
+        return
     try:
-        store.identity()
         try:
             run_trial(trial, store, report, device, threads, config["checkpoint_seconds"])
         except Exception as error:

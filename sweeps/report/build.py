@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...infra.files import parse_json, read_json
+from ...infra.files import parse_json
 from ...infra.places import Folder, Place, below, place_at
 from ...infra.store import Store
 from ..analysis.families import compare_all
@@ -111,10 +111,18 @@ def write_store_report(plan: Plan, store: Store) -> Report:
     """A URI gets the files too; `page` is then the copy in the user's cache."""
     report = write_report(material_of(plan, store), store.report_folder)
     if store.is_remote:
-        names = read_json(store.report_folder / LISTING)
-        files = {name: (store.report_folder / name).read_bytes() for name in names}
-        _replace_files(place_at(below(store.location, "report")), files)
+        _copy(Folder(store.report_folder), place_at(below(store.location, "report")))
     return report
+
+
+def fetch_report(store: Store) -> None:
+    """From a URI into the user's cache."""
+    _copy(place_at(below(store.location, "report")), Folder(store.report_folder))
+
+
+def _copy(source: Place, target: Place) -> None:
+    names = [Path(name).name for name in parse_json(source.read(LISTING)) or ()]
+    _replace_files(target, {name: source.read(name) or b"" for name in names})
 
 
 def _named_apart(sections: Sequence[Section]) -> list[Section]:

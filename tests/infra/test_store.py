@@ -44,6 +44,7 @@ def test_damaged_data_is_noticed_and_written_again(tmp_path):
 def test_a_trial_with_a_cut_file_is_not_finished(tmp_path, file):
     folder = Store(tmp_path).trial("key")
     folder.finish_training({}, lambda model: (model / "weights").write_bytes(b"12345678"))
+    (folder.model / ".DS_Store").touch()
     assert folder.record() is not None
     cut(folder.path / file)
     assert folder.record() is None

@@ -1,6 +1,7 @@
 """A store on moto's S3 server, and a real MLflow server, both on loopback."""
 
 import json
+import signal
 import sys
 import time
 
@@ -107,24 +108,29 @@ def test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model(
     assert len(runs_of(store.root, "small")[2]) == len(Plan.load(store).trials)
 
 
-def test_a_dead_drivers_lease_blocks_only_until_it_runs_out(bucket, tmp_path):
+def test_a_silent_drivers_lease_blocks_only_until_it_runs_out(bucket, tmp_path):
     out = below(bucket, "leased")
     holder = f"""
-import signal
+import time
 from parsesweep.infra import locks, store
 locks.LEASE_SECONDS = 4
 with store.Store({out!r}).driving():
     print("held", flush=True)
-    signal.pause()
+    while True:
+        time.sleep(0.1)
 """
-    with Command(tmp_path / "log", sys.executable, "-c", holder) as driver:
+    elsewhere = {"XDG_CACHE_HOME": str(tmp_path / "other-machine")}
+    with Command(tmp_path / "log", sys.executable, "-c", holder, env=elsewhere) as driver:
         driver.until(lambda: "held" in driver.log.read_text())
         time.sleep(5)  # only its renewals hold it now
         with pytest.raises(locks.Taken), Store(out).driving():
             pass
-    time.sleep(5)
-    with Store(out).driving():
-        assert len(Store(out).place.listing(".leases")) == 1
+        driver.process.suspend()
+        time.sleep(5)
+        with Store(out).driving():
+            assert len(Store(out).place.listing(".leases")) == 1
+            driver.process.resume()
+            assert "lease ran out" in driver.finish(-signal.SIGINT)
 
 
 def test_a_bucket_gets_the_checks_that_a_folder_gets(bucket):

@@ -3,7 +3,7 @@ import pytest
 import parsesweep
 from parsesweep.sweeps.best import Pruner
 from parsesweep.sweeps.plan import status_of
-from parsesweep.sweeps.runner import longest_first, request_of
+from parsesweep.sweeps.scheduling import Queue, request_of
 from parsesweep.sweeps.study import Resources
 from parsesweep.sweeps.trial import run_trial
 from tests.sweeps.processes import runs_of, scores_in
@@ -26,9 +26,19 @@ def test_only_networks_ask_for_a_share_of_a_gpu(tmp_path, gpus, cluster, share):
 
 def test_long_trials_go_first(tmp_path):
     changes = "grid.balance=none", "grid.seed=1", "grid.hidden_layers=[1,200]"
-    trials = longest_first(plan_of(tmp_path, *changes).trials)
+    queue = Queue(plan_of(tmp_path, *changes).trials, Resources())
+    trials = [queue.take({})[0] for _ in range(4)]
     order = [(trial.axes["hidden_layers"], trial.axes["train_on"]) for trial in trials]
     assert order == [(200, "male"), (200, "female"), (1, "male"), (1, "female")]
+
+
+def test_trials_that_wait_for_a_gpu_do_not_hold_up_the_grammars(tmp_path):
+    plan = plan_of(tmp_path, "grid.architecture=[graph,pcfgla]", "parsers.graph.epochs=500")
+    for cluster, shares in (({"GPU": 1}, [0.25, 0, 0.25, 0]), ({}, [0] * 4)):
+        queue = Queue(plan.trials, Resources())
+        trials, requests = zip(*(queue.take(cluster) for _ in range(4)), strict=True)
+        assert [request["gpu"] for request in requests] == shares
+    assert {trial.axes["architecture"] for trial in trials} == {"graph"}
 
 
 def test_a_dry_run_estimates_less_disk_when_only_the_best_are_kept(tmp_path):
