@@ -104,7 +104,7 @@ def draw(figure: Figure) -> tuple[bytes, bytes]:
 def _upright(panel: Panel) -> list[str]:
     """The tick labels, if they are too long to stand side by side."""
     texts = [text for _, text in panel.ticks]
-    return texts if sum(map(len, texts)) + len(texts) > 44 else []
+    return texts if max(map(len, texts), default=0) * len(texts) > 32 else []
 
 
 def _draw_panel(axis: Any, panel: Panel, labels: Sequence[str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from ..results import Cell, Result, grouped, select, values_of
 from .table import Entry, Table, columns, described, entries, number, over_seeds
 
 FUNCTION_MODES = {"noGF": (False, False), "mixed": (True, False), "allGF": (True, True)}
-_METRICS = {"f1": "F1", "recall": "recall", "precision": "precision", "tagging_accuracy": "tags"}
+_METRICS = {"f1": "F1", "recall": "recall", "precision": "precision", "tagging_accuracy": "POS"}
 _TAGS = {"gold": "gold tags", "own": "own tags"}
 FUNCTION_SCORING = {False: "functions in parsing only", True: "functions scored"}
 
