@@ -56,3 +56,16 @@ def few_figures(monkeypatch):
         return drawn
 
     monkeypatch.setattr(build, "draw", draw_once)
+
+
+def pytest_collection_modifyitems(items):
+    """The files that start Ray take minutes, so two workers end together only if those go first."""
+    slow = [
+        "test_cluster",
+        "test_sweep",
+        "test_failures",
+        "test_remote",
+        "test_diff",
+        "test_tutorial",
+    ]
+    items.sort(key=lambda item: slow.index(item.path.stem) if item.path.stem in slow else len(slow))
