@@ -159,7 +159,7 @@ def main() -> None:
     parser.add_argument("--systems", nargs="*", choices=OURS, default=OURS)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3], help="one run per seed")
     parser.add_argument("--spacy-python", type=os.path.abspath, help="a Python with spaCy 3.8")
-    parser.add_argument("--spacy-epochs", type=int, choices=range(3, 31), default=5, metavar="N")
+    parser.add_argument("--spacy-epochs", type=int, choices=range(3, 31), default=4, metavar="N")
     parser.add_argument("--udpipe", action="store_true", help="run UDPipe 1 too")
     parser.add_argument("--measure", choices=[*OURS, "udpipe"], help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .cluster import environment
+from .files import write_atomically
 from .locks import held
 from .places import Folder
 from .provenance import provenance
@@ -20,12 +21,13 @@ from .store import Store
 _STORE_TAG = "parsesweep.store"
 _KEY_TAG = "parsesweep.trial"
 _STATE_TAG = "parsesweep.state"
+_DATABASE = "mlflow.db"
 _BATCH = 500
 _MODEL_LIBRARIES = ("torch", "numpy", "numba", "safetensors", "conllu")
 
 
 def tracking_uri(store: Store) -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{store.root / 'mlflow.db'}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{store.root / _DATABASE}"
 
 
 def without_credentials(text: str) -> str:
@@ -68,6 +70,8 @@ class Tracker:
 
     def __init__(self, store: Store, study: str) -> None:
         self._mlflow = import_mlflow()
+        if not os.environ.get("MLFLOW_TRACKING_URI"):
+            self._create_database(store.root / _DATABASE)
         self._client = self._mlflow.MlflowClient(tracking_uri(store), tracking_uri(store))
         self._store_id = store.identity()
         self._experiment = self._open_experiment(store, study)
@@ -83,6 +87,13 @@ class Tracker:
             if not (page := found.token):
                 break
         self._parent = self._runs.get("study") or self._create("study", study, {})
+
+    def _create_database(self, path: Path) -> None:
+        """Elsewhere first: MLflow can never open a database whose creation was cut off."""
+        if not path.exists():
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                self._mlflow.MlflowClient(f"sqlite:///{folder}/{_DATABASE}").search_experiments()
+                write_atomically(path, Path(folder, _DATABASE).read_bytes())
 
     def _open_experiment(self, store: Store, study: str) -> str:
         experiment = self._client.get_experiment_by_name(study)

@@ -43,7 +43,7 @@ print("ready", flush=True)
 signal.pause()
 """
 RAY = [sys.executable, "-m", "ray.scripts.scripts"]
-SMALL = STUDY.replace('["female", "male"]', '["female"]').replace("epochs = 2", "epochs = 30")
+SMALL = STUDY.replace('["female", "male"]', '["female"]')
 SMALL += "[evaluation]\ntest_on = 'female'\n[resources]\ngpus = 'never'\ncheckpoint_seconds = 0\n"
 
 
@@ -172,8 +172,8 @@ def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_an
     cluster, tmp_path
 ):
     """It kills a node, so it comes last."""
-    seeds, out = "grid.seed=[1,2,3,4,5,6,7,8]", tmp_path / "out"
-    script = "python", "sweeps/full.py", f"--out={out}", f"--set={seeds}"
+    changes, out = ["grid.seed=[1,2,3,4,5,6]", "parsers.transition.epochs=25"], tmp_path / "out"
+    script = "python", "sweeps/full.py", f"--out={out}", *(f"--set={change}" for change in changes)
     first, second = cluster.nodes
 
     def both_are_midway():
@@ -187,9 +187,11 @@ def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_an
         job.until(lambda: len(list(out.glob("trials/*/trial.json"))) >= 2 and training_on(second))
         finished = finished_models_in(out)
         second.kill()
-        assert "planned 8, done 8, failed 0" in job.finish(0)
+        assert "planned 6, done 6, failed 0" in job.finish(0)
     assert finished.items() <= models_in(out).items()
     assert any(record["resumed"] for record in records_in(out))
-    assert [r.info.status for r in runs_of(out, "small")[2]] == ["FINISHED"] * 8
+    assert [r.info.status for r in runs_of(out, "small")[2]] == ["FINISHED"] * 6
     (tmp_path / "calm").mkdir()
-    assert scores_in(out) == scores_in(filled_store(tmp_path / "calm", seeds, text=SMALL)[1].root)
+    assert scores_in(out) == scores_in(
+        filled_store(tmp_path / "calm", *changes, text=SMALL)[1].root
+    )

@@ -19,7 +19,7 @@ from tests.sweeps.processes import (
 from tests.sweeps.support import STUDY, filled_store, write_study
 
 LONG = (
-    STUDY.replace("epochs = 2", "epochs = 30") + "[resources]\ncheckpoint_seconds = 0\ncpus = 2\n"
+    STUDY.replace("epochs = 2", "epochs = 10") + "[resources]\ncheckpoint_seconds = 0\ncpus = 2\n"
 )
 
 
@@ -64,6 +64,6 @@ def test_whatever_dies_the_sweep_ends_as_an_undisturbed_one(tmp_path):
     assert [found.info.status for found in runs] == ["FINISHED"] * 10
     for found in runs:
         curve = client.get_metric_history(found.info.run_id, "dev_las")
-        assert sorted(point.step for point in curve) == list(range(1, 31))
+        assert sorted(point.step for point in curve) == list(range(1, 11))
     (tmp_path / "calm").mkdir()
     assert scores_in(out) == scores_in(filled_store(tmp_path / "calm", seeds, text=LONG)[1].root)

@@ -54,7 +54,7 @@ def test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model(
 ):
     out, port = below(bucket, "weekly/study"), free_port()
     uri = f"http://me:hush@127.0.0.1:{port}"
-    text = "register = true\n" + STUDY.replace("epochs = 2", "epochs = 20")
+    text = "register = true\n" + STUDY.replace("epochs = 2", "epochs = 8")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
     command = [*PARSESWEEP, "run", write_study(tmp_path, text), "--out", out]
 

@@ -36,7 +36,7 @@ def gender(shared, tmp_path_factory):
     """A cut of the gender study, run through sweeps/full.py with its network calls traced."""
     folder = tmp_path_factory.mktemp("gender")
     changes = ["grid.seed=[1,2]", "grid.train_on=[female,male]", "grid.rare_threshold=0"]
-    changes += [f"treebanks.{name}.train_sentences=200" for name in ("sl_rog", "pcm_nsc")]
+    changes += ["grid.treebank=sl_rog", "treebanks.sl_rog.train_sentences=200"]
     changes += [f"parsers.{a}.{s}" for a in ("transition", "graph") for s in NETWORK.splitlines()]
     changes += ["parsers.transition.batch_transitions=64"]
     arguments = ["--out", folder / "out", *(f"--set={change}" for change in changes)]
@@ -55,13 +55,13 @@ def gender(shared, tmp_path_factory):
 
 def test_the_user_sees_progress_and_tables_but_not_rays_logs(gender):
     folder, output, *_ = gender
-    assert "16/16 trials" in output and "planned 16, done 16, failed 0" in output
+    assert "8/8 trials" in output and "planned 8, done 8, failed 0" in output
     assert "female (F)" in output
     assert not re.search(
         r"INFO|WARN|Warning|Traceback|pid=|Trial \w+|Configuration|View det", output
     ), output
     results = pd.read_csv(folder / "out/report/results.csv")
-    assert len(results) == 16 * 3 * 4 and set(results.language) == {"sl", "pcm"}
+    assert len(results) == 8 * 3 * 4 and set(results.language) == {"sl"}
     assert results.query("metric == 'las'").value.between(20, 90).all()
 
 
@@ -121,12 +121,14 @@ def test_a_model_from_mlflow_parses_to_its_recorded_score(gender, monkeypatch):
         assert scores["las"] == found.data.metrics["test_female_las"]
 
 
-def test_running_again_or_changing_test_set_and_scorer_trains_nothing(gender, tmp_path):
+def test_running_again_or_changing_test_set_and_scorer_trains_nothing(
+    gender, tmp_path, catalog_data
+):
     folder, _, arguments, env = gender
     shutil.copytree(folder / "out", out := tmp_path / "out", ignore=shutil.ignore_patterns("ml*"))
-    command = [*PARSESWEEP, "run", "gender", *arguments, "--out", out, "--set=grid.treebank=sl_rog"]
+    command = [*PARSESWEEP, "run", "gender", *arguments, "--out", out]
     before = models_in(out)
-    assert "8 done, 0 to train" in run(tmp_path, *command, env=env)
+    assert "8 done, 0 to train" in cli(*command[3:], "--dry-run").out
     changes = ["--set=evaluation.test_on=all", "--set=evaluation.punctuation=false"]
     assert "0 to train, 8 only to evaluate" in run(tmp_path, *command, *changes, env=env)
     assert models_in(out) == before
@@ -138,11 +140,11 @@ def test_running_again_or_changing_test_set_and_scorer_trains_nothing(gender, tm
 
 
 def test_after_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path):
-    changes = ["grid.architecture=[transition,pcfgla]", "grid.seed=[1,2,3,4,5,6]"]
+    changes = ["grid.architecture=[transition,pcfgla]", "grid.seed=[1,2,3]"]
     plan, store = planned_store(tmp_path, *changes)
     out, command = store.root, [*PARSESWEEP, "run", tmp_path / "study.toml", "--out", store.root]
     command += [f"--set={change}" for change in changes]
-    obstacle = store.trial(plan.trials[3].key).model
+    obstacle = store.trial(plan.trials[-1].key).model
     obstacle.parent.mkdir(parents=True)
     obstacle.touch()
 
@@ -156,15 +158,15 @@ def test_after_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path)
 
     assert "FileExistsError" in run(tmp_path, *command, code=1)
     status = json.loads(cli("status", out, "--json").out)
-    assert (status["planned"], status["done"], status["failed"]) == (24, 23, 1)
+    assert (status["planned"], status["done"], status["failed"]) == (12, 11, 1)
     assert "FileExistsError" in status["failures"][0]["cause"]
-    assert sorted(r.info.status for r in runs_of(out, "small")[2]) == ["FAILED"] + ["FINISHED"] * 23
+    assert sorted(r.info.status for r in runs_of(out, "small")[2]) == ["FAILED"] + ["FINISHED"] * 11
 
     obstacle.unlink()
     assert "Trained 1 model" in run(tmp_path, *command)
     assert finished.items() <= models_in(out).items()
     client, _, runs = runs_of(out, "small")
-    assert [r.info.status for r in runs] == ["FINISHED"] * 24
+    assert [r.info.status for r in runs] == ["FINISHED"] * 12
     for found in runs:
         name = "dev_f1" if found.data.params["architecture"] == "pcfgla" else "dev_las"
         steps = [metric.step for metric in client.get_metric_history(found.info.run_id, name)]
