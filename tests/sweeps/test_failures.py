@@ -32,7 +32,7 @@ def test_whatever_dies_the_sweep_ends_as_an_undisturbed_one(tmp_path):
     command = [*PARSESWEEP, "run", write_study(tmp_path, LONG), "--out", out]
     command += ["--set=grid.seed=[1,2,3,4]"]
 
-    log = run(tmp_path, *on_small_disk(out, "1400k"), *command, code=1)
+    log = run(tmp_path, *on_small_disk(out, "800k"), *command, code=1)
     assert "The disk is full" in log and "Traceback" not in log
     shutil.copytree(tmp_path / "out.kept", out, dirs_exist_ok=True)
     finished = finished_models_in(out)

@@ -122,13 +122,13 @@ def test_a_model_from_mlflow_parses_to_its_recorded_score(gender, monkeypatch):
 
 
 def test_running_again_or_changing_test_set_and_scorer_trains_nothing(
-    gender, tmp_path, catalog_data
+    gender, tmp_path, catalog_data, few_figures
 ):
     folder, _, arguments, env = gender
     shutil.copytree(folder / "out", out := tmp_path / "out", ignore=shutil.ignore_patterns("ml*"))
     command = [*PARSESWEEP, "run", "gender", *arguments, "--out", out]
     before = models_in(out)
-    assert "8 done, 0 to train" in cli(*command[3:], "--dry-run").out
+    assert "Trained 0 model(s)" in cli(*command[3:]).out
     changes = ["--set=evaluation.test_on=all", "--set=evaluation.punctuation=false"]
     assert "0 to train, 8 only to evaluate" in run(tmp_path, *command, *changes, env=env)
     assert models_in(out) == before
