@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := infra datasets parsers stats sweeps
+# Installing compiles nothing, to save a minute; so Python must keep what it compiles on first use.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint types install
 

@@ -69,6 +69,7 @@ def main() -> None:
     parser.add_argument("what", choices=["overhead", "cores"])
     parser.add_argument("--trials", type=int, nargs="+")
     options = parser.parse_args()
+    sweep("transition" if options.what == "cores" else "pcfgla", 40, 1, 1)  # compiles the kernels
     if options.what == "cores":
         trials = (options.trials or [16])[0]
         one, two = (sweep("transition", 4000, trials, cores).seconds for cores in (1, 2))
