@@ -4,6 +4,8 @@
 `conllu` also splits at two spaces and accepts any number of columns.
 """
 
+import functools
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -30,6 +32,7 @@ class _Columns(NamedTuple):
 
 _CONLL_U = _Columns(3, 4, 6, 7)
 _CONLL_2009 = _Columns(4, 4, 8, 10)
+_id_value = functools.lru_cache(maxsize=4096)(parse_id_value)
 _NUMBERS = {str(number): number for number in range(MAX_WORDS + 1)}
 
 
@@ -99,25 +102,29 @@ def _word_rows(block: list[tuple[int, str]], file: str) -> tuple[list[list[str]]
     """The rows of words with their line numbers, without ranges and empty nodes."""
     rows: list[list[str]] = []
     numbers = []
+    width = words = 0
     for number, line in block:
         if line[0] == "#":
             continue
         row = line.rstrip().split("\t")
-        if len(row) != (len(rows[0]) if rows else 10) and (rows or not _columns(len(row))):
-            cause = f"found {len(row)} tab-separated columns, not {len(rows[0]) if rows else 10}"
-            raise InputError(cause, "Separate all columns with one tab each.", file, number)
+        if len(row) != width:
+            if words or not _columns(len(row)):
+                cause = f"found {len(row)} tab-separated columns, not {width if words else 10}"
+                raise InputError(cause, "Separate all columns with one tab each.", file, number)
+            width = len(row)
         position = _NUMBERS.get(row[0]) or _position(row[0], file, number)
         if position is None:
             continue
-        if position != len(rows) + 1:
+        if position != words + 1:
             remedy = "Put a blank line between sentences, and number words from 1."
-            raise InputError(f"word {position} follows word {len(rows)}", remedy, file, number)
+            raise InputError(f"word {position} follows word {words}", remedy, file, number)
         if position > MAX_WORDS:
             raise InputError(f"a sentence of over {MAX_WORDS:,} words", "Split it.", file, number)
         if not row[1]:
             raise InputError("the form is empty", "Write _ for a missing form.", file, number)
         rows.append(row)
         numbers.append(number)
+        words = position
     if not rows:
         raise InputError("a sentence without words", "Remove it.", file, block[0][0])
     return rows, numbers
@@ -126,7 +133,7 @@ def _word_rows(block: list[tuple[int, str]], file: str) -> tuple[list[list[str]]
 def _position(name: str, file: str = "", line: int | None = None) -> int | None:
     """A word's position (CoNLL-2009 writes `12_3`); None for a range or an empty node."""
     try:
-        position = parse_id_value(name.strip().rpartition("_")[2])
+        position = _id_value(name.strip().rpartition("_")[2])
     except (ParseException, ValueError):
         position = None
     if position is None:
@@ -151,7 +158,7 @@ def _sentence(
         heads=heads,
         relations=table[columns.relation] if with_tree else None,
         attributes=attributes,
-        source="\n".join(line for _, line in block),
+        source="\n".join([line for _, line in block]),
         file=file,
         line=block[0][0],
     )
@@ -163,7 +170,7 @@ def _unless_blank(column: tuple[str, ...]) -> tuple[str, ...] | None:
 
 def _heads(column: Sequence[str], numbers: list[int], file: str) -> tuple[int, ...]:
     remedy = 'Mend the tree, or leave such trees out with `bad_trees = "skip"`.'
-    heads = tuple(_NUMBERS.get(head, MAX_WORDS + 1) for head in column)
+    heads = tuple(map(_NUMBERS.get, column, itertools.repeat(MAX_WORDS + 1)))
     if max(heads) > len(heads):
         word = next(index for index, head in enumerate(heads) if head > len(heads))
         cause = f"the head '{column[word][:40]}' is not a number from 0 to {len(heads)}"

@@ -148,10 +148,10 @@ def read_lines(
         try:
             while line := text.readline(MAX_LINE_CHARACTERS + 1):
                 number += 1
-                characters += len(line)  # a pipe cannot be measured beforehand
+                characters += (length := len(line))  # a pipe cannot be measured beforehand
                 if characters > MAX_UNPACKED_BYTES and not any_size:
                     raise _too_large(path)
-                if len(line) > MAX_LINE_CHARACTERS and line[-1] != "\n":
+                if length > MAX_LINE_CHARACTERS and line[-1] != "\n":
                     cause = f"the line has over {MAX_LINE_CHARACTERS:,} characters"
                     raise InputError(cause, "Check that this is a treebank.", path, number)
                 if "\0" in line:
@@ -162,7 +162,8 @@ def read_lines(
                     raise InputError("not text: it holds a NUL byte", remedy, path, number)
                 if not line.isascii():
                     line.encode()  # fails on the escaped bytes, so that the line is known
-                yield line.rstrip("\n").lstrip("\ufeff")
+                    line = line.lstrip("\ufeff")
+                yield line.rstrip("\n")
         except UnicodeError:
             remedy = "Name its encoding with the `encoding` setting, or save it as UTF-8."
             raise WrongEncoding(f"not {encoding} text", remedy, path, max(number, 1)) from None
