@@ -4,13 +4,18 @@ FOLDERS := infra datasets parsers stats sweeps
 # Installing compiles nothing, to save a minute; so Python must keep what it compiles on first use.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint types install
+.PHONY: demo test warm lint types install
 
 demo: install
 	$(BIN)/parsesweep run demo --out runs/demo
 
-test: lint types
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+# Three workers on two cores, as the tests that start Ray spend much of their time waiting.
+test: install
+	$(MAKE) --jobs 2 warm lint types
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+
+warm: install
+	$(BIN)/python -m tests.warm_up
 
 lint: install
 	$(BIN)/ruff check .

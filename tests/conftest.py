@@ -59,7 +59,7 @@ def few_figures(monkeypatch):
 
 
 def pytest_collection_modifyitems(items):
-    """The files that start Ray take minutes, so two workers end together only if those go first."""
+    """The files that start Ray take minutes, so the workers end together only if those go first."""
     slow = [
         "test_cluster",
         "test_sweep",
