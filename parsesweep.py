@@ -15,17 +15,17 @@ __path__ = [os.path.dirname(os.path.realpath(__file__))]
 _API = {
     "InputError": "infra.errors",
     "Stopped": "infra.errors",
-    "compare": "sweeps.compare",
-    "diff": "sweeps.diff",
-    "init": "sweeps.init",
-    "load_model": "sweeps.models",
-    "parse": "sweeps.single",
-    "report": "sweeps.sweep",
-    "run": "sweeps.sweep",
-    "score": "sweeps.scoring",
-    "status": "sweeps.plan",
-    "sync": "sweeps.sweep",
-    "train": "sweeps.single",
+    "compare": "sweeps.commands.compare",
+    "diff": "sweeps.commands.diff",
+    "init": "sweeps.commands.init",
+    "load_model": "sweeps.study.saved_models",
+    "parse": "sweeps.commands.parse",
+    "report": "sweeps.commands.report",
+    "run": "sweeps.commands.run",
+    "score": "sweeps.commands.score",
+    "status": "sweeps.plan.completion",
+    "sync": "sweeps.commands.sync",
+    "train": "sweeps.commands.train",
 }
 __all__ = list(_API)
 
@@ -40,3 +40,5 @@ if __name__ == "__main__":
     from parsesweep.sweeps.cli import main
 
     main()
+else:
+    importlib.import_module("parsesweep.infra.moves").install()

@@ -14,10 +14,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from parsesweep.datasets.formats import read_sentences
+from parsesweep.datasets.readers.formats import read_sentences
 from parsesweep.datasets.sentence import Tally
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.sweeps.scorers import SCORERS
+from parsesweep.sweeps.tasks.kinds import TASKS
 
 SENTENCES = 50_000
 REPEATS = 5
@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     print(f"--help: {seconds_of('--help'):.2f} s")
-    for kind, scorer in SCORERS.items():
+    for kind, scorer in TASKS.items():
         test = read_sentences(data / kind / f"test{scorer.suffix}", TreeSettings(), Tally())
         sentences = list(itertools.islice(itertools.cycle(test), SENTENCES))
         with tempfile.TemporaryDirectory() as folder:

@@ -20,10 +20,10 @@ from typing import Any
 
 from benchmarks.constituency_steps import read
 from parsesweep.datasets.labels import strip_functions
+from parsesweep.datasets.readers.trees import read_trees
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import read_trees
 from parsesweep.infra.errors import InputError
-from parsesweep.stats.brackets import bracket_scores
+from parsesweep.stats.scoring.brackets import bracket_scores
 
 Figures = dict[str, Any]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from parsesweep.datasets.labels import strip_functions
+from parsesweep.datasets.readers.trees import read_trees
 from parsesweep.datasets.sentence import Bracket, Sentence
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import read_trees
 from parsesweep.parsers.pcfgla import parser as pcfgla
 from parsesweep.parsers.pcfgla.settings import Decoding, Settings
 from parsesweep.parsers.protocol import Training
-from parsesweep.stats.brackets import bracket_scores
+from parsesweep.stats.scoring.brackets import bracket_scores
 
 
 def read(path: Path) -> list[Sentence]:

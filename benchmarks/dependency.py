@@ -22,11 +22,11 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from parsesweep.datasets.conll import read_conll
+from parsesweep.datasets.readers.conll import read_conll
 from parsesweep.datasets.sentence import Sentence
 from parsesweep.parsers.protocol import Training
 from parsesweep.parsers.registry import architecture_named
-from parsesweep.stats.attachment import attachment_scores
+from parsesweep.stats.scoring.attachment import attachment_scores
 
 HERE = Path(__file__).resolve().parent
 OURS = ("transition", "graph")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ufal import udpipe
 
-from parsesweep.datasets.conll import conll_sentences, format_conll, read_conll
-from parsesweep.stats.attachment import attachment_scores
+from parsesweep.datasets.readers.conll import conll_sentences, format_conll, read_conll
+from parsesweep.stats.scoring.attachment import attachment_scores
 
 ITERATIONS = 1
 

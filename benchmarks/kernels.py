@@ -17,10 +17,10 @@ from unittest import mock
 import torch
 
 from benchmarks.kernels_grammar import grammar_steps
-from parsesweep.datasets.conll import read_conll
+from parsesweep.datasets.readers.conll import read_conll
 from parsesweep.parsers.protocol import Training
 from parsesweep.parsers.registry import ARCHITECTURES
-from parsesweep.stats.attachment import attachment_scores
+from parsesweep.stats.scoring.attachment import attachment_scores
 
 SENTENCES = 1500
 

@@ -14,7 +14,7 @@ from parsesweep.parsers.pcfgla import em, search
 from parsesweep.parsers.pcfgla import parser as pcfgla
 from parsesweep.parsers.pcfgla.settings import Settings
 from parsesweep.parsers.protocol import Training
-from parsesweep.stats.brackets import bracket_scores
+from parsesweep.stats.scoring.brackets import bracket_scores
 
 
 def _sizes(grammar: Any, rules: np.ndarray) -> np.ndarray:

@@ -22,10 +22,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from parsesweep.stats.comparisons import ALPHA, METHODS, compare
-from parsesweep.stats.contrasts import Block, Floats
-from parsesweep.stats.findings import Answer, Evidence, answer_all
-from parsesweep.stats.questions import (
+from parsesweep.stats.inference.comparisons import ALPHA, METHODS, compare
+from parsesweep.stats.inference.contrasts import Block, Floats
+from parsesweep.stats.inference.questions import (
     ABOUT_TRAINING,
     QUESTIONS,
     RAW_GAP,
@@ -34,6 +33,7 @@ from parsesweep.stats.questions import (
     askable,
     evidence_for,
 )
+from parsesweep.stats.inference.verdicts import Answer, Evidence, answer_all
 
 Integers = NDArray[np.int64]
 

@@ -14,7 +14,7 @@ from benchmarks.constituency_steps import read, warm_up
 from parsesweep.parsers.pcfgla import parser as pcfgla
 from parsesweep.parsers.pcfgla.settings import Decoding, Settings
 from parsesweep.parsers.protocol import Training
-from parsesweep.stats.brackets import bracket_scores
+from parsesweep.stats.scoring.brackets import bracket_scores
 
 SHORT = 10
 

@@ -18,13 +18,13 @@ from typing import Any
 
 import numpy as np
 
-from parsesweep.datasets.packing import unpack
+from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.provenance import provenance
-from parsesweep.infra.store import Store
-from parsesweep.stats.attachment import COLUMNS, AttachmentScoring
-from parsesweep.stats.breakdown import arc_breakdown
-from parsesweep.sweeps.planner import make_plan
-from parsesweep.sweeps.study import load_study
+from parsesweep.infra.store.contents import Store
+from parsesweep.stats.scoring.attachment import COLUMNS, AttachmentScoring
+from parsesweep.stats.scoring.breakdown import arc_breakdown
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
 
 TEST_SENTENCES = 5000
 TREEBANK = """

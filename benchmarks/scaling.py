@@ -17,11 +17,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.constituency import measure
-from parsesweep.datasets.formats import read_sentences
+from parsesweep.datasets.readers.formats import read_sentences
 from parsesweep.datasets.sentence import Bracket, Sentence, Tally
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.parsers.registry import ARCHITECTURES
-from parsesweep.sweeps.scorers import SCORERS
+from parsesweep.sweeps.tasks.kinds import TASKS
 
 LONG = 500
 SHORTER_RUN = {"transition": ["--set=epochs=1"], "graph": ["--set=epochs=1"], "pcfgla": []}
@@ -50,7 +50,7 @@ def long_sentence(sentences: Sequence[Sentence]) -> Sentence:
 
 
 def run(name: str, data: Path, work: Path) -> None:
-    scorer = SCORERS[kind := ARCHITECTURES[name].kind]
+    scorer = TASKS[kind := ARCHITECTURES[name].kind]
     train, test = (
         list(read_sentences(data / kind / f"{part}{scorer.suffix}", TreeSettings(), Tally()))
         for part in ("train", "test")

@@ -4,7 +4,7 @@ import functools
 import importlib.metadata
 import platform
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from .digests import digest
 
@@ -12,8 +12,17 @@ _SOURCE_FOLDERS = ("infra", "datasets", "parsers", "stats", "sweeps")
 _LIBRARIES = ("torch", "numpy", "numba", "safetensors", "conllu", "ray")
 
 
+class Provenance(TypedDict):
+    parsesweep: str
+    code: str
+    """The digest of the source files."""
+    python: str
+    platform: str
+    libraries: dict[str, str]
+
+
 @functools.cache
-def provenance() -> dict[str, Any]:
+def provenance() -> Provenance:
     root = Path(__file__).resolve().parent.parent
     sources = sorted(path for name in _SOURCE_FOLDERS for path in (root / name).rglob("*.py"))
     return {

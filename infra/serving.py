@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from .cluster import end_processes, terminable, uninterrupted
 from .errors import InputError
+from .processes import end_processes, terminable, uninterrupted
 
 LOOPBACK = "127.0.0.1"
 

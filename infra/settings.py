@@ -16,6 +16,8 @@ from .errors import InputError
 
 T = TypeVar("T")
 
+_ADDED_LATER = "added later"
+
 
 class SettingError(InputError):
     """A wrong setting; `key` is its dotted path, by which its line can be found."""
@@ -33,6 +35,23 @@ def require(holds: bool, key: str, rule: str) -> None:
     """For `__post_init__`: `require(self.epochs >= 1, "epochs", "must be at least 1")`."""
     if not holds:
         raise ValueError(f"{key} {rule}")
+
+
+def added_later(default: T) -> T:
+    """A field that a release did not have, with the value that behaves as that release did.
+
+    At that value it stays out of `key_values`, so that no store is trained again.
+    """
+    return dataclasses.field(default=default, metadata={_ADDED_LATER: True})
+
+
+def key_values(settings: Any) -> dict[str, Any]:
+    """A dataclass as it enters the key of a trial or an evaluation; `build` gives it back."""
+    values = dataclasses.asdict(settings)
+    for field in dataclasses.fields(settings):
+        if field.metadata.get(_ADDED_LATER) and values[field.name] == field.default:
+            del values[field.name]
+    return values
 
 
 def suggestion(word: object, known: Iterable[object]) -> str:

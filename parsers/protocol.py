@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ..datasets.sentence import Sentence, Tally, TreeKind
 
 if TYPE_CHECKING:
-    from ..datasets.vectors import WordVectors
+    from ..datasets.readers.vectors import WordVectors
 
 MODEL_FILE = "model.json"
 """In every model folder: JSON with at least `format`, `architecture` and `settings`."""
 MODEL_FORMAT = 1
+
+CurveReporter = Callable[[int, Mapping[str, float]], None]
+"""Takes a step and its metrics: one point of a learning curve."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Training:
     dev: Sequence[Sentence]
     score: Callable[[Sequence[Sentence], Sequence[Sentence]], Mapping[str, float]]
     """From gold and predicted sentences to percentages; holds `las` or `f1`."""
-    report: Callable[[int, Mapping[str, float]], None] = lambda step, metrics: None
+    report: CurveReporter = lambda step, metrics: None
     """Called after each epoch or cycle with that point of the learning curve."""
     checkpoint: Checkpoint | None = None
     vectors: "WordVectors | None" = None

@@ -9,6 +9,7 @@ from typing import Any, cast
 from ..datasets.sentence import TreeKind
 from ..infra.errors import InputError
 from ..infra.settings import suggestion
+from .capabilities import Capabilities, by_field_names
 from .protocol import MODEL_FILE, MODEL_FORMAT, Implementation
 
 
@@ -21,6 +22,8 @@ class Architecture:
     version: int | str
     """Part of every trial key: raise it when the same settings would train another model."""
     uses_gpu: bool = False
+    by_default: bool = True
+    """Whether a study that names no architecture runs it."""
 
     @property
     def settings(self) -> Any:
@@ -33,8 +36,13 @@ class Architecture:
         return getattr(self._module("settings"), "Decoding", None)
 
     @property
+    def capabilities(self) -> Capabilities:
+        declared = getattr(self._module("settings"), "CAPABILITIES", None)
+        return declared or by_field_names(self.settings)
+
+    @property
     def takes_vectors(self) -> bool:
-        return hasattr(self.settings, "word_dim")
+        return self.capabilities.vector_width is not None
 
     @property
     def implementation(self) -> Implementation:
@@ -52,6 +60,10 @@ ARCHITECTURES = {
         Architecture("pcfgla", "constituency", version=1),
     )
 }
+
+
+def default_architectures() -> list[Architecture]:
+    return [architecture for architecture in ARCHITECTURES.values() if architecture.by_default]
 
 
 def architecture_named(name: str) -> Architecture:

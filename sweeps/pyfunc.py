@@ -5,11 +5,10 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ..datasets.formats import sentences_from_lines
+from ..datasets.readers.formats import sentences_from_lines
 from ..datasets.sentence import Tally
-from .models import load_model
-from .own_models import STUDY_VARIABLE
-from .scorers import SCORERS
+from .study.saved_models import STUDY_VARIABLE, load_model
+from .tasks.kinds import TASKS
 
 _LOG = logging.getLogger("parsesweep")
 
@@ -29,7 +28,7 @@ class _Parser:
         texts = [model_input] if isinstance(model_input, str) else list(model_input)
         trees, write = (
             self._model.preprocessing.trees,
-            SCORERS[self._model.architecture.kind].format,
+            TASKS[self._model.architecture.kind].format,
         )
         tally, parsed = Tally(), []
         for number, text in enumerate(texts, 1):

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..neural.hardware import Hardware
-from ..neural.model import NeuralParser, Update
-from ..neural.network import Design, Input, dropout_masks
-from ..neural.rows import distinct, sum_rows
-from ..neural.training import fit
-from ..neural.vocabulary import NULL, RESERVED, Arcs, Tokens, Vocabulary, batches, ranges
+from ..feedforward.hardware import Hardware
+from ..feedforward.model import NeuralParser, Update
+from ..feedforward.network import Input, NetworkShape, dropout_masks
+from ..feedforward.rows import distinct, sum_rows
+from ..feedforward.training import fit
+from ..feedforward.vocabulary import NULL, RESERVED, Arcs, Tokens, Vocabulary, batches, ranges
 from ..protocol import Trained, Training
 from .eisner import best_trees
 from .scoring import Candidates, score_arcs
@@ -27,7 +27,7 @@ class GraphParser(NeuralParser[Settings]):
     parse_batch_words = 2_000
 
     @staticmethod
-    def design(settings: Settings, vocabulary: Vocabulary) -> Design:
+    def design(settings: Settings, vocabulary: Vocabulary) -> NetworkShape:
         distances = 1 + settings.max_distance * (2 if settings.signed_distance else 1)
         inputs = (
             Input("word", RESERVED + len(vocabulary.words), settings.word_dim, 2 * len(WINDOW)),
@@ -35,7 +35,7 @@ class GraphParser(NeuralParser[Settings]):
             Input("distance", distances, settings.distance_dim, 1),
         )
         hidden = (settings.hidden_dim,) * settings.hidden_layers
-        return Design(inputs, (*hidden, len(vocabulary.relations)), "tanh-cube", "xavier")
+        return NetworkShape(inputs, (*hidden, len(vocabulary.relations)), "tanh-cube", "xavier")
 
     def epoch(self, tokens: Tokens, gold: Arcs, random: np.random.Generator) -> Iterator[Update]:
         settings, sizes = self.settings, tokens.lengths + 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..neural.network import Network
+from ..feedforward.network import Network
 from . import kernels
 
 _CPU_ARCS = 384

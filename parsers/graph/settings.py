@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..neural.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings
+from ..feedforward.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings, feedforward_capabilities
 
 SCHEDULES: dict[str, dict[str, Any]] = {
     "fast": {
@@ -31,3 +31,6 @@ class Settings(NeuralSettings):
     def __post_init__(self) -> None:
         self._resolve(SCHEDULES)
         self._require_positive("distance_dim", "max_distance", "batch_words")
+
+
+CAPABILITIES = feedforward_capabilities(epoch_seconds=1.6e-4, input_words=10)

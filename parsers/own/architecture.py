@@ -13,6 +13,7 @@ from typing import Any
 from ...datasets.text import user_path
 from ...infra.errors import InputError
 from ...infra.settings import setting_error
+from ..capabilities import Capabilities, by_field_names
 from ..protocol import Implementation
 from ..registry import ARCHITECTURES, Architecture
 from .class_source import ClassSource
@@ -44,8 +45,9 @@ class OwnArchitecture(Architecture):
         return self.source.decoding
 
     @property
-    def takes_vectors(self) -> bool:
-        return self.source.takes_vectors
+    def capabilities(self) -> Capabilities:
+        found = by_field_names(self.settings)
+        return found if self.source.takes_vectors else dataclasses.replace(found, vector_width=None)
 
     @property
     def implementation(self) -> Implementation:

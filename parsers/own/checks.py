@@ -5,9 +5,9 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
+from ...datasets.readers.trees import unescape_word
 from ...datasets.sentence import Bracket, Sentence, TreeKind
 from ...datasets.tree_settings import ROOT
-from ...datasets.trees import unescape_word
 
 
 class WrongOutput(Exception):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ...datasets.constituency.escapes import escape
+from ...datasets.readers.constituency.escapes import escape
+from ...datasets.readers.trees import format_tree, trees_from_lines
 from ...datasets.sentence import Sentence, Tally, TreeKind
 from ...datasets.text import read_lines
 from ...datasets.tree_settings import TreeSettings
-from ...datasets.trees import format_tree, trees_from_lines
 from ...infra.errors import InputError
 
 SUFFIXES = {"conllu": ".conllu", "brackets": ".mrg", "text": ".txt", "tagged": ".txt"}
@@ -22,7 +22,7 @@ def write_sentences(path: Path, sentences: Iterable[Sentence], format: str, kind
 
 def _formatted(sentence: Sentence, format: str, kind: TreeKind) -> str:
     # Late, so that `parsers/` imports without the package `conllu`.
-    from ...datasets.conll import format_conll
+    from ...datasets.readers.conll import format_conll
 
     if format == "conllu":
         tags, arcs = (sentence.tags, sentence.xpos), (sentence.heads, sentence.relations)
@@ -40,7 +40,7 @@ def _formatted(sentence: Sentence, format: str, kind: TreeKind) -> str:
 
 
 def read_output(path: Path, kind: TreeKind) -> Sequence[Sentence]:
-    from ...datasets.conll import conll_sentences
+    from ...datasets.readers.conll import conll_sentences
 
     lines = read_lines(path)
     if kind == "dependency":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...infra.errors import InputError
+from ..capabilities import Capabilities, by_field_names
 from ..protocol import Implementation
 from ..registry import Architecture
 from .fields import dataclass_of
@@ -22,6 +23,10 @@ class StoredArchitecture(Architecture):
     @property
     def decoding(self) -> Any:
         return dataclass_of("Decoding", self.decoding_defaults)
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return by_field_names(self.settings)
 
     @property
     def implementation(self) -> Implementation:

@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from .grammar import EMPTY, START, Grammar
-from .model import Model
+from .model import LearntGrammar
 
 
-def close_unaries(model: Model, best: bool = False) -> tuple[Grammar, list[tuple[int, ...]]]:
+def close_unaries(
+    model: LearntGrammar, best: bool = False
+) -> tuple[Grammar, list[tuple[int, ...]]]:
     """A grammar whose unary rules are whole chains; and per rule, the symbols that it hides.
 
     The chains are the single rules, every run seen in training, and every two rules that fit

@@ -6,7 +6,7 @@ from .binarise import TAG
 from .corpus import Corpus, distinct_rows
 from .em import Estimator, maximise
 from .grammar import FLOOR, Grammar, Substates
-from .model import Model
+from .model import LearntGrammar
 from .settings import Settings
 
 NEGLIGIBLE = 1e-10
@@ -56,7 +56,7 @@ def merge(estimator: Estimator, share: float) -> Grammar:
 
 def model_of(
     corpus: Corpus, grammar: Grammar, settings: Settings, cycles: int
-) -> tuple[Model, float]:
+) -> tuple[LearntGrammar, float]:
     """What parsing needs, from one more E-step; and the log-likelihood of the training trees."""
     estimator = Estimator(corpus, grammar)
     estimator.expect()
@@ -66,7 +66,7 @@ def model_of(
     phrasal = Grammar.zeros(grammar.substates, grammar.rules[: corpus.phrasal_rules])
     phrasal.weights[:] = grammar.weights[: len(phrasal.weights)]
     phrasal.weights[phrasal.weights < NEGLIGIBLE] = FLOOR
-    model = Model(
+    model = LearntGrammar(
         settings=settings,
         cycles=cycles,
         symbols=corpus.symbols,

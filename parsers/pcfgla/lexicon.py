@@ -7,7 +7,7 @@ import numpy as np
 
 from .binarise import TAG
 from .grammar import FIRST_TAG
-from .model import Model
+from .model import LearntGrammar
 from .word_classes import classes_of
 
 CLASS_MINIMUM = 2
@@ -21,7 +21,7 @@ ANY_TAG = 1e-6
 class Lexicon:
     """Vectors here go by the states of tags alone, counted from the first of them."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: LearntGrammar) -> None:
         self._settings = settings = model.settings
         substates = model.grammar.substates
         tags = [symbol.label for symbol in model.symbols if symbol.kind == TAG]

@@ -21,7 +21,7 @@ ARRAYS_FILE = "grammar.safetensors"
 
 
 @dataclass(frozen=True)
-class Model:
+class LearntGrammar:
     settings: Settings
     cycles: int
     """Cycles done: fewer than the settings say while training goes on."""
@@ -39,7 +39,7 @@ class Model:
     """(entries, most substates) those tokens by substate, rare words not yet tied."""
 
 
-def write_model(model: Model, folder: Path) -> None:
+def write_model(model: LearntGrammar, folder: Path) -> None:
     arrays = {
         **grammar_arrays(model.grammar),
         "frequencies": model.frequencies,
@@ -61,7 +61,7 @@ def write_model(model: Model, folder: Path) -> None:
     (folder / MODEL_FILE).write_text(json.dumps(description) + "\n", encoding="ascii")
 
 
-def read_model(folder: Path) -> Model:
+def read_model(folder: Path) -> LearntGrammar:
     """The kernels check no bounds, so nothing reaches them but what `write_model` wrote."""
     try:
         description = json.loads((folder / MODEL_FILE).read_bytes())
@@ -72,7 +72,7 @@ def read_model(folder: Path) -> Model:
         if description["sha256"] != _digest(description, data):
             raise ValueError("its files do not match their checksum")
         arrays = safetensors.numpy.load(data)
-        return Model(
+        return LearntGrammar(
             settings=Settings(**description["settings"]),
             cycles=description["cycles"],
             symbols=[Symbol(*symbol) for symbol in description["symbols"]],

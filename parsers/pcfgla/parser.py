@@ -16,7 +16,7 @@ from .corpus import index_corpus
 from .cycles import model_of, run_cycle, treebank_grammar
 from .grammar import FIRST_TAG
 from .lexicon import Lexicon
-from .model import Model, read_model, write_model
+from .model import LearntGrammar, read_model, write_model
 from .search import Search
 from .settings import Decoding, Settings
 
@@ -28,7 +28,7 @@ milder ones are for sentences that give up so many that their scores leave the r
 
 
 class PcfglaParser:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: LearntGrammar) -> None:
         self.model = model
 
     @functools.cached_property
@@ -153,5 +153,5 @@ def dev_sample(dev: Sequence[Sentence], size: int) -> list[Sentence]:
     return [dev[place * len(dev) // size] for place in range(size)]
 
 
-def _substates(model: Model) -> int:
+def _substates(model: LearntGrammar) -> int:
     return int(model.grammar.substates.sizes[FIRST_TAG:].sum())

@@ -14,7 +14,7 @@ from .decoders import Derivation, max_rule_product, viterbi
 from .forest import NO_CHAIN, WORD, Forest, edge_posteriors
 from .grammar import EMPTY, FIRST_TAG, Grammar
 from .lexicon import Lexicon
-from .model import Model
+from .model import LearntGrammar
 from .settings import Decoding
 
 RELAXATIONS = (1.0, 1e-2, 1e-4, 1e-8, 0.0)
@@ -36,7 +36,7 @@ class Projection:
 
 
 class Search:
-    def __init__(self, model: Model, lexicon: Lexicon) -> None:
+    def __init__(self, model: LearntGrammar, lexicon: Lexicon) -> None:
         self._model = model
         self._lexicon = lexicon
         self._final, self._hidden = close_unaries(model)

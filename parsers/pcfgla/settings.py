@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ...infra.settings import require
+from ..capabilities import Capabilities, Cost, vocabulary_size
 
 Tags = Literal["own", "gold"]
 Decoder = Literal["max-rule-product", "viterbi"]
@@ -75,3 +76,11 @@ class Decoding:
         for key in ("coarse_pruning", "fine_pruning"):
             require(0 <= getattr(self, key) < 1, key, "must be at least 0 and below 1")
         require(self.max_length >= 1, "max_length", "must be at least 1")
+
+
+def _cost(settings: Settings, words: int, function_labels: bool) -> Cost:
+    per_word = 3e-5 * 1.7**settings.cycles * (3 if function_labels else 1)
+    return Cost(per_word * words, vocabulary_size(words) * 60 * 2**settings.cycles)
+
+
+CAPABILITIES = Capabilities(cost=_cost)

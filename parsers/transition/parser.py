@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..neural.hardware import Hardware
-from ..neural.model import NeuralParser, Update
-from ..neural.network import Design, Features, Input, dropout_masks
-from ..neural.rows import distinct, sum_rows
-from ..neural.training import fit
-from ..neural.vocabulary import RESERVED, Arcs, Tokens, Vocabulary, ranges
+from ..feedforward.hardware import Hardware
+from ..feedforward.model import NeuralParser, Update
+from ..feedforward.network import Features, Input, NetworkShape, dropout_masks
+from ..feedforward.rows import distinct, sum_rows
+from ..feedforward.training import fit
+from ..feedforward.vocabulary import RESERVED, Arcs, Tokens, Vocabulary, ranges
 from ..protocol import Trained, Training
 from .settings import Settings
 from .steppers import CompiledStepper, TensorStepper
@@ -29,7 +29,7 @@ class TransitionParser(NeuralParser[Settings]):
     parse_batch_words = 32_000
 
     @staticmethod
-    def design(settings: Settings, vocabulary: Vocabulary) -> Design:
+    def design(settings: Settings, vocabulary: Vocabulary) -> NetworkShape:
         relations = len(vocabulary.relations)
         inputs = (
             Input("word", RESERVED + len(vocabulary.words), settings.word_dim, POSITIONS),
@@ -37,7 +37,7 @@ class TransitionParser(NeuralParser[Settings]):
             Input("relation", 1 + relations, settings.relation_dim, POSITIONS - FIRST_CHILD),
         )
         hidden = (settings.hidden_dim,) * settings.hidden_layers
-        return Design(inputs, (*hidden, 1 + 2 * relations), "relu", "kaiming")
+        return NetworkShape(inputs, (*hidden, 1 + 2 * relations), "relu", "kaiming")
 
     def epoch(self, tokens: Tokens, gold: Arcs, random: np.random.Generator) -> Iterator[Update]:
         settings = self.settings

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..neural.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings
+from ..feedforward.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings, feedforward_capabilities
 
 SCHEDULES: dict[str, dict[str, Any]] = {
     "fast": {
@@ -27,3 +27,6 @@ class Settings(NeuralSettings):
     def __post_init__(self) -> None:
         self._resolve(SCHEDULES)
         self._require_positive("relation_dim", "batch_transitions")
+
+
+CAPABILITIES = feedforward_capabilities(epoch_seconds=8.5e-5, input_words=18)

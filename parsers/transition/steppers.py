@@ -7,8 +7,8 @@ which each slot begins.
 import numpy as np
 import torch
 
-from ..neural.hardware import Hardware
-from ..neural.vocabulary import Arcs, Tokens
+from ..feedforward.hardware import Hardware
+from ..feedforward.vocabulary import Arcs, Tokens
 from . import system
 from .system import FIRST_CHILD, LEFTMOST, POSITIONS, RIGHTMOST, SHIFT
 

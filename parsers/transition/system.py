@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ..neural.vocabulary import Arcs, Tokens
+from ..feedforward.vocabulary import Arcs, Tokens
 
 SHIFT = 0
 """With R relations, action 1 + r is a left arc and 1 + R + r a right arc, with relation r."""

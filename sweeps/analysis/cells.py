@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..results import Cell, P, grouped
+from ..plan.axes import Cell
+from ..plan.results import P, pooled_over
 
 _Values = frozenset[tuple[str, Any]]
 
@@ -13,7 +14,7 @@ def compared(points: Iterable[P], factor: str, *free: str) -> dict[Cell, list[P]
     """The cells within which the values of `factor` are compared."""
     if factor == "architecture":
         return across_architectures(points, *free)
-    return grouped(points, factor, *free)
+    return pooled_over(points, factor, *free)
 
 
 def across_architectures(points: Iterable[P], *free: str) -> dict[Cell, list[P]]:
@@ -22,7 +23,7 @@ def across_architectures(points: Iterable[P], *free: str) -> dict[Cell, list[P]]
     An architecture that lacks an axis stands in one cell for each of its values.
     """
     apart: defaultdict[tuple[str, str], dict[Cell, list[P]]] = defaultdict(dict)
-    for cell, members in grouped(points, *free).items():
+    for cell, members in pooled_over(points, *free).items():
         apart[members[0].axes["treebank"], members[0].kind][cell] = members
     found: dict[Cell, list[P]] = {}
     for cells in apart.values():

@@ -5,12 +5,20 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...stats.contrasts import Block, Contrast, Inference, difference, mean_of
-from ...stats.findings import Answer, Evidence, answer_all
-from ...stats.jackknife import jackknife_test
-from ...stats.questions import ABOUT_TRAINING, RAW_GAP, Asked, askable, common_test, evidence_for
-from ..results import Cell, Point, Result, block_of, by, grouped, narrowed, values_of
-from ..scorers import SCORERS
+from ...stats.inference.contrasts import Block, Contrast, Inference, difference, mean_of
+from ...stats.inference.jackknife import jackknife_test
+from ...stats.inference.questions import (
+    ABOUT_TRAINING,
+    RAW_GAP,
+    Asked,
+    askable,
+    common_test,
+    evidence_for,
+)
+from ...stats.inference.verdicts import Answer, Evidence, answer_all
+from ..plan.axes import Cell
+from ..plan.results import Point, Result, block_of, narrowed, pooled_over, split_by, values_of
+from ..tasks.kinds import TASKS
 from .cells import across_architectures, members_of
 
 _POOLED = ("train_on", "test_on", "seed", "data_seed", "placebo")
@@ -56,7 +64,7 @@ def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]
     points = _under_one_scorer(planned)
     topics = [
         Topic(cell, asked, members)
-        for cell, members in grouped(points, *_POOLED).items()
+        for cell, members in pooled_over(points, *_POOLED).items()
         for asked in askable(values_of(members, "train_on"), values_of(members, "test_on"))
     ]
     real = [point for point in points if not point.axes.get("placebo")]
@@ -71,7 +79,7 @@ def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]
 
 def share_training(points: Sequence[Point]) -> bool:
     """Whether two architectures are trained on one set; excludes can keep them apart."""
-    sets = by(points, "train_on", "data_seed").values()
+    sets = split_by(points, "train_on", "data_seed").values()
     return any(len(values_of(members, "architecture")) > 1 for members in sets)
 
 
@@ -81,7 +89,7 @@ def distinct_splits(results: Sequence[Result]) -> list[Result]:
     Taken for splits, they would not vary at all, and so hide the variance over seeds.
     """
     first: dict[frozenset[str], int] = {}
-    for (data_seed,), members in by(results, "data_seed").items():
+    for (data_seed,), members in split_by(results, "data_seed").items():
         models = frozenset(r.trial for r in members if not r.axes.get("placebo"))
         first.setdefault(models, data_seed)
     return [result for result in results if result.axes["data_seed"] in first.values()]
@@ -89,9 +97,9 @@ def distinct_splits(results: Sequence[Result]) -> list[Result]:
 
 def architecture_pairs(points: Sequence[Point]) -> Iterator[tuple[str, str, list[Point]]]:
     """Each two that make the same kind of tree for one treebank, with their points."""
-    for members in by(points, "treebank").values():
+    for members in split_by(points, "treebank").values():
         for ((a,), first), ((b,), second) in itertools.combinations(
-            by(members, "architecture").items(), 2
+            split_by(members, "architecture").items(), 2
         ):
             if first[0].kind == second[0].kind:
                 yield a, b, first + second
@@ -99,8 +107,8 @@ def architecture_pairs(points: Sequence[Point]) -> Iterator[tuple[str, str, list
 
 def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
     """`results` include those of placebo runs."""
-    cells = grouped(results, *_POOLED)
-    found = [distinct_splits(members_of(grouped(t.points, *_POOLED), cells)) for t in topics]
+    cells = pooled_over(results, *_POOLED)
+    found = [distinct_splits(members_of(pooled_over(t.points, *_POOLED), cells)) for t in topics]
     evidence = list(map(evidence_of, topics, found))
     findings = []
     for topic, own, basis, answer in zip(
@@ -127,7 +135,7 @@ def evidence_of(topic: Topic, results: Sequence[Result]) -> Evidence:
         return Evidence(_between_architectures(topic, results))
     metric = topic.points[0].metric
     draws: dict[int, dict[int, dict[tuple[str, str], Block]]] = {}
-    runs = by(results, "placebo", "data_seed", "train_on", "test_on")
+    runs = split_by(results, "placebo", "data_seed", "train_on", "test_on")
     for (draw, split, system, test), seeds in runs.items():
         draws.setdefault(draw or 0, {}).setdefault(split, {})[system, test] = block_of(
             seeds, metric
@@ -144,23 +152,23 @@ def _between_architectures(topic: Topic, results: Sequence[Result]) -> Contrast 
     chosen = [common] if (common := common_test(tests)) else tests
     real = [r for r in results if not r.axes.get("placebo") and r.axes["test_on"] in chosen]
     splits = []
-    for members in by(real, "data_seed").values():
+    for members in split_by(real, "data_seed").values():
         pairs = list(_pairs(members, topic.asked[1:], metric))
         splits += [mean_of(pairs)] if pairs else []
     return mean_of(splits) if splits else None
 
 
 def _pairs(results: Sequence[Result], names: Sequence[str], metric: str) -> Iterator[Contrast]:
-    for members in by(results, "train_on", "test_on").values():
-        runs = by(members, "architecture")
+    for members in split_by(results, "train_on", "test_on").values():
+        runs = split_by(members, "architecture")
         if all((name,) in runs for name in names):
             yield difference(*(block_of(runs[name,], metric) for name in names))
 
 
 def _under_one_scorer(planned: Sequence[Point]) -> list[Point]:
-    scoring = {field.name for s in SCORERS.values() for field in dataclasses.fields(s.settings)}
+    scoring = {field.name for s in TASKS.values() for field in dataclasses.fields(s.settings)}
     return [
         point
-        for points in by(planned, "treebank", "architecture").values()
+        for points in split_by(planned, "treebank", "architecture").values()
         for point in narrowed(points, *(set(points[0].axes) - scoring - {*points[0].decoding_axes}))
     ]

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ...stats.comparisons import ALPHA
-from ...stats.permutation import permutation_seeds_needed, placebos_needed
-from ...stats.wilcoxon import seeds_needed
-from ..results import Point, by, values_of
+from ...stats.inference.comparisons import ALPHA
+from ...stats.inference.permutation import permutation_seeds_needed, placebos_needed
+from ...stats.inference.wilcoxon import seeds_needed
+from ..plan.results import Point, split_by, values_of
 from .cells import across_architectures, compared
 from .families import FACTORS
 from .findings import architecture_pairs, share_training, topics_of
@@ -38,7 +38,7 @@ def _never_compared(planned: Sequence[Point]) -> list[str]:
     for a, b, both in architecture_pairs(planned):
         cells = across_architectures(both, "train_on", "test_on", "seed").values()
         if not any(map(share_training, cells)):
-            first, second = by(both, "architecture").values()
+            first, second = split_by(both, "architecture").values()
             axes = [
                 axis
                 for axis in first[0].axes
@@ -68,5 +68,5 @@ def seed_warnings(seeds: int, comparisons: int) -> list[str]:
 
 
 def _comparisons(points: Sequence[Point], factor: str) -> int:
-    sizes = (len(values_of(members, factor)) for members in by(points, "test_on").values())
+    sizes = (len(values_of(members, factor)) for members in split_by(points, "test_on").values())
     return sum(size * (size - 1) // 2 for size in sizes)

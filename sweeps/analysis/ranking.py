@@ -4,9 +4,9 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...datasets.treebank_spec import ALL, GENERIC
-from ...stats.samples import SAMPLES
-from ..results import Result, grouped, on_mixed_test, select, values_of
+from ...datasets.corpus.spec import ALL, GENERIC
+from ...stats.inference.samples import SAMPLES
+from ..plan.results import Result, on_mixed_test, pooled_over, select, values_of
 from .resampling import Resampled
 
 _NAMES = {
@@ -54,7 +54,9 @@ def _movements(results: Sequence[Result]) -> list[Movement]:
     for axis in results[0].axes:
         chosen = groups if axis == "test_on" else mixed
         if len(values_of(chosen, axis)) > 1:
-            cells = [_means(members, axis) for members in grouped(chosen, axis, "seed").values()]
+            cells = [
+                _means(members, axis) for members in pooled_over(chosen, axis, "seed").values()
+            ]
             if ranges := [max(means) - min(means) for means in cells if len(means) > 1]:
                 name, values = _NAMES.get(axis, axis), max(map(len, cells))
                 found.append(Movement(name, values, statistics.fmean(ranges), max(ranges)))

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...stats.audit import audit
-from ...stats.comparisons import ALPHA
-from ...stats.jackknife import jackknife_test
-from ..results import Result, by, select
+from ...stats.inference.audit import audit
+from ...stats.inference.comparisons import ALPHA
+from ...stats.inference.jackknife import jackknife_test
+from ..plan.results import Result, select, split_by
 from .findings import Topic, as_raw, distinct_splits, evidence_of
 
 
@@ -36,7 +36,7 @@ def split_rates(
     rates = []
     for topic in (topic for topic in topics if topic.asked[0] == "test-gap"):
         axes = dict(topic.cell)
-        splits = by(distinct_splits(select(results, **axes)), "data_seed")
+        splits = split_by(distinct_splits(select(results, **axes)), "data_seed")
         splits = {seed: own for seed, own in splits.items() if evidence_of(topic, own).contrast}
         if len(splits) > 1:
             flagged = {

@@ -11,22 +11,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...infra.files import parse_json
-from ...infra.places import Folder, Place, below, place_at
-from ...infra.store import Store
+from ...infra.store.contents import Store
+from ...infra.store.places import Folder, Place, below, place_at
 from ..analysis.families import compare_all
 from ..analysis.findings import find, topics_of
 from ..analysis.power import power_warnings
 from ..analysis.resampling import resample_all
-from ..plan import Plan, Status
-from ..results import real
-from .audit import audit_flags
-from .charts import Figure, draw
-from .material import Material, material_of
-from .methods import methods_of, methods_paragraphs
-from .missing import missing_results
-from .sections import CHOICES, Section, sections_of
-from .table import Table, latex_text, markdown_text, to_latex, to_markdown
-from .wording import Statement, statements, summary
+from ..analysis.study_results import StudyResults, read_study_results
+from ..plan.completion import Status
+from ..plan.plan import Plan
+from ..plan.results import real
+from .render.charts import Figure, draw
+from .render.table import Table, latex_text, markdown_text, to_latex, to_markdown
+from .sections.audit import audit_flags
+from .sections.methods import methods_of, methods_paragraphs
+from .sections.missing import missing_results
+from .sections.order import CHOICES, Section, sections_of
+from .sections.wording import Statement, statements, summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,13 +65,13 @@ class Report:
     @functools.cached_property
     def frames(self) -> dict[str, "pd.DataFrame"]:
         """Every table by the stem of its files, with unrounded numbers."""
-        from .frames import table_frame
+        from .render.frames import table_frame
 
         return {table.name: table_frame(table) for table in self.tables}
 
 
-def write_report(material: Material, folder: Path) -> Report:
-    from . import frames
+def write_report(material: StudyResults, folder: Path) -> Report:
+    from .render import frames
 
     findings = find(topics_of(material.planned, material.questions), material.results)
     families = compare_all(real(material.planned), material.real)
@@ -109,7 +110,7 @@ def write_report(material: Material, folder: Path) -> Report:
 
 def write_store_report(plan: Plan, store: Store) -> Report:
     """A URI gets the files too; `page` is then the copy in the user's cache."""
-    report = write_report(material_of(plan, store), store.report_folder)
+    report = write_report(read_study_results(plan, store), store.report_folder)
     if store.is_remote:
         _copy(Folder(store.report_folder), place_at(below(store.location, "report")))
     return report
@@ -145,7 +146,7 @@ def _replace_files(place: Place, files: dict[str, bytes]) -> None:
         place.write(name, content)
 
 
-def _page(material: Material, report: Report, files: dict[str, bytes]) -> str:
+def _page(material: StudyResults, report: Report, files: dict[str, bytes]) -> str:
     import jinja2
 
     templates = jinja2.Environment(

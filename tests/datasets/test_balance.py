@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parsesweep.datasets.balance import garimella, length_matched, mixed
+from parsesweep.datasets.corpus.spec import TreebankSpec
+from parsesweep.datasets.corpus.treebank import Treebank
+from parsesweep.datasets.sampling.balance import garimella, length_matched, mixed
+from parsesweep.datasets.sampling.splits import make_splits
 from parsesweep.datasets.sentence import Sentence
-from parsesweep.datasets.splits import make_splits
-from parsesweep.datasets.treebank import Treebank
-from parsesweep.datasets.treebank_spec import TreebankSpec
 
 LENGTHS = st.lists(st.integers(1, 45), min_size=1, max_size=40)
 

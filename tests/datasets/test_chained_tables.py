@@ -2,8 +2,8 @@
 
 import pytest
 
-from parsesweep.datasets.treebank import load_treebank
-from parsesweep.datasets.treebank_spec import TreebankSpec
+from parsesweep.datasets.corpus.spec import TreebankSpec
+from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.infra.errors import InputError
 from parsesweep.infra.settings import build
 from tests.datasets.test_treebank import ROW, groups_of

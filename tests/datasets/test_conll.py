@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parsesweep.datasets.conll import conll_sentences, format_conll, read_conll
-from parsesweep.datasets.formats import read_sentences
 from parsesweep.datasets.projectivity import is_projective
+from parsesweep.datasets.readers.conll import conll_sentences, format_conll, read_conll
+from parsesweep.datasets.readers.formats import read_sentences
 from parsesweep.datasets.sentence import Sentence, Tally
 from parsesweep.datasets.text import find_files
 from parsesweep.datasets.tree_settings import TreeSettings

@@ -1,6 +1,6 @@
 import pytest
 
-from parsesweep.datasets.formats import read_sentences
+from parsesweep.datasets.readers.formats import read_sentences
 from parsesweep.datasets.sentence import Tally
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.errors import InputError

@@ -5,13 +5,13 @@ import random
 
 import pytest
 
-from parsesweep.datasets.conll import format_conll
-from parsesweep.datasets.formats import read_sentences
+from parsesweep.datasets.corpus.spec import TableSpec, TreebankSpec
+from parsesweep.datasets.corpus.treebank import load_treebank
+from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.datasets.readers.formats import read_sentences
+from parsesweep.datasets.readers.vectors import read_vectors
 from parsesweep.datasets.sentence import Tally
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.treebank import load_treebank
-from parsesweep.datasets.treebank_spec import TableSpec, TreebankSpec
-from parsesweep.datasets.vectors import read_vectors
 from parsesweep.infra.errors import InputError
 from tests.datasets import test_conll, test_formats, test_tree_graphs, test_treebank, test_vectors
 

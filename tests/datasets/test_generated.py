@@ -5,11 +5,11 @@ import nltk
 import pytest
 from scipy import stats
 
-from parsesweep.datasets.conll import conll_sentences, format_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.datasets.packing import pack, unpack
 from parsesweep.datasets.projectivity import is_projective
-from parsesweep.datasets.trees import format_tree
+from parsesweep.datasets.readers.conll import conll_sentences, format_conll
+from parsesweep.datasets.readers.trees import format_tree
+from parsesweep.datasets.sampling.packing import pack, unpack
 
 LANGUAGES = ["head-initial", "head-final"]
 

@@ -9,10 +9,10 @@ import sys
 import pytest
 
 from parsesweep.datasets import text
-from parsesweep.datasets.formats import read_sentences
+from parsesweep.datasets.readers.formats import read_sentences
+from parsesweep.datasets.readers.vectors import read_vectors
 from parsesweep.datasets.sentence import Tally
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.vectors import read_vectors
 from parsesweep.infra.errors import InputError
 
 

@@ -4,11 +4,11 @@ from collections import Counter
 import pytest
 from scipy import stats
 
-from parsesweep.datasets.placebo import with_shuffled_groups
+from parsesweep.datasets.corpus.spec import TreebankSpec
+from parsesweep.datasets.corpus.treebank import Treebank
+from parsesweep.datasets.sampling.placebo import with_shuffled_groups
+from parsesweep.datasets.sampling.splits import make_splits
 from parsesweep.datasets.sentence import Sentence, Tally
-from parsesweep.datasets.splits import make_splits
-from parsesweep.datasets.treebank import Treebank
-from parsesweep.datasets.treebank_spec import TreebankSpec
 
 
 def treebank(labels="ffmmm", unit="author"):

@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
+from parsesweep.datasets.corpus.spec import TreebankSpec
+from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.datasets.generated import GeneratedSettings
-from parsesweep.datasets.splits import make_splits
-from parsesweep.datasets.treebank import load_treebank
-from parsesweep.datasets.treebank_spec import TreebankSpec
+from parsesweep.datasets.sampling.splits import make_splits
 from parsesweep.infra.errors import InputError
-from parsesweep.sweeps.study import load_study
+from parsesweep.sweeps.study.file import load_study
 
 METHODS = ["garimella", "length-matched", "random", "none"]
 UNITS = ["author", "document", "sentence"]

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pytest
 
 from parsesweep.datasets.labels import function_labels, strip_functions
+from parsesweep.datasets.readers.trees import format_tree, read_trees, trees_from_lines
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import format_tree, read_trees, trees_from_lines
 from parsesweep.infra.settings import build
 from tests.conftest import ROOT
 

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
+from parsesweep.datasets.readers.trees import format_tree, read_trees, trees_from_lines
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import format_tree, read_trees, trees_from_lines
 from parsesweep.infra.errors import InputError
 
 NEGRA = """%% a comment

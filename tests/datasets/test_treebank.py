@@ -3,11 +3,11 @@ from collections import Counter
 
 import pytest
 
-from parsesweep.datasets.treebank import load_treebank
-from parsesweep.datasets.treebank_spec import TreebankSpec
+from parsesweep.datasets.corpus.spec import TreebankSpec
+from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.infra.errors import InputError
 from parsesweep.infra.settings import build
-from parsesweep.sweeps.study import load_study
+from parsesweep.sweeps.study.file import load_study
 
 ROW = "1\tword\t_\tX\t_\t_\t0\troot\t_\t_\n\n"
 DOCUMENTS = [f"# newdoc id = {name}\n" for name in ("0012", "12", "c")]

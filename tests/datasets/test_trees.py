@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parsesweep.datasets.labels import function_labels, strip_functions
+from parsesweep.datasets.readers.trees import format_tree, read_trees, tree_format, trees_from_lines
 from parsesweep.datasets.sentence import Bracket, Sentence
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import format_tree, read_trees, tree_format, trees_from_lines
 from parsesweep.infra.errors import InputError
 from parsesweep.infra.settings import build
 

@@ -7,8 +7,8 @@ import sys
 import numpy as np
 import pytest
 
+from parsesweep.datasets.readers.vectors import WordVectors, read_vectors
 from parsesweep.datasets.sentence import Tally
-from parsesweep.datasets.vectors import WordVectors, read_vectors
 from parsesweep.infra.errors import InputError
 
 ROWS = {"the": [1, -2.5], "\u00a0": [0, 1e-3], "a\u2028b\u0085": [3, 4], "7": [5, 6], "č": [7, 8]}

@@ -4,8 +4,8 @@ import pytest
 
 from parsesweep.infra.errors import InputError
 from parsesweep.infra.files import replacing
-from parsesweep.infra.store import Store
-from parsesweep.infra.tracking import without_credentials
+from parsesweep.infra.store.contents import Store
+from parsesweep.infra.tracking.tracker import without_credentials
 
 
 def cut(path):

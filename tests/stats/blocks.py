@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from parsesweep.stats.contrasts import Block
+from parsesweep.stats.inference.contrasts import Block
 
 
 def block(part, whole, units=None, *, system="a", test_on="x", split=1, seeds=None, lengths=None):

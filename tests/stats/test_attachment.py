@@ -4,7 +4,7 @@ import pytest
 
 from parsesweep.datasets.sentence import Sentence
 from parsesweep.infra.errors import InputError
-from parsesweep.stats.attachment import (
+from parsesweep.stats.scoring.attachment import (
     AttachmentScoring,
     attachment_metrics,
     attachment_scores,

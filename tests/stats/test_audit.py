@@ -2,14 +2,13 @@ import dataclasses
 
 import pytest
 
+from parsesweep.datasets.corpus.spec import PARTS, TreebankSpec
+from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.datasets.generated import GeneratedSettings
-from parsesweep.datasets.partition import PARTS
-from parsesweep.datasets.profile import add_split, profile_treebank
+from parsesweep.datasets.sampling.splits import make_splits
 from parsesweep.datasets.sentence import Tally
-from parsesweep.datasets.splits import make_splits
-from parsesweep.datasets.treebank import load_treebank
-from parsesweep.datasets.treebank_spec import TreebankSpec
-from parsesweep.stats.audit import audit, mean_length
+from parsesweep.stats.inference.audit import audit, mean_length
+from parsesweep.sweeps.study.profiling import add_split, profile_treebank
 
 GROUPS = ["f", "m"]
 

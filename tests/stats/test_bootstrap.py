@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from parsesweep.stats.bootstrap import DRAWS, bootstrap_test
-from parsesweep.stats.contrasts import difference
+from parsesweep.stats.inference.bootstrap import DRAWS, bootstrap_test
+from parsesweep.stats.inference.contrasts import difference
 from tests.stats.blocks import block, parsed, scored
 
 

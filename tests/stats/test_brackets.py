@@ -7,10 +7,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from parsesweep.datasets.readers.trees import trees_from_lines
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import trees_from_lines
 from parsesweep.infra.errors import InputError
-from parsesweep.stats.brackets import (
+from parsesweep.stats.scoring.brackets import (
     BracketScoring,
     bracket_metrics,
     bracket_scores,

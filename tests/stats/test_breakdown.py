@@ -6,9 +6,9 @@ import pytest
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.sentence import Bracket, Sentence
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.stats.attachment import AttachmentScoring, count_attachments
-from parsesweep.stats.brackets import BracketScoring, bracket_totals, count_brackets
-from parsesweep.stats.breakdown import arc_breakdown, bracket_breakdown, summed
+from parsesweep.stats.scoring.attachment import AttachmentScoring, count_attachments
+from parsesweep.stats.scoring.brackets import BracketScoring, bracket_totals, count_brackets
+from parsesweep.stats.scoring.breakdown import arc_breakdown, bracket_breakdown, summed
 
 GOLD = generate(GeneratedSettings(sentences=80))
 

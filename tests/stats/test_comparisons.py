@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from parsesweep.stats.comparisons import METHODS, compare, compare_family, holm
+from parsesweep.stats.inference.comparisons import METHODS, compare, compare_family, holm
 from tests.stats.blocks import block, parsed, plain_score, runs
 
 

@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from parsesweep.stats.contrasts import at_equal_length, difference, estimate, is_scored, mean_of
+from parsesweep.stats.inference.contrasts import (
+    at_equal_length,
+    difference,
+    estimate,
+    is_scored,
+    mean_of,
+)
 from tests.stats.blocks import block, parsed, plain_score, scored
 
 

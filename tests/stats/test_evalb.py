@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from parsesweep.infra.errors import InputError
-from parsesweep.stats.brackets import bracket_metrics, bracket_totals, within
-from parsesweep.stats.evalb import EvalbParams, count_evalb, read_params
+from parsesweep.stats.scoring.brackets import bracket_metrics, bracket_totals, within
+from parsesweep.stats.scoring.evalb import EvalbParams, count_evalb, read_params
 
 TREE = "(ROOT (S (NP (NN a)) (VP (VB b))))\n"
 

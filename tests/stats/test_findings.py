@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from parsesweep.stats.contrasts import at_equal_length, difference
-from parsesweep.stats.findings import Evidence, answer_all
-from parsesweep.stats.jackknife import jackknife
-from parsesweep.stats.questions import evidence_for
+from parsesweep.stats.inference.contrasts import at_equal_length, difference
+from parsesweep.stats.inference.jackknife import jackknife
+from parsesweep.stats.inference.questions import evidence_for
+from parsesweep.stats.inference.verdicts import Evidence, answer_all
 from tests.stats.blocks import block, parsed, scored
 
 NOISE = np.array([-3, -2, -1, 0, 0, 1, 2, 3])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from parsesweep.stats.contrasts import difference, mean_of
-from parsesweep.stats.jackknife import Jackknife, jackknife, jackknife_test
+from parsesweep.stats.inference.contrasts import difference, mean_of
+from parsesweep.stats.inference.jackknife import Jackknife, jackknife, jackknife_test
 from tests.stats.blocks import block, only, parsed, plain_score, scored
 
 

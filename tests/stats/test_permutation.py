@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from parsesweep.stats.permutation import (
+from parsesweep.stats.inference.permutation import (
     DRAWS,
     permutation_seeds_needed,
     placebo_detectable,

@@ -1,7 +1,7 @@
 import pytest
 
-from parsesweep.stats.contrasts import estimate
-from parsesweep.stats.questions import RAW_GAP, askable, contrast_of, evidence_for
+from parsesweep.stats.inference.contrasts import estimate
+from parsesweep.stats.inference.questions import RAW_GAP, askable, contrast_of, evidence_for
 from tests.stats.blocks import block, scored
 
 NAMES = ["f", "m", "generic"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parsesweep.stats.samples import (
+from parsesweep.stats.inference.samples import (
     DRAWS,
     SIZES,
     draw_samples,

@@ -1,7 +1,7 @@
 import numpy as np
 
 from parsesweep.datasets.sentence import Sentence
-from parsesweep.stats.units import units_of
+from parsesweep.stats.inference.units import units_of
 
 
 def sentence(word="a", **origin):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from parsesweep.stats.wilcoxon import seeds_needed, wilcoxon_p
+from parsesweep.stats.inference.wilcoxon import seeds_needed, wilcoxon_p
 
 
 @given(st.lists(st.integers(-4, 4), max_size=9))

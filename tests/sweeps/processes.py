@@ -13,9 +13,9 @@ import urllib.request
 import mlflow
 import psutil
 
-from parsesweep.infra.store import Store
-from parsesweep.sweeps.plan import Plan
-from parsesweep.sweeps.results import read_results
+from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.plan.plan import Plan
+from parsesweep.sweeps.plan.results import read_results
 from tests.conftest import unavailable
 
 PARSESWEEP = [sys.executable, "-m", "parsesweep"]

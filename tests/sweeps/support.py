@@ -5,13 +5,13 @@ import functools
 import io
 from dataclasses import dataclass
 
-from parsesweep.datasets.packing import unpack
+from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.provenance import provenance
-from parsesweep.infra.store import Store
+from parsesweep.infra.store.contents import Store
 from parsesweep.sweeps.cli import main
-from parsesweep.sweeps.planner import make_plan
-from parsesweep.sweeps.study import load_study
-from parsesweep.sweeps.trial import run_trial
+from parsesweep.sweeps.execution.one_trial import run_trial
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
 
 NETWORK = (
     "word_dim = 8\ntag_dim = 8\nhidden_dim = 16\ndropout = 0.0\nepochs = 2\nlearning_rate = 0.02\n"

@@ -4,7 +4,7 @@ import pytest
 
 from parsesweep.sweeps.analysis.cells import across_architectures
 from parsesweep.sweeps.analysis.power import power_warnings
-from parsesweep.sweeps.results import Point
+from parsesweep.sweeps.plan.results import Point
 
 
 def points(architecture, kind="dependency", **axes):

@@ -13,8 +13,8 @@ import pytest
 import torch
 
 from parsesweep.infra.provenance import provenance
-from parsesweep.infra.store import Store
-from parsesweep.sweeps.plan import Plan
+from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.plan.plan import Plan
 from tests.conftest import ROOT
 from tests.sweeps.processes import (
     PARSESWEEP,

@@ -6,9 +6,9 @@ import sys
 import pytest
 from udtools import udeval
 
-from parsesweep.datasets.conll import format_conll, read_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.datasets.trees import format_tree, read_trees
+from parsesweep.datasets.readers.conll import format_conll, read_conll
+from parsesweep.datasets.readers.trees import format_tree, read_trees
 from tests.sweeps.support import cli
 
 SMALL = [f"--set={setting}" for setting in ("word_dim=16", "hidden_dim=32", "learning_rate=0.01")]

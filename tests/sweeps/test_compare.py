@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import parsesweep
-from parsesweep.datasets.conll import format_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.datasets.trees import format_tree
+from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.datasets.readers.trees import format_tree
 from tests.conftest import unavailable
 from tests.sweeps.support import cli, planned_store
 

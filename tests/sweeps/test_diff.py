@@ -9,10 +9,10 @@ import pytest
 import yaml
 
 import parsesweep
-from parsesweep.datasets.conll import format_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.infra.store import Store
-from parsesweep.sweeps.reruns import baseline_store
+from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.execution.reruns import baseline_store
 from tests.conftest import ROOT
 from tests.sweeps.processes import run
 from tests.sweeps.support import STUDY, cli, invent_results, planned_store, write_study

@@ -4,8 +4,8 @@ import shutil
 
 import psutil
 
-from parsesweep.infra.store import Store
-from parsesweep.sweeps.plan import Plan
+from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.plan.plan import Plan
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,

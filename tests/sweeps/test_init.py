@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from parsesweep.datasets.conll import format_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
+from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.infra.errors import InputError
-from parsesweep.sweeps.init import init
-from parsesweep.sweeps.planner import make_plan
-from parsesweep.sweeps.study import load_study
+from parsesweep.sweeps.commands.init import init
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
 from tests.datasets.test_fuzz import fuzz
 from tests.sweeps.support import cli
 

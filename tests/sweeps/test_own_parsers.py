@@ -5,16 +5,18 @@ import sys
 
 import pytest
 
-from parsesweep.datasets.packing import unpack
+from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.errors import InputError
-from parsesweep.sweeps import single, sweep
-from parsesweep.sweeps.models import load_model
-from parsesweep.sweeps.own_models import STUDY_VARIABLE
-from parsesweep.sweeps.plan import Plan, Trial, is_done, status
-from parsesweep.sweeps.planner import make_plan
+from parsesweep.sweeps.commands import run as sweep
+from parsesweep.sweeps.commands import train as single
+from parsesweep.sweeps.execution.one_trial import run_trial
+from parsesweep.sweeps.plan.completion import is_done, status
+from parsesweep.sweeps.plan.plan import Plan
+from parsesweep.sweeps.plan.trial import Trial
 from parsesweep.sweeps.pyfunc import _load_pyfunc
-from parsesweep.sweeps.study import load_study
-from parsesweep.sweeps.trial import run_trial
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
+from parsesweep.sweeps.study.saved_models import STUDY_VARIABLE, load_model
 from tests.conftest import ROOT
 from tests.sweeps.own_parsers import CLASS, STUDY, write_parsers
 from tests.sweeps.support import filled_store, plan_of, planned_store, table_named

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from parsesweep.sweeps import sweep
+from parsesweep.sweeps.commands import run as sweep
 from tests.sweeps.support import NETWORK, cli, filled_store, write_study
 
 TRANSITION = f"""

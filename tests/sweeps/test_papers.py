@@ -5,14 +5,14 @@ import re
 
 import pytest
 
+from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.datasets.treebank import load_treebank
-from parsesweep.datasets.trees import format_tree
-from parsesweep.infra.store import Store
-from parsesweep.sweeps import sweep
-from parsesweep.sweeps.planner import make_plan
-from parsesweep.sweeps.study import load_study
-from parsesweep.sweeps.trial import run_trial
+from parsesweep.datasets.readers.trees import format_tree
+from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.commands import run as sweep
+from parsesweep.sweeps.execution.one_trial import run_trial
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
 from tests.sweeps.support import cli, table_named
 
 GO, DAKOTA = "go-falenska-2024", "dakota-kuebler-2017"

@@ -4,9 +4,9 @@ import json
 import pytest
 
 from parsesweep.datasets.catalog import catalog_names
-from parsesweep.datasets.conll import format_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.sweeps.study import load_study
+from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.sweeps.study.file import load_study
 from tests.sweeps.support import STUDY, cli, plan_of, write_study
 
 GENERATED = "generated = { sentences = 800, authors = 40 }"

@@ -10,12 +10,12 @@ import mlflow
 import pytest
 
 import parsesweep
-from parsesweep.infra import locks
 from parsesweep.infra.errors import InputError
-from parsesweep.infra.places import below
-from parsesweep.infra.store import Store
-from parsesweep.sweeps.plan import Plan
-from parsesweep.sweeps.reruns import baseline_store
+from parsesweep.infra.store import locks
+from parsesweep.infra.store.contents import Store
+from parsesweep.infra.store.places import below
+from parsesweep.sweeps.execution.reruns import baseline_store
+from parsesweep.sweeps.plan.plan import Plan
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,

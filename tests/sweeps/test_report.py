@@ -10,11 +10,11 @@ import pytest
 from scipy import stats
 
 import parsesweep
-from parsesweep.datasets.conll import format_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.stats.samples import draw_samples
-from parsesweep.sweeps.report.table import Entry, Table, to_latex, to_markdown
-from parsesweep.sweeps.study import BUILT_IN
+from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.stats.inference.samples import draw_samples
+from parsesweep.sweeps.report.render.table import Entry, Table, to_latex, to_markdown
+from parsesweep.sweeps.study.file import BUILT_IN
 from tests.sweeps.support import (
     STUDY,
     cli,

@@ -9,14 +9,14 @@ import zlib
 import pytest
 
 import parsesweep
-from parsesweep.datasets.conll import format_conll
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.datasets.packing import unpack
+from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.provenance import provenance
-from parsesweep.infra.store import Store
-from parsesweep.sweeps.reruns import baseline_store
-from parsesweep.sweeps.scorers import SCORERS
+from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.execution.reruns import baseline_store
+from parsesweep.sweeps.tasks.kinds import TASKS
 from tests.sweeps.support import planned_store, table_named
 
 BASE = """name = "shapes"
@@ -34,8 +34,8 @@ GIVEN = "treebanks.toy={train='train.conllu',dev='dev.conllu',test='test.conllu'
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setattr("parsesweep.sweeps.report.build.draw", lambda figure: (b"", b""))
-    monkeypatch.setattr("parsesweep.stats.samples.DRAWS", 40)
-    monkeypatch.setattr("parsesweep.stats.samples.SIZE_DRAWS", 10)
+    monkeypatch.setattr("parsesweep.stats.inference.samples.DRAWS", 40)
+    monkeypatch.setattr("parsesweep.stats.inference.samples.SIZE_DRAWS", 10)
 
 
 def spoilt(sentence, rng, share):
@@ -53,7 +53,7 @@ def report_of(folder, *changes, skip=lambda axes: False):
     for trial in plan.distinct_trials():
         if skip(trial.axes):
             continue
-        scorer, trained = SCORERS[trial.kind], store.trial(trial.key)
+        scorer, trained = TASKS[trial.kind], store.trial(trial.key)
         trained.finish_training({"tally": {"x": 1}, "provenance": provenance()}, lambda _: None)
         share = 0.1 if trial.axes["architecture"] == "graph" else 0.3
         for evaluation in trial.evaluations:

@@ -1,11 +1,11 @@
 import pytest
 
 import parsesweep
-from parsesweep.sweeps.best import Pruner
-from parsesweep.sweeps.plan import status_of
-from parsesweep.sweeps.scheduling import Queue, request_of
-from parsesweep.sweeps.study import Resources
-from parsesweep.sweeps.trial import run_trial
+from parsesweep.sweeps.execution.one_trial import run_trial
+from parsesweep.sweeps.execution.pruning import Pruner
+from parsesweep.sweeps.execution.scheduling import Queue, request_of
+from parsesweep.sweeps.plan.completion import status_of
+from parsesweep.sweeps.study.file import Resources
 from tests.sweeps.processes import runs_of, scores_in
 from tests.sweeps.support import cli, filled_store, plan_of, planned_store, write_study
 

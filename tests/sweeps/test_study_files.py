@@ -3,8 +3,8 @@ import random
 import pytest
 
 from parsesweep.infra.errors import InputError
-from parsesweep.sweeps.grid import expand
-from parsesweep.sweeps.study import load_study
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.grid import expand
 from tests.datasets.test_fuzz import fuzz
 
 STUDY = """name = "café"

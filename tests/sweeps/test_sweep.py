@@ -12,11 +12,11 @@ import mlflow
 import pandas as pd
 import pytest
 
-from parsesweep.datasets.conll import conll_sentences, format_conll
-from parsesweep.datasets.packing import unpack
-from parsesweep.infra.store import Store
-from parsesweep.stats.attachment import attachment_scores
-from parsesweep.sweeps.plan import Plan
+from parsesweep.datasets.readers.conll import conll_sentences, format_conll
+from parsesweep.datasets.sampling.packing import unpack
+from parsesweep.infra.store.contents import Store
+from parsesweep.stats.scoring.attachment import attachment_scores
+from parsesweep.sweeps.plan.plan import Plan
 from tests.conftest import ROOT, unavailable
 from tests.sweeps.processes import (
     PARSESWEEP,

@@ -2,12 +2,12 @@ import gzip
 
 import pytest
 
-from parsesweep.datasets.conll import conll_sentences
 from parsesweep.datasets.generated import GeneratedSettings, generate
-from parsesweep.datasets.packing import unpack
-from parsesweep.sweeps import trial as trials
-from parsesweep.sweeps.plan import status_of
-from parsesweep.sweeps.results import read_results
+from parsesweep.datasets.readers.conll import conll_sentences
+from parsesweep.datasets.sampling.packing import unpack
+from parsesweep.sweeps.execution import one_trial as trials
+from parsesweep.sweeps.plan.completion import status_of
+from parsesweep.sweeps.plan.results import read_results
 from tests.sweeps.support import filled_store, planned_store
 
 ONE = ("grid.seed=1", "grid.train_on=female")

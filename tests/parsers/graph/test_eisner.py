@@ -2,7 +2,12 @@ import numpy as np
 import pytest
 
 from parsesweep.parsers.graph.eisner import best_trees
-from tests.parsers.neural.plain import has_crossing, is_tree, projective_trees, random_sentences
+from tests.parsers.feedforward.plain import (
+    has_crossing,
+    is_tree,
+    projective_trees,
+    random_sentences,
+)
 
 
 def decode(matrices, single_root=True):

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import torch
 
+from parsesweep.parsers.feedforward.vocabulary import NULL, ROOT, UNKNOWN
 from parsesweep.parsers.graph import kernels, scoring
 from parsesweep.parsers.graph import parser as module
 from parsesweep.parsers.graph.parser import GraphParser
 from parsesweep.parsers.graph.settings import Settings
-from parsesweep.parsers.neural.vocabulary import NULL, ROOT, UNKNOWN
-from tests.parsers.neural import plain
+from tests.parsers.feedforward import plain
 
 SMALL = {"word_dim": 6, "tag_dim": 4, "distance_dim": 3, "hidden_dim": 40, "max_distance": 3}
 on_every_path = pytest.mark.parametrize("hardware", plain.PATHS.values(), ids=plain.PATHS)

@@ -2,9 +2,9 @@ import tomllib
 
 import pytest
 
+from parsesweep.datasets.readers.trees import read_trees
 from parsesweep.datasets.sentence import Bracket
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import read_trees
 from parsesweep.infra.settings import build
 from parsesweep.parsers.pcfgla.binarise import INTERMEDIATE, PHRASE, TAG, binarise, restore
 from tests.conftest import ROOT

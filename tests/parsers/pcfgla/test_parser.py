@@ -6,16 +6,16 @@ import sys
 import pytest
 
 from parsesweep.datasets.labels import strip_functions
+from parsesweep.datasets.readers.trees import read_trees
 from parsesweep.datasets.sentence import Bracket, Sentence
 from parsesweep.datasets.tree_settings import TreeSettings
-from parsesweep.datasets.trees import read_trees
 from parsesweep.infra.errors import InputError
 from parsesweep.parsers.pcfgla import parser as pcfgla
 from parsesweep.parsers.pcfgla.model import ARRAYS_FILE
 from parsesweep.parsers.pcfgla.settings import Decoding, Settings
 from parsesweep.parsers.protocol import MODEL_FILE
 from parsesweep.parsers.registry import architecture_of
-from parsesweep.stats.brackets import bracket_scores
+from parsesweep.stats.scoring.brackets import bracket_scores
 from tests.conftest import ROOT
 
 from .treebanks import random_treebank, trained_on, tree

@@ -1,6 +1,6 @@
 """Arc-standard parsing with lists, one configuration at a time."""
 
-from parsesweep.parsers.neural.vocabulary import NULL, ROOT, UNKNOWN
+from parsesweep.parsers.feedforward.vocabulary import NULL, ROOT, UNKNOWN
 
 
 class Configuration:

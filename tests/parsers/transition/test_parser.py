@@ -6,7 +6,7 @@ from parsesweep.parsers.transition import parser as module
 from parsesweep.parsers.transition.parser import TransitionParser
 from parsesweep.parsers.transition.settings import Settings
 from parsesweep.parsers.transition.system import oracle
-from tests.parsers.neural import plain
+from tests.parsers.feedforward import plain
 from tests.parsers.transition.plain import Configuration
 
 SMALL = {"word_dim": 6, "tag_dim": 4, "relation_dim": 3, "hidden_dim": 20}

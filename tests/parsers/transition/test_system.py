@@ -1,13 +1,13 @@
 import pytest
 
-from parsesweep.datasets.conll import read_conll
 from parsesweep.datasets.projectivity import is_projective
+from parsesweep.datasets.readers.conll import read_conll
 from parsesweep.datasets.sentence import Sentence
-from parsesweep.parsers.neural.trees import training_trees
-from parsesweep.parsers.neural.vocabulary import Vocabulary
+from parsesweep.parsers.feedforward.trees import training_trees
+from parsesweep.parsers.feedforward.vocabulary import Vocabulary
 from parsesweep.parsers.transition.settings import Settings
 from parsesweep.parsers.transition.system import oracle
-from tests.parsers.neural.plain import projective_trees
+from tests.parsers.feedforward.plain import projective_trees
 from tests.parsers.transition.plain import Configuration
 
 

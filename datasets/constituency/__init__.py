@@ -1,1 +1,0 @@
-"""Readers and transforms behind `datasets.trees`."""

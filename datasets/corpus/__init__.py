@@ -1,0 +1,1 @@
+"""A treebank as a study names it: its files, tables, attributes and groups."""

@@ -1,0 +1,124 @@
+"""What is known about each sentence, from its comments and from joined tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...infra.errors import InputError
+from ...infra.settings import suggestion
+from ..sentence import Sentence
+from .spec import TableSpec, TreebankSpec, label_form
+from .tables import RowsByKey
+
+CONFLICT = "\0conflict"
+"""The value of a sentence for which a table gives two."""
+_UNLABELLED = frozenset({"", "-", "_", "na", "n/a"})
+
+Values = list[str | None]
+"""One for each sentence; None where it has none."""
+
+
+class Join(NamedTuple):
+    setting: str
+    """Where the study names the table: `table` or `tables.NAME`."""
+    spec: TableSpec
+    table: RowsByKey
+
+
+class Attributes:
+    """Looks a key up for all sentences: in the last table with that column, else in comments."""
+
+    def __init__(
+        self, sentences: Sequence[Sentence], spec: TreebankSpec, joins: Sequence[Join] = ()
+    ) -> None:
+        self._sentences = sentences
+        self._aliases = {"sentence": "sent_id", "document": spec.document, "author": spec.author}
+        self._join = joins[-1] if joins else None
+        self._earlier = Attributes(sentences, spec, joins[:-1]) if joins else None
+        self._keys = {} if joins else dict.fromkeys(k for s in sentences for k in s.attributes)
+
+    def names(self) -> list[str]:
+        if self._join is None or self._earlier is None:
+            return list(self._keys)
+        earlier = [n for n in self._earlier.names() if label_form(n) not in self._join.table]
+        return earlier + [column for column in self._join.table if column]
+
+    def has(self, key: str) -> bool:
+        if self._join is None or self._earlier is None:
+            return key in self._keys
+        return label_form(key) in self._join.table or self._earlier.has(key)
+
+    def values(self, key: str) -> Values:
+        if not self.has(key):
+            raise InputError(
+                f"no sentence has the attribute '{key}'", suggestion(key, self.names())
+            )
+        join, earlier = self._join, self._earlier
+        if join is None or earlier is None:
+            return self._comments(key)
+        column = join.table.get(label_form(key))
+        is_key = label_form(key) == label_form(join.spec.key)
+        if column is None or (is_key and earlier.has(key)):
+            return earlier.values(key)
+        ids = earlier.values(self._aliases.get(join.spec.on) or join.spec.on)
+        rows = _rows(join, ids)
+        if is_key:
+            return ids
+        # One spelling for each value, or an author could stand in both train and test.
+        spellings: dict[str, str] = {}
+        agreed: dict[str | None, str | None] = {None: None, CONFLICT: CONFLICT}
+        for name, own in rows.items():
+            value = _agreed([cell for row in own for cell in column.get(row, [])])
+            agreed[name] = value and spellings.setdefault(label_form(value), value)
+        return [agreed[name] for name in ids]
+
+    def _comments(self, key: str) -> Values:
+        """A key that stands only on the first sentences of documents holds for all of each."""
+        own = [sentence.attributes.get(key) for sentence in self._sentences]
+        documents = [(s.file, s.attributes.get("document")) for s in self._sentences]
+        first: dict[object, int] = {}
+        openers = [first.setdefault(document, place) for place, document in enumerate(documents)]
+        if all(value is None or openers[place] == place for place, value in enumerate(own)):
+            own = [own[opener] for opener in openers]
+        agreed = {value: None if value is None else _agreed([value]) for value in set(own)}
+        return [agreed[value] for value in own]
+
+
+def value_counts(values: Iterable[str | None]) -> Counter[str]:
+    """The sentences of each value, which is spelt as it most often is."""
+    spellings: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for value, count in Counter(values).most_common():
+        if value is not None and value != CONFLICT:
+            counts[spellings.setdefault(label_form(value), value)] += count
+    return counts
+
+
+def _rows(join: Join, ids: Values) -> dict[str, list[str]]:
+    """The table's ids for each of ours: the same one, and unclaimed ones in `label_form`."""
+    theirs = join.table[label_form(join.spec.key)]
+    if not theirs:
+        raise InputError("the table has no rows", "Export or copy it again.", join.spec.file)
+    ours = dict.fromkeys(name for name in ids if name is not None and name != CONFLICT)
+    unclaimed: dict[str, list[str]] = {}
+    for name in theirs:
+        if name not in ours:
+            unclaimed.setdefault(label_form(name), []).append(name)
+    rows = {
+        name: ([name] if name in theirs else []) + unclaimed.get(label_form(name), [])
+        for name in ours
+    }
+    if not any(rows.values()):
+        cause = (
+            f"the table matches no sentence: its '{join.spec.key}' looks like "
+            f"'{next(iter(theirs))}', and the sentences' '{join.spec.on}' like "
+            f"'{next(iter(ours), '')}'"
+        )
+        remedy = f"Correct `{join.setting}.key` or `{join.setting}.on`."
+        raise InputError(cause, remedy, join.spec.file)
+    return rows
+
+
+def _agreed(values: Sequence[str]) -> str | None:
+    forms = {label_form(value): value for value in values if label_form(value) not in _UNLABELLED}
+    return CONFLICT if len(forms) > 1 else next(iter(forms.values()), None)

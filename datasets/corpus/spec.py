@@ -1,0 +1,105 @@
+"""A study's `[treebanks.NAME]` table."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...infra.settings import require
+from ..generated import GeneratedSettings
+from ..sentence import Sentence
+from ..tree_settings import TreeSettings
+from ..units import SplitBy
+
+GENERIC = "generic"
+ALL = "all"
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    """A CSV or TSV file whose column `key` matches the sentences' attribute `on`."""
+
+    file: str
+    key: str
+    on: str = "document"
+    """`sentence`, `document`, `author`, a comment key, or a column of an earlier table."""
+    encoding: str | None = None
+    columns: tuple[str, ...] = ()
+    """Names for the columns of a file without a header."""
+    by_value: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Columns that have no fixed place in a row, each with the values by which it is known."""
+
+    def __post_init__(self) -> None:
+        others = set(map(label_form, self.columns)) - {label_form(self.key)}
+        rule = "must name some of `columns`, other than `key`"
+        require(set(map(label_form, self.by_value)) <= others, "by_value", rule)
+
+
+@dataclass(frozen=True)
+class TreebankSpec:
+    catalog: str | None = None
+    language: str | None = None
+    folder: str | None = None
+    """What this treebank's other paths are relative to."""
+    files: tuple[str, ...] = ()
+    train: tuple[str, ...] = ()
+    dev: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+    generated: GeneratedSettings | None = None
+    encoding: str | None = None
+    bad_trees: Literal["error", "skip"] = "error"
+    trees: TreeSettings = field(default_factory=TreeSettings)
+    table: TableSpec | None = None
+    tables: dict[str, TableSpec] = field(default_factory=dict)
+    """Joined in order and before `table`, so that each can join on a column of those before."""
+    leave_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Attributes, each with the values whose sentences are not used."""
+    group: str | None = None
+    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    author: str | None = None
+    document: str = "document"
+    split_by: SplitBy | None = None
+    folds: int | None = None
+    min_test_sentences: int = 0
+    train_sentences: int | None = None
+    vectors: str | None = None
+    expected: dict[str, int] = field(default_factory=dict)
+    """The sentences that a group, a part of a given split or `all` should have."""
+
+    def __post_init__(self) -> None:
+        given = [self.train, self.dev, self.test]
+        require(all(given) or not any(given), "train", "goes with dev and test: give all three")
+        sources = sum(map(bool, (self.files, self.train, self.generated)))
+        rule = "is needed, or train, dev and test, or generated, or a catalog name: exactly one"
+        require(sources == 1, "files", rule)
+        require(not (self.train and self.folds), "folds", "cannot go with a given split")
+        require(self.folds is None or self.folds >= 2, "folds", "must be at least 2")
+        require(self.min_test_sentences >= 0, "min_test_sentences", "must not be negative")
+        limit = self.train_sentences
+        require(limit is None or limit >= 1, "train_sentences", "must be at least 1")
+        grouped = bool(self.group or self.generated)
+        require(grouped or not self.groups, "groups", "needs `group`, the attribute to group by")
+        require(len(self.groups) != 1, "groups", "must name at least two")
+        reserved = {GENERIC, ALL} & set(self.groups)
+        require(not reserved, "groups", f"cannot be named {GENERIC} or {ALL}")
+        values = [v for listed in self.groups.values() for v in set(map(label_form, listed))]
+        require(len(values) == len(set(values)), "groups", "must not share a value")
+        require(all(self.leave_out.values()), "leave_out", "needs a value for each attribute")
+        require(all(n >= 0 for n in self.expected.values()), "expected", "must not be negative")
+        if self.vectors == "":  # TOML has no null, and `--set` cannot remove a key
+            object.__setattr__(self, "vectors", None)
+
+    @property
+    def joined(self) -> dict[str, TableSpec]:
+        """All tables in the order of joining, by their place among the settings."""
+        chained = {f"tables.{name}": table for name, table in self.tables.items()}
+        return chained | ({"table": self.table} if self.table else {})
+
+
+def label_form(label: str) -> str:
+    """Labels and column names are compared without regard to case and spacing."""
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", label)).strip().casefold()
+
+
+Parts = dict[str, list[Sentence]]
+PARTS = ("train", "dev", "test")

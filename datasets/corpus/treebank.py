@@ -1,0 +1,156 @@
+"""A treebank as a study names it: read, labelled and ready to split."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...infra.errors import InputError
+from ...infra.settings import suggestion
+from ..catalog import catalog_entry, fetch
+from ..generated import generate
+from ..readers.formats import read_sentences
+from ..sentence import Sentence, Tally, TreeKind
+from ..text import file_checksums
+from ..units import SplitBy, widest_unit
+from .attributes import Join
+from .groups import label_sentences
+from .locations import Locations
+from .spec import ALL, PARTS, Parts, TreebankSpec
+from .tables import read_table
+
+Read = list[tuple[str, Sentence]]
+"""Each sentence with the setting that named its file: `files`, or a part of a given split."""
+
+
+@dataclass(frozen=True)
+class Treebank:
+    name: str
+    spec: TreebankSpec
+    sentences: list[Sentence]
+    groups: tuple[str, ...]
+    split_by: SplitBy
+    given: Parts | None
+    """The same sentences by part, where the study gives the split."""
+    tally: Tally
+    sha256: dict[str, str] = field(default_factory=dict)
+    """Of each file that was read, by its name."""
+
+    @property
+    def language(self) -> str:
+        return self.spec.language or self.name
+
+    @property
+    def kinds(self) -> tuple[TreeKind, ...]:
+        return tree_kinds(self.sentences[0])
+
+    def sizes(self) -> dict[str, int]:
+        """The sentences of the whole, of each part of a given split, and of each group."""
+        parts = {part: len(sentences) for part, sentences in (self.given or {}).items()}
+        groups = {name: sum(s.group == name for s in self.sentences) for name in self.groups}
+        return {ALL: len(self.sentences)} | parts | groups
+
+
+def tree_kinds(sentence: Sentence) -> tuple[TreeKind, ...]:
+    trees: dict[TreeKind, object] = {
+        "dependency": sentence.heads,
+        "constituency": sentence.brackets,
+    }
+    return tuple(kind for kind, tree in trees.items() if tree is not None)
+
+
+def load_treebank(
+    name: str, spec: TreebankSpec, base: Path = Path(), data_seed: int = 1
+) -> Treebank:
+    """`base` is the folder that the study's paths are relative to."""
+    tally = Tally()
+    if spec.generated:
+        seed = data_seed if spec.generated.seed == "data_seed" else spec.generated.seed
+        groups = spec.groups or {"female": ("F",), "male": ("M",)}
+        spec = dataclasses.replace(
+            spec,
+            generated=dataclasses.replace(spec.generated, seed=seed),
+            language=spec.language or f"generated-{spec.generated.language}",
+            group=spec.group or "gender",
+            groups=spec.groups if spec.group else groups,
+            author=spec.author or "author",
+        )
+    files, table_files = _find(Locations(name, spec, base))
+    if spec.generated:
+        pairs = [("files", sentence) for sentence in generate(spec.generated)]
+    else:
+        pairs = read_parts(files, spec, tally)
+    joins = [
+        Join(setting, table, read_table(table_files[setting], table, tally))
+        for setting, table in spec.joined.items()
+    ]
+    used = dict.fromkeys([*(sentence.file for _, sentence in pairs), *table_files.values()])
+    checksums = file_checksums(Path(file) for file in used if file)
+    treebank = labelled_treebank(name, spec, pairs, joins, tally)
+    return dataclasses.replace(treebank, sha256=checksums)
+
+
+def labelled_treebank(
+    name: str, spec: TreebankSpec, pairs: Read, joins: Sequence[Join], tally: Tally
+) -> Treebank:
+    labelled, names = label_sentences([s for _, s in pairs], spec, None, tally, joins)
+    kept = [(part, s) for (part, _), s in zip(pairs, labelled, strict=True) if s is not None]
+
+    split_by = spec.split_by or widest_unit(sentence for _, sentence in kept)
+    if not spec.train and split_by != "sentence":
+        known = [(part, s) for part, s in kept if getattr(s, split_by) is not None]
+        if not known:
+            cause = f"cannot split by {split_by}: no sentence has one"
+            raise InputError(cause, f"Name its attribute with `{split_by}`.")
+        tally[f"sentences left out: no {split_by} to split by"] += len(kept) - len(known)
+        kept = known
+    given = {part: [s for p, s in kept if p == part] for part in PARTS} if spec.train else None
+    for part, sentences in (given or {}).items():
+        if not sentences:
+            raise InputError(f"the {part} files hold no usable sentence", "Check the files.")
+    treebank = Treebank(name, spec, [s for _, s in kept], names, split_by, given, +tally)
+    for key in spec.expected:
+        if key not in (sizes := treebank.sizes()):
+            cause = f"`expected` names '{key}', which is no group and no part of a given split"
+            raise InputError(cause, suggestion(key, sizes))
+    return treebank
+
+
+def _find(locations: Locations) -> tuple[dict[str, list[Path]], dict[str, Path]]:
+    """The files of trees and of tables, each by the setting that names them."""
+    spec = locations.spec
+    sources = {part: getattr(spec, part) for part in ("files", *PARTS) if getattr(spec, part)}
+    pinned: dict[str, Path] = {}
+    if spec.catalog and not spec.generated:
+        entry = catalog_entry(spec.catalog)
+        folder = fetch(entry)
+        files = {part: entry.matching(patterns, folder) for part, patterns in sources.items()}
+        pinned = {name: folder / name for name in entry.sha256}
+    else:
+        files = {part: locations.files(part, patterns) for part, patterns in sources.items()}
+    tables = {
+        setting: pinned.get(table.file) or locations.file(f"{setting}.file", table.file)
+        for setting, table in spec.joined.items()
+    }
+    return files, tables
+
+
+def read_parts(files: Mapping[str, Sequence[Path]], spec: TreebankSpec, tally: Tally) -> Read:
+    part_of: dict[Path, str] = {}
+    pairs: Read = []
+    for part, paths in files.items():
+        for path in paths:
+            if part_of.setdefault(path.resolve(), part) != part:
+                cause = f"the file is in both {part_of[path.resolve()]} and {part}"
+                raise InputError(cause, "Narrow the patterns.", path)
+            found = read_sentences(
+                path, spec.trees, tally, encoding=spec.encoding, bad_trees=spec.bad_trees
+            )
+            pairs += [(part, sentence) for sentence in found]
+    if not pairs:
+        raise InputError("the files hold no sentence", "Check `files`.")
+    for _, sentence in pairs:
+        if tree_kinds(sentence) != tree_kinds(pairs[0][1]):
+            cause = "dependency and constituency files are mixed"
+            raise InputError(cause, "Make a treebank of each.", sentence.file, sentence.line)
+    return pairs

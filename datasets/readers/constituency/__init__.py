@@ -1,0 +1,1 @@
+"""The formats of constituency trees, and the transforms behind `readers.trees`."""

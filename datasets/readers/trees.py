@@ -1,0 +1,113 @@
+"""Constituency trees from Penn brackets, TIGER-XML and NEGRA export."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from ...infra.errors import InputError
+from ..sentence import Sentence, Tally
+from ..text import STANDARD_INPUT, open_bytes, read_lines
+from ..tree_settings import TreeSettings
+from .constituency.builder import TreeBuilder
+from .constituency.escapes import unescape_word
+from .constituency.negra import read_negra
+from .constituency.penn import COMMENT_MARKS, format_tree, read_penn
+from .constituency.tiger import read_tiger
+
+__all__ = [
+    "TreeFormat",
+    "declared_encoding",
+    "format_tree",
+    "read_trees",
+    "tree_format",
+    "trees_from_lines",
+    "unescape_word",
+]
+
+TreeFormat = Literal["brackets", "tiger-xml", "negra"]
+
+_DEFAULTS = TreeSettings()
+_SNIFFED_LINES = 200
+_NEGRA = re.compile(r"#(BOS|BOT|FORMAT)[ \t]")
+_TIGER = re.compile(r"<(\?xml|!DOCTYPE|corpus\b|subcorpus\b)")
+_BRACKETS = re.compile(r"\([^\s()]*\s*\(|\(\)|\([^\s()]+ [^ ()]+\)\s*(\(|$)")
+_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+
+
+def tree_format(first_lines: Sequence[str]) -> TreeFormat | None:
+    """The format of a file that begins with these lines; None if it holds no such trees."""
+    lines = [stripped for line in first_lines if (stripped := line.strip())]
+    for index, line in enumerate(lines):
+        if _NEGRA.match(line):
+            return "negra"
+        if _TIGER.match(line):
+            return "tiger-xml"
+        if not line.startswith(COMMENT_MARKS):
+            return "brackets" if _BRACKETS.match("\n".join(lines[index : index + 3])) else None
+    return None
+
+
+def declared_encoding(path: str | Path) -> str | None:
+    """The encoding in a file's XML declaration. Pipes are left unread."""
+    if str(path) == STANDARD_INPUT or not Path(path).is_file():
+        return None
+    with open_bytes(path) as stream:
+        declared = _ENCODING.match(stream.read(256))
+    encoding = declared[1].decode() if declared else None
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    return None if encoding and encoding.lower().startswith("utf") else encoding
+
+
+def read_trees(
+    path: str | Path,
+    settings: TreeSettings = _DEFAULTS,
+    tally: Tally | None = None,
+    *,
+    encoding: str | None = None,
+    format: TreeFormat | None = None,
+    predictions: bool = False,
+    expected: int | None = None,
+) -> Iterator[Sentence]:
+    """The trees of a file, each under a `ROOT` bracket and with its function labels.
+
+    With `predictions`, an unparsed sentence is kept, without words or brackets, and the settings
+    that rewrite a treebank's leaves and labels are not applied again. An empty line is then an
+    unparsed sentence, unless trees span several lines or the `expected` number is met without it.
+    """
+    lines = read_lines(path, encoding or declared_encoding(path))
+    return trees_from_lines(
+        lines, settings, tally, file=path, format=format, predictions=predictions, expected=expected
+    )
+
+
+def trees_from_lines(
+    lines: Iterable[str],
+    settings: TreeSettings = _DEFAULTS,
+    tally: Tally | None = None,
+    *,
+    file: str | Path | None = None,
+    format: TreeFormat | None = None,
+    predictions: bool = False,
+    expected: int | None = None,
+) -> Iterator[Sentence]:
+    """As `read_trees`, for lines that are already being read; `file` names them in errors."""
+    name = None if file is None else str(file)
+    builder = TreeBuilder(settings, Tally() if tally is None else tally, name, predictions)
+    lines = (line.rstrip("\r\n") for line in lines)
+    if format is None:
+        first = list(itertools.islice(lines, _SNIFFED_LINES))
+        # The bracket reader says best what is wrong with a file of no known format.
+        format = tree_format(first) or "brackets"
+        lines = itertools.chain(first, lines)
+    if format == "brackets":
+        yield from read_penn(lines, builder, expected)
+    elif format == "negra":
+        yield from read_negra(lines, builder)
+    elif format == "tiger-xml":
+        yield from read_tiger(lines, builder)
+        if not builder.trees:
+            raise InputError("the XML has no <s> element", "Check that it is TIGER-XML.", name, 1)
+    else:
+        raise InputError(f"unknown tree format '{format}'", "Use brackets, tiger-xml or negra.")

@@ -1,0 +1,48 @@
+"""Prepared sentences as bytes, the form in which the store holds them."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..readers.vectors import WordVectors
+from ..sentence import Bracket, Sentence, TreeKind
+
+_FIELDS: dict[TreeKind, tuple[str, ...]] = {
+    "dependency": ("words", "tags", "xpos", "heads", "relations", "group"),
+    "constituency": ("words", "tags", "brackets", "group"),
+}
+
+
+def pack(sentences: Sequence[Sentence], kind: TreeKind, *, origins: bool = False) -> bytes:
+    """One JSON object a line. Without `origins`, only what training can depend on."""
+    fields = _FIELDS[kind] + (("author", "document") if origins else ())
+    rows = ({name: getattr(sentence, name) for name in fields} for sentence in sentences)
+    lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    return "".join(lines).encode()
+
+
+def unpack(content: bytes) -> list[Sentence]:
+    sentences = []
+    for line in content.splitlines():
+        row = json.loads(line)
+        if row.get("brackets") is not None:
+            row["brackets"] = [Bracket(*bracket) for bracket in row["brackets"]]
+        for name, value in row.items():
+            if isinstance(value, list):
+                row[name] = tuple(value)
+        sentences.append(Sentence(**row))
+    return sentences
+
+
+def pack_vectors(vectors: WordVectors) -> bytes:
+    """A JSON line with the words and the width, then the matrix as little-endian float32."""
+    header = json.dumps([vectors.words, vectors.matrix.shape[1]])
+    return header.encode() + b"\n" + vectors.matrix.astype("<f4").tobytes()
+
+
+def unpack_vectors(content: bytes) -> WordVectors:
+    header, _, body = content.partition(b"\n")
+    words, width = json.loads(header)
+    matrix = np.frombuffer(body, "<f4").astype(np.float32).reshape(len(words), width)
+    return WordVectors(tuple(words), matrix)

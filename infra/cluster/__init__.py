@@ -1,0 +1,1 @@
+"""Ray: starting it, joining it and checking its nodes."""

@@ -1,0 +1,44 @@
+"""A Ray head that takes jobs and contacts nobody."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..errors import InputError
+from ..quiet import forbid_outside_contact
+from ..serving import LOOPBACK, check_port, serve
+from .session import stand_in_home
+
+_RAY = (sys.executable, "-m", "ray.scripts.scripts")
+
+
+def serve_head(
+    port: int,
+    jobs_port: int,
+    cpus: int | None,
+    listen: str | None,
+    variables: Mapping[str, str],
+) -> int:
+    """Until Ctrl-C. `listen` is the address that other nodes join; jobs come over loopback only.
+
+    Jobs inherit `variables`, the current folder, and this Python as `python`.
+    """
+    check_port(port, "--port")
+    check_port(jobs_port, "--jobs-port")
+    forbid_outside_contact(one_machine=listen is None)
+    environment = os.environ | dict(variables)
+    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    # The token that `ray job submit` will find: the user's own, made now if there is none.
+    token = subprocess.run([*_RAY, "get-auth-token", "--generate"], capture_output=True, text=True)
+    if token.returncode:
+        raise InputError(f"Ray has no token ({token.stderr.strip()})", "Set RAY_AUTH_TOKEN.")
+    environment["RAY_AUTH_TOKEN"] = token.stdout
+    command = [*_RAY, "start", "--head", "--block"]
+    command += [f"--node-ip-address={listen or LOOPBACK}", f"--port={port}"]
+    command += [f"--dashboard-host={LOOPBACK}", f"--dashboard-port={jobs_port}"]
+    command += ["--dashboard-agent-listen-port=0", "--disable-usage-stats"]
+    command += [] if cpus is None else [f"--num-cpus={cpus}"]
+    with stand_in_home() as home:
+        return serve([*command, f"--temp-dir={home['HOME']}"], environment | home)

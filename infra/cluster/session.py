@@ -1,0 +1,102 @@
+"""Starting and stopping a private Ray, or joining one that runs."""
+
+import contextlib
+import functools
+import logging
+import os
+import secrets
+import site
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from ..errors import InputError
+from ..processes import end_processes, environment, uninterrupted
+from ..quiet import forbid_outside_contact
+
+_REAL_HOME = "PARSESWEEP_REAL_HOME"
+# Ray's sockets lie deep in its folder, and a socket's path may have about 100 characters.
+_LONGEST_TEMPORARY_PATH = 20
+_QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.CRITICAL}
+
+
+def cluster_address(address: str | None) -> str | None:
+    """The cluster to join, or None for a local Ray. A Ray job finds its own in RAY_ADDRESS."""
+    address = address or os.environ.get("RAY_ADDRESS")
+    return None if address in (None, "", "local") else address
+
+
+@contextlib.contextmanager
+def ray_session(address: str | None, cpus: int | None = None) -> Iterator[None]:
+    address = cluster_address(address)
+    forbid_outside_contact(one_machine=address is None)
+    import ray
+
+    if ray.is_initialized():  # the caller's own, which it will stop
+        yield
+    elif address is None:
+        with _local_ray(cpus):
+            yield
+    else:
+        try:
+            ray.init(address, **_QUIET)
+        except (ConnectionError, ValueError, RuntimeError) as error:
+            cause = f"cannot join the Ray cluster at {address} ({error})"
+            raise InputError(cause, "Give the head's HOST:PORT, or none to run locally.") from None
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+def restore_home() -> None:
+    """For workers and jobs, which inherit the stand-in home folder."""
+    if _REAL_HOME in os.environ:
+        os.environ["HOME"] = os.environ[_REAL_HOME]
+
+
+@functools.cache
+def _token() -> str:
+    """One per process, since Ray remembers the first token that it reads."""
+    return os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex(32)
+
+
+@contextlib.contextmanager
+def stand_in_home() -> Iterator[dict[str, str]]:
+    """The variables to start a head with. Their HOME also serves as Ray's temporary folder.
+
+    A head asks the cloud metadata addresses who hosts it, unless a certain file is in HOME. Tune
+    takes the same file to mean "on a cluster", so drivers and workers get the real HOME back.
+    """
+    short = len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_PATH or os.name != "posix"
+    with tempfile.TemporaryDirectory("", "ray", None if short else "/tmp", True) as home:
+        (Path(home) / "ray_bootstrap_config.yaml").write_text("{}\n")
+        yield {
+            "HOME": home,
+            _REAL_HOME: str(Path.home()),
+            "PYTHONUSERBASE": site.getuserbase(),
+            "RAY_worker_niceness": "0",
+        }
+
+
+@contextlib.contextmanager
+def _local_ray(cpus: int | None) -> Iterator[None]:
+    import ray
+
+    others = set(psutil.Process().children(recursive=True))
+    with stand_in_home() as starting, environment({"RAY_AUTH_TOKEN": _token()}):
+        try:
+            with environment(starting):
+                home = starting["HOME"]
+                ray.init("local", num_cpus=cpus, include_dashboard=False, _temp_dir=home, **_QUIET)
+            yield
+        finally:
+            with uninterrupted():
+                started = set(psutil.Process().children(recursive=True)) - others
+                try:
+                    ray.shutdown()
+                finally:
+                    end_processes(started | set(psutil.Process().children(recursive=True)) - others)

@@ -1,0 +1,1 @@
+"""What lies under `--out`, in a folder or a bucket."""

@@ -1,0 +1,245 @@
+"""What lies under `--out`: the one source of truth. docs/store.md gives its format."""
+
+import contextlib
+import gzip
+import io
+import json
+import os
+import tempfile
+import uuid
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..digests import digest
+from ..errors import InputError
+from ..files import parse_json
+from .locks import held
+from .places import Folder, Place, place_at
+from .records import EvaluationRecord, FailureRecord, TrialRecord
+
+STORE_FORMAT = 1
+PLAN = "plan.json"
+_MARKER = "store.json"
+_REQUESTS_AT_ONCE = 16
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Store:
+    def __init__(self, location: str | Path) -> None:
+        self.place = place_at(location)
+        self.location = self.place.location
+        self.is_remote = not isinstance(self.place, Folder)
+
+    @property
+    def root(self) -> Path:
+        """The folder itself; for a URI, one in the user's cache for MLflow and the report."""
+        if not self.is_remote:
+            return Path(self.location)
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return cache / "parsesweep" / "stores" / digest(self.location.encode())
+
+    @property
+    def report_folder(self) -> Path:
+        return self.root / "report"
+
+    @classmethod
+    def open(cls, root: str | Path) -> "Store":
+        """A store that exists."""
+        store = cls(root)
+        store.identity()
+        return store
+
+    def exists(self) -> bool:
+        return self.place.read(_MARKER) is not None
+
+    def identity(self) -> str:
+        """Tells this store's MLflow runs from those of another run of the same study."""
+        marker = self.get_json(_MARKER)
+        if not isinstance(marker, dict) or not {"format", "id"} <= set(marker):
+            remedy = "Give the folder that `parsesweep run` had as --out."
+            raise InputError("no parsesweep output is here", remedy, self.location)
+        if marker["format"] > STORE_FORMAT:
+            cause = f"store format {marker['format']} is too new"
+            raise InputError(cause, "Upgrade parsesweep.", self.location)
+        return str(marker["id"])
+
+    @contextlib.contextmanager
+    def driving(self) -> Iterator[None]:
+        """Creates the store if need be, and keeps other drivers out."""
+        with (
+            held(self.place),
+            held(Folder(self.root)) if self.is_remote else contextlib.nullcontext(),
+        ):
+            if not self.exists():
+                if taken := {PLAN, "report", "trials"} & set(self.place.listing()):
+                    cause = f"holds a '{min(taken)}' that parsesweep did not write"
+                    raise InputError(cause, "Choose another --out.", self.location)
+                self.put_json(_MARKER, {"format": STORE_FORMAT, "id": uuid.uuid4().hex})
+            self.identity()
+            yield
+
+    def get_json(self, name: str) -> Any:
+        """None for a file that is missing or cut short."""
+        return parse_json(self.place.read(name))
+
+    def put_json(self, name: str, value: Any) -> None:
+        self.place.write(name, json.dumps(value, ensure_ascii=False).encode())
+
+    def put_data(self, content: bytes) -> str:
+        """Keeps prepared data under its digest, and returns that."""
+        name = digest(content)
+        if self._intact_data(name) is None:
+            self.place.write(f"data/{name}.gz", gzip.compress(content, 1, mtime=0))
+        return name
+
+    def get_data(self, name: str) -> bytes:
+        content = self._intact_data(name)
+        if content is None:
+            remedy = "Run the study again; on a cluster, --out must be shared by all nodes."
+            raise InputError(f"data/{name}.gz is missing or damaged", remedy, self.location)
+        return content
+
+    def trial(self, key: str) -> "TrialFolder":
+        return TrialFolder(self, f"trials/{key}")
+
+    def each(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """`map`, side by side where every read waits for the network."""
+        if not self.is_remote:
+            return list(map(function, items))
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            return list(pool.map(function, items))
+
+    def _intact_data(self, name: str) -> bytes | None:
+        try:
+            content = gzip.decompress(self.place.read(f"data/{name}.gz") or b"")
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            return None
+        return content if content and digest(content) == name else None
+
+
+class TrialFolder:
+    """A trial's model, evaluations and checkpoint. Each record is its own completion mark."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._store, self._name = store, name
+        self._place: Place = store.place
+
+    @property
+    def path(self) -> Path:
+        """In a store that is a folder."""
+        return self._store.root / self._name
+
+    @property
+    def model(self) -> Path:
+        return self.path / "model"
+
+    def get_file(self, name: str) -> bytes | None:
+        return self._place.read(f"{self._name}/{name}")
+
+    def put_file(self, name: str, content: bytes) -> None:
+        self._place.write(f"{self._name}/{name}", content)
+
+    def record(self) -> TrialRecord | None:
+        """The record of a finished training whose model is all there, or was dropped on purpose."""
+        record: TrialRecord | None = parse_json(self.get_file("trial.json"))
+        files = record["model_files"] if record else None
+        return None if files and not files.items() <= self._sizes("model").items() else record
+
+    def has_model(self) -> bool:
+        record = self.record()
+        return record is not None and record["model_files"] is not None
+
+    @contextlib.contextmanager
+    def local_model(self) -> Iterator[Path]:
+        if not self._store.is_remote:
+            yield self.model
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            (model := Path(folder) / "model").mkdir()
+            for name in self._sizes("model"):
+                (model / name).write_bytes(self.get_file(f"model/{name}") or b"")
+            yield model
+
+    def drop_model(self) -> None:
+        """The trial stays finished, with its scores and predictions."""
+        if record := self.record():
+            self._put_json("trial.json", {**record, "model_files": None})
+            self._place.clear(f"{self._name}/model")
+
+    def finish_training(self, record: TrialRecord, save: Callable[[Path], None]) -> None:
+        self._remove("trial.json")
+        # Whatever is here came from a model that is being replaced.
+        for name in ("model", "evaluations", "predictions"):
+            self._place.clear(f"{self._name}/{name}")
+        with tempfile.TemporaryDirectory() as folder:
+            save(Path(folder))
+            for path in Path(folder).iterdir():
+                self.put_file(f"model/{path.name}", path.read_bytes())
+        self._put_json("trial.json", record | {"model_files": self._sizes("model")})
+        self._remove("checkpoint")
+
+    def put_predictions(self, name: str, content: bytes) -> None:
+        self.put_file(f"predictions/{name}", content)
+
+    def evaluation(self, key: str) -> EvaluationRecord | None:
+        """The record of a finished evaluation whose counts are all there."""
+        return self.evaluations([key])[0]
+
+    def evaluations(self, keys: Iterable[str]) -> list[EvaluationRecord | None]:
+        sizes = self._sizes("evaluations")
+
+        def whole(key: str) -> EvaluationRecord | None:
+            size = sizes.get(f"{key}.npy")
+            record = size and parse_json(self.get_file(f"evaluations/{key}.json"))
+            return record if record and record["counts_bytes"] == size else None
+
+        return list(map(whole, keys))
+
+    def counts(self, key: str) -> dict[str, NDArray[Any]]:
+        content = io.BytesIO(self.get_file(f"evaluations/{key}.npy") or b"")
+        table = np.load(content, allow_pickle=False)
+        return {name: table[name] for name in table.dtype.names}
+
+    def finish_evaluation(
+        self, key: str, record: EvaluationRecord, counts: Mapping[str, NDArray[Any]]
+    ) -> None:
+        table = np.rec.fromarrays(list(counts.values()), [(name, "<i4") for name in counts])
+        content = io.BytesIO()
+        np.save(content, table, allow_pickle=False)
+        self.put_file(f"evaluations/{key}.npy", content.getvalue())
+        self._put_json(f"evaluations/{key}.json", record | {"counts_bytes": content.tell()})
+
+    def failure(self) -> FailureRecord | None:
+        record: FailureRecord | None = parse_json(self.get_file("failure.json"))
+        return record
+
+    def fail(self, cause: str, details: str) -> None:
+        self._put_json("failure.json", {"cause": cause, "details": details})
+
+    def clear_failure(self) -> None:
+        self._remove("failure.json")
+
+    def load_checkpoint(self) -> bytes | None:
+        name, _, state = (self.get_file("checkpoint") or b"").partition(b"\n")
+        return state if name == digest(state).encode() else None
+
+    def save_checkpoint(self, state: bytes) -> None:
+        self.put_file("checkpoint", digest(state).encode() + b"\n" + state)
+
+    def _put_json(self, name: str, value: Any) -> None:
+        self._store.put_json(f"{self._name}/{name}", value)
+
+    def _remove(self, name: str) -> None:
+        self._place.remove(f"{self._name}/{name}")
+
+    def _sizes(self, folder: str) -> dict[str, int | None]:
+        listing = self._place.listing(f"{self._name}/{folder}")
+        return {name: listing[name].size for name in sorted(listing)}

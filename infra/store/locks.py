@@ -1,0 +1,98 @@
+"""One driver per store: a lock of the operating system on a folder, a lease on a URI."""
+
+import _thread
+import contextlib
+import json
+import socket
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+
+import filelock
+
+from ..errors import InputError
+from ..files import parse_json
+from .places import Folder, Place
+
+LEASE_SECONDS = 180.0
+_RENEWALS_PER_LEASE = 6
+_LEASES = ".leases"
+
+
+class Taken(InputError):
+    def __init__(self, place: Place, detail: str = "") -> None:
+        remedy = f"Wait for it to end, or choose another --out. {detail}".strip()
+        super().__init__("another parsesweep is writing here", remedy, place.location)
+
+
+def held(place: Place) -> contextlib.AbstractContextManager[None]:
+    return _locked(place) if isinstance(place, Folder) else _leased(place)
+
+
+@contextlib.contextmanager
+def _locked(folder: Folder) -> Iterator[None]:
+    lock = filelock.FileLock(folder.path / ".lock")
+    try:
+        folder.path.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise Taken(folder) from None
+    except OSError as error:
+        cause = f"cannot write here ({error.strerror})"
+        raise InputError(cause, "Choose another --out.", folder.path) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def _leased(place: Place) -> Iterator[None]:
+    """Each driver writes its own lease and then looks for others, so two never both go on.
+
+    Ages are differences between the object store's own time stamps: no machine's clock counts.
+    """
+    own = uuid.uuid4().hex
+    content = json.dumps({"host": socket.gethostname(), "seconds": LEASE_SECONDS}).encode()
+    ended = threading.Event()
+
+    def claim() -> float:
+        place.write(f"{_LEASES}/{own}", content)
+        leases = place.listing(_LEASES)
+        for name in set(leases) - {own}:
+            other = parse_json(place.read(f"{_LEASES}/{name}")) or {"seconds": -LEASE_SECONDS}
+            left = leases[name].modified + other["seconds"] - leases[own].modified
+            if left > 0:
+                ending = f"if it has died, its lease ends in {left:.0f} s"
+                raise Taken(place, f"It runs on {other['host']}; {ending}.")
+            place.remove(f"{_LEASES}/{name}")
+        return time.time()
+
+    def renew(renewed: float) -> None:
+        """After a sleep or an outage, the lease may have passed to another driver."""
+        while not ended.wait(LEASE_SECONDS / _RENEWALS_PER_LEASE):
+            try:
+                if time.time() - renewed > LEASE_SECONDS:
+                    claim()
+                place.write(f"{_LEASES}/{own}", content)
+                renewed = time.time()
+            except Taken as error:
+                print(f"This run's lease ran out. {error}", file=sys.stderr)
+                _thread.interrupt_main()
+                return
+            except InputError:
+                continue
+
+    renewing = None
+    try:
+        renewing = threading.Thread(target=renew, args=[claim()], daemon=True)
+        renewing.start()
+        yield
+    finally:
+        ended.set()
+        if renewing:
+            renewing.join()
+        with contextlib.suppress(InputError):  # it runs out by itself
+            place.remove(f"{_LEASES}/{own}")

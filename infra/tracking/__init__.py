@@ -1,0 +1,1 @@
+"""MLflow: its records and its UI."""

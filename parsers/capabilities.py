@@ -1,0 +1,38 @@
+"""What an architecture declares of itself, so that no other part need know it by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of one training run on one core of the machine of docs/performance.md, roughly."""
+
+    seconds: float
+    model_bytes: float
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """`CAPABILITIES` in an architecture's `settings` module. Each function takes its settings."""
+
+    gold_tags: Callable[[Any], str | None] = lambda settings: None
+    """The column of gold tags that it reads, `upos` or `xpos`; None if it needs none."""
+    vector_width: Callable[[Any], int | None] | None = None
+    """For one that starts from pretrained word vectors: the width that they must have."""
+    cost: Callable[[Any, int, bool], Cost] | None = None
+    """Also takes the number of training words, and whether the trees have function labels."""
+
+
+def by_field_names(settings_class: Any) -> Capabilities:
+    """For a parser that declares itself as a user's does: by `tag_column` and `word_dim`."""
+    return Capabilities(
+        gold_tags=lambda settings: getattr(settings, "tag_column", None),
+        vector_width=(lambda s: s.word_dim) if hasattr(settings_class, "word_dim") else None,
+    )
+
+
+def vocabulary_size(words: int) -> float:
+    """By Heaps' law."""
+    return 25 * words**0.5

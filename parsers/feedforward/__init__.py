@@ -1,0 +1,1 @@
+"""The feed-forward network of `transition` and `graph`, with its gradients written out."""

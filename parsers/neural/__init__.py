@@ -1,1 +1,0 @@
-"""What the two neural dependency parsers share."""

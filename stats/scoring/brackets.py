@@ -1,0 +1,279 @@
+"""PARSEVAL scores under the settings that Dakota and Kübler (2017) compare."""
+
+import contextlib
+import dataclasses
+import gc
+import operator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from ...datasets.labels import split_label
+from ...datasets.readers.constituency.builder import ROOT_ADDED
+from ...datasets.readers.trees import read_trees, unescape_word
+from ...datasets.sentence import Sentence, Tally
+from ...datasets.tree_settings import TreeSettings
+from ...infra.errors import InputError
+from ...infra.settings import require
+from .bracket_counts import (
+    Counts,
+    Row,
+    as_counts,
+    bracket_metrics,
+    bracket_totals,
+    count_crossing,
+    skipped_row,
+    within,
+)
+
+__all__ = [
+    "BracketScoring",
+    "Preset",
+    "bracket_metrics",
+    "bracket_scores",
+    "bracket_totals",
+    "count_brackets",
+    "read_bracket_files",
+    "score_bracket_files",
+    "within",
+]
+
+Preset = Literal["standard", "del", "pen", "pen-spmrl"]
+
+
+@dataclass(frozen=True)
+class BracketScoring:
+    """Punctuation is scored under every preset."""
+
+    preset: Preset = "pen"
+    """`standard` scores the root and skips unparsed sentences; `del` drops the root; `pen` also
+    counts an unparsed sentence's gold brackets once; `pen-spmrl` as often as `evalb_spmrl -X`."""
+    functions: bool = False
+    """Whether labels and tags must agree in their functions too."""
+    cutoff: int = 40
+    """The greatest length in the second summary; see `within`."""
+    spmrl_delete_labels: int = 1
+    """For `pen-spmrl`: the DELETE_LABEL lines in the parameter file, which inflate its penalty."""
+
+    def __post_init__(self) -> None:
+        presets = get_args(Preset)
+        require(self.preset in presets, "preset", f"must be one of {', '.join(presets)}")
+        require(self.cutoff >= 1, "cutoff", "must be at least 1")
+        require(
+            1 <= self.spmrl_delete_labels <= 1000, "spmrl_delete_labels", "must be from 1 to 1000"
+        )
+
+
+_SCORING = BracketScoring()
+_TREES = TreeSettings()
+
+
+class _Compared(dict[str, str]):
+    """The part of each label that is scored."""
+
+    def __init__(self, separator: str, whole: bool) -> None:
+        self.separator = separator
+        self.whole = whole
+
+    def __missing__(self, label: str) -> str:
+        self[label] = label if self.whole else split_label(label, self.separator)[0]
+        return self[label]
+
+
+def count_brackets(
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    scoring: BracketScoring = _SCORING,
+    trees: TreeSettings = _TREES,
+) -> Counts:
+    """One entry per sentence in each of `bracket_counts.COLUMNS`. The first bracket is the root."""
+    gold, predicted = list(gold), list(predicted)
+    labels = _Compared(trees.function_separator, scoring.functions)
+    tags = _Compared(trees.function_separator, scoring.functions or not trees.tags_carry_functions)
+    rows = []
+    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=False), 1):
+        if truth.brackets is None:
+            cause = f"gold sentence {number} has no constituency tree"
+            raise InputError(cause, "Check the gold file.", truth.file, truth.line)
+        if truth.words != guess.words and (guess.words or guess.brackets is not None):
+            _require_same_words(truth, guess, number)
+        if guess.brackets is None:
+            rows.append(_count_unparsed(truth, scoring))
+        else:
+            rows.append(_count(truth, guess, scoring.preset != "standard", labels, tags))
+    if len(gold) != len(predicted):
+        extra = max(gold, predicted, key=len)[len(rows)]
+        cause = (
+            f"sentence {len(rows) + 1} has no counterpart: there are {len(gold):,} gold trees "
+            f"and {len(predicted):,} predictions"
+        )
+        remedy = "Give one prediction for each gold tree, and (()) where there is no parse."
+        raise InputError(cause, remedy, extra.file, extra.line)
+    return as_counts(rows)
+
+
+def bracket_scores(
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    scoring: BracketScoring = _SCORING,
+    trees: TreeSettings = _TREES,
+) -> dict[str, float]:
+    """`bracket_metrics` over sentences of every length."""
+    return bracket_metrics(count_brackets(gold, predicted, scoring, trees))
+
+
+def _count(
+    truth: Sentence, guess: Sentence, drop_root: bool, labels: _Compared, tags: _Compared
+) -> Row:
+    assert truth.brackets is not None and guess.brackets is not None
+    gold, test = truth.brackets[drop_root:], guess.brackets[drop_root:]
+    matched, crossing = len(gold), 0
+    if gold != test:
+        unused: dict[tuple[str, int, int], int] = {}
+        for label, start, end in gold:
+            key = labels[label], start, end
+            unused[key] = unused.get(key, 0) + 1
+        wrong = []
+        for label, start, end in test:
+            key = labels[label], start, end
+            if unused.get(key):
+                unused[key] -= 1
+            else:
+                wrong.append((start, end))
+        matched = len(test) - len(wrong)
+        if wrong:  # a matched bracket is part of the gold tree, and so crosses nothing in it
+            crossing = count_crossing(wrong, [(s, e) for _, s, e in gold if e - s > 1])
+    length = len(truth.words)
+    if truth.tags is None or guess.tags is None:
+        correct = 0
+    elif truth.tags == guess.tags:
+        correct = length
+    else:
+        scored = tags.__getitem__
+        correct = sum(map(operator.eq, map(scored, truth.tags), map(scored, guess.tags)))
+    complete = matched == len(gold) == len(test)
+    return length, matched, len(gold), len(test), crossing, length, correct, complete, 0, 0, 0
+
+
+def _count_unparsed(truth: Sentence, scoring: BracketScoring) -> Row:
+    if scoring.preset in ("standard", "del"):
+        return skipped_row(len(truth))
+    brackets = truth.brackets or ()
+    gold = len(brackets[1:])
+    if scoring.preset == "pen-spmrl":
+        gold += scoring.spmrl_delete_labels * len(brackets)
+    return len(truth), 0, gold, 0, 0, len(truth), 0, 0, 1, 0, 0
+
+
+def _require_same_words(truth: Sentence, guess: Sentence, number: int) -> None:
+    """`(` and `-LRB-` are the same word."""
+    for position, (ours, theirs) in enumerate(zip(truth.words, guess.words, strict=False), 1):
+        if unescape_word(ours) != unescape_word(theirs):
+            difference = f"word {position} is {theirs!r}, but {ours!r} in gold"
+            break
+    else:
+        if len(truth) == len(guess):
+            return
+        difference = f"it has {len(guess)} words, but {len(truth)} in gold"
+    place = f" ({truth.file}:{truth.line})" if truth.file else ""
+    remedy = "Parse the gold file's words, in order, and write (()) where there is no parse."
+    cause = f"sentence {number} differs: {difference}{place}"
+    raise InputError(cause, remedy, guess.file, guess.line)
+
+
+def score_bracket_files(
+    gold_path: str | Path,
+    predicted_path: str | Path,
+    scoring: BracketScoring = _SCORING,
+    trees: TreeSettings = _TREES,
+    tally: Tally | None = None,
+    *,
+    encoding: str | None = None,
+) -> Counts:
+    """`count_brackets` for two files."""
+    with _no_garbage_collection():
+        sides = read_bracket_files(gold_path, predicted_path, scoring, trees, tally, encoding)
+        counts = count_brackets(*sides, scoring, trees)
+        del sides
+    return counts
+
+
+def read_bracket_files(
+    gold_path: str | Path,
+    predicted_path: str | Path,
+    scoring: BracketScoring,
+    trees: TreeSettings,
+    tally: Tally | None,
+    encoding: str | None,
+) -> tuple[list[Sentence], list[Sentence]]:
+    """Both sides as they are scored. The tally's phrases begin `gold:` or `predicted:`."""
+    notes: dict[str, Tally] = {"gold": Counter(), "predicted": Counter()}
+    gold = list(read_trees(gold_path, trees, notes["gold"], encoding=encoding))
+    if not gold:
+        raise InputError("there are no trees in it", "Check the file.", gold_path, 1)
+    predicted = read_trees(
+        predicted_path,
+        trees,
+        notes["predicted"],
+        encoding=encoding,
+        predictions=True,
+        expected=len(gold),
+    )
+    sides = {"gold": gold, "predicted": list(predicted)}
+    _take_back_added_roots(sides, notes, scoring)
+    if tally is not None:
+        for side, noted in notes.items():
+            tally.update({f"{side}: {note}": count for note, count in noted.items() if count})
+    return sides["gold"], sides["predicted"]
+
+
+def _take_back_added_roots(
+    sides: dict[str, list[Sentence]], notes: dict[str, Tally], scoring: BracketScoring
+) -> None:
+    """Reading puts `ROOT` over a tree with no known root. Two cases are scored without it.
+
+    A label that is outermost in all of a file's trees, and occurs nowhere else, is a root by
+    another name. And `standard` earns no match from a root that neither file has.
+    """
+    rootless = {
+        side: sentences
+        for side, sentences in sides.items()
+        if notes[side][ROOT_ADDED] == sum(s.brackets is not None for s in sentences)
+    }
+    if not rootless:
+        return
+    inner = {
+        bracket.label
+        for side, sentences in sides.items()
+        for sentence in sentences
+        for bracket in (sentence.brackets or ())[1 + (side in rootless) :]
+    }
+    for side, sentences in rootless.items():
+        outer = {s.brackets[1].label if s.brackets[1:] else "" for s in sentences if s.brackets}
+        if scoring.preset == "standard" and len(rootless) == len(sides):
+            sides[side] = [_without_bracket(sentence, 0) for sentence in sentences]
+            del notes[side][ROOT_ADDED]
+        elif len(outer) == 1 and not outer & {"", *inner}:
+            sides[side] = [_without_bracket(sentence, 1) for sentence in sentences]
+            notes[side][f"trees whose root is {outer.pop()}"] = notes[side].pop(ROOT_ADDED)
+
+
+def _without_bracket(sentence: Sentence, index: int) -> Sentence:
+    if sentence.brackets is None:
+        return sentence
+    brackets = sentence.brackets[:index] + sentence.brackets[index + 1 :]
+    return dataclasses.replace(sentence, brackets=brackets)
+
+
+@contextlib.contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Trees hold no cycles, and searching millions of brackets for one is slow."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,0 +1,167 @@
+"""`diff`: did a rerun replicate, and if not, what else differed?"""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from scipy import special
+
+from ...infra.store.contents import Store
+from ...stats.inference.comparisons import ALPHA, holm
+from ..analysis.study_results import StudyResults, read_study_results
+from ..plan.axes import Cell, shown
+from ..plan.plan import Plan
+from ..plan.results import Result, pooled_over
+from ..report.render.table import described
+from ..report.sections.methods import methods_of
+
+RerunVerdict = Literal["identical", "within seed noise", "changed"]
+
+_MOST_NAMED = 8
+_OF_THE_DATA = ("generated", "vectors")
+_OF_THE_STUDY = ("parsers", "scorer", "placebo", "left_out")
+
+
+@dataclass(frozen=True)
+class Diff:
+    verdict: RerunVerdict
+    scores: list[str]
+    data: list[str]
+    settings: list[str]
+    code: list[str]
+    libraries: list[str]
+
+    @property
+    def replicated(self) -> bool:
+        return self.verdict != "changed"
+
+    def __str__(self) -> str:
+        parts = {name: lines for name, lines in vars(self).items() if name != "verdict"}
+        lines = [f"{name}: {line}" for name, found in parts.items() for line in found or ["same"]]
+        return "\n".join([f"The rerun is {self.verdict}.", *lines])
+
+
+def diff(baseline: str | Path, rerun: str | Path) -> Diff:
+    """Other data or settings make a rerun `changed`, unless every count is the same."""
+    old, new = (read_study_results(Plan.load(s), s) for s in map(Store.open, (baseline, rerun)))
+    before, after = methods_of(old), methods_of(new)
+    data, settings = _inputs(old, new, before, after)
+    trained = list(_changes(before["trained_with"], after["trained_with"]))
+    code = [line for line in trained if line.startswith(("parsesweep ", "code "))]
+    libraries = [line for line in trained if line not in code]
+    verdict, scores = _scores(old, new)
+    if verdict != "identical" and (data or settings):
+        verdict = "changed"
+    return Diff(verdict, *map(_shortened, (scores, data, settings, code, libraries)))
+
+
+def _inputs(
+    old: StudyResults, new: StudyResults, before: Mapping[str, Any], after: Mapping[str, Any]
+) -> tuple[list[str], list[str]]:
+    data: list[str] = []
+    names = [{"treebanks": sorted(methods["treebanks"])} for methods in (before, after)]
+    settings = list(_changes(names[0], names[1]))
+    for name in (name for name in before["treebanks"] if name in after["treebanks"]):
+        a, b = before["treebanks"][name], after["treebanks"][name]
+        data += _changes(a.get("sha256", {}), b.get("sha256", {}), f"{name}: SHA-256 of ")
+        data += _changes(_only(a, _OF_THE_DATA), _only(b, _OF_THE_DATA), f"{name}.")
+        rest = [key for key in a | b if key not in (*_OF_THE_DATA, "sha256", "credit")]
+        settings += _changes(_only(a, rest), _only(b, rest), f"{name}.")
+    settings += _changes(_only(before, _OF_THE_STUDY), _only(after, _OF_THE_STUDY))
+    if not data and not settings and _prepared(old) != _prepared(new):
+        data.append("the same files and settings gave other training, dev or test sets")
+    return data, settings
+
+
+def _only(values: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    return {key: values.get(key) for key in keys}
+
+
+def _prepared(material: StudyResults) -> set[str]:
+    tests = {evaluation.test for trial in material.trials for evaluation in trial.evaluations}
+    return tests | {trial.training[part] for trial in material.trials for part in ("train", "dev")}
+
+
+def _changes(
+    before: Mapping[str, Any], after: Mapping[str, Any], prefix: str = ""
+) -> Iterator[str]:
+    for name in dict.fromkeys([*before, *after]):
+        a, b = before.get(name), after.get(name)
+        if isinstance(a, dict) and isinstance(b, dict):
+            yield from _changes(a, b, f"{prefix}{name}.")
+        elif _text(a) != _text(b):
+            yield f"{prefix}{name} was {_text(a)} and is {_text(b)}"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "present"
+    listed = value if isinstance(value, list) else [] if value is None else [value]
+    return ", ".join(sorted(map(shown, listed))) or "absent"
+
+
+def _shortened(lines: Sequence[str]) -> list[str]:
+    more = len(lines) - _MOST_NAMED
+    return [*lines[:_MOST_NAMED], *([f"and {more} more"] if more > 0 else [])]
+
+
+def _scores(old: StudyResults, new: StudyResults) -> tuple[RerunVerdict, list[str]]:
+    sides = {"baseline": old, "rerun": new}
+    faults = [
+        f"the {name} has only {side.status.done} of its {side.status.planned} trials"
+        for name, side in sides.items()
+        if side.status.done < side.status.planned
+    ]
+    a, b = ({frozenset(r.axes.items()): r for r in side.results} for side in sides.values())
+    for name, only in zip(sides, (a.keys() - b.keys(), b.keys() - a.keys()), strict=True):
+        faults += [f"{len(only):,} scores are only in the {name}"] if only else []
+    pairs = [(a[point], b[point]) for point in a if point in b]
+    differing = sum(not _same_counts(*pair) for pair in pairs)
+    if not differing:
+        equal = f"{len(pairs):,} scores are equal in every count"
+        return "changed" if faults else "identical", [*faults, equal]
+    cells = pooled_over([first for first, _ in pairs], "seed")
+    twins = {cell: [b[frozenset(r.axes.items())] for r in seeds] for cell, seeds in cells.items()}
+    beyond = list(_beyond_seed_noise(cells, twins))
+    largest = max(abs(_score(first) - _score(second)) for first, second in pairs)
+    faults_and_moves = [*faults, f"{differing:,} of {len(pairs):,} differ, by up to {largest:.2f}"]
+    return "changed" if faults or beyond else "within seed noise", faults_and_moves + beyond
+
+
+def _same_counts(a: Result, b: Result) -> bool:
+    return all(np.array_equal(column, b.counts.get(name, ())) for name, column in a.counts.items())
+
+
+def _score(result: Result) -> float:
+    return result.metrics[result.metric]
+
+
+def _beyond_seed_noise(
+    old: Mapping[Cell, Sequence[Result]], new: Mapping[Cell, Sequence[Result]]
+) -> Iterator[str]:
+    """A t test of each cell's mean, with Holm's correction over all cells.
+
+    The variance over seeds is pooled within a treebank and architecture, since a cell's few seeds
+    alone would excuse any shift.
+    """
+    scores = {cell: [list(map(_score, side[cell])) for side in (old, new)] for cell in old}
+    system = {cell: (dict(cell)["treebank"], dict(cell)["architecture"]) for cell in old}
+    squares, degrees = dict.fromkeys(system.values(), 0.0), dict.fromkeys(system.values(), 0)
+    for cell, sides in scores.items():
+        squares[system[cell]] += sum(len(side) * statistics.pvariance(side) for side in sides)
+        degrees[system[cell]] += sum(len(side) - 1 for side in sides)
+    shifts, values = [], []
+    for cell, (first, second) in scores.items():
+        shifts.append(statistics.fmean(second) - statistics.fmean(first))
+        free = degrees[system[cell]]
+        error = math.sqrt(squares[system[cell]] / free * 2 / len(first)) if free else 0.0
+        p = 2 * special.stdtr(free, -abs(shifts[-1]) / error) if error else shifts[-1] == 0
+        values.append(float(p))
+    for cell, shift, p in zip(scores, shifts, holm(values), strict=True):
+        if p <= ALPHA:
+            why = "beyond seed noise" if degrees[system[cell]] else "and one seed shows no noise"
+            yield f"{described(cell)} moves by {shift:+.2f}, {why}"

@@ -1,0 +1,76 @@
+"""The commands that start from a user's corpus or output files."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ....infra.errors import InputError
+from .common import AsJson, Encoding, Overrides, StudyName, print_json, settings_from
+
+
+def init(
+    files: list[str],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The study file to write.")] = Path(
+        "study.toml"
+    ),
+    group: Annotated[str | None, typer.Option(metavar="KEY", help="Group by this.")] = None,
+    table: Annotated[str | None, typer.Option(metavar="FILE", help="A table to join.")] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Look at a corpus, and write a study file for it."""
+    from ..init import init as write_study
+
+    print(write_study(files, out, group=group, table=table, encoding=encoding))
+
+
+def compare(
+    gold: str,
+    systems: Annotated[
+        list[str],
+        typer.Option("--system", metavar="NAME=GLOB", help="One file per seed. Quote the pattern."),
+    ],
+    out: Annotated[str, typer.Option(metavar="DIR", help="Gets report/.")],
+    group: Annotated[str | None, typer.Option(metavar="KEY", help="Test sets by this.")] = None,
+    author: Annotated[str | None, typer.Option(metavar="KEY", help="Names the authors.")] = None,
+    encoding: Encoding = None,
+    overrides: Overrides = None,
+) -> None:
+    """Test and report on any parsers' output files."""
+    from .. import terminal
+    from ..compare import compare as compare_files
+
+    patterns: dict[str, str] = {}
+    for system in systems:
+        name, _, pattern = system.partition("=")
+        if not name.strip() or not pattern or name in patterns:
+            remedy = "Give each system its own name, as in --system 'mine=out/seed*.conllu'."
+            raise InputError(f"'{system}' is no new NAME=GLOB", remedy, "--system")
+        patterns[name] = pattern
+    settings = settings_from(overrides)
+    found = compare_files(
+        gold, patterns, out, settings, group=group, author=author, encoding=encoding
+    )
+    terminal.show_report(found, terminal.plain_console())
+
+
+def fetch(name: str) -> None:
+    """Download a treebank of the catalog, and check its files."""
+    from ....datasets import catalog
+
+    entry = catalog.catalog_entry(name)
+    folder = catalog.fetch(entry)
+    print(f"{entry.title}\nIn {folder}\nLicence: {entry.licence}\nPlease cite: {entry.citation}")
+
+
+def check(study: StudyName, as_json: AsJson = False, overrides: Overrides = None) -> None:
+    """Validate a study and its data, show the size of every set, and audit them."""
+    from ...report.sections.data import data_summary
+    from ...study.file import load_study
+    from ...study.planner import make_plan
+    from .. import terminal
+
+    plan = make_plan(load_study(study, overrides or ()))
+    if as_json:
+        print_json(data_summary(plan.treebanks))
+    terminal.show_data(plan, terminal.plain_console(stderr=as_json), audit=True)

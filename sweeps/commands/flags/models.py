@@ -1,0 +1,101 @@
+"""The commands for one model and its output."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import (
+    AsJson,
+    Device,
+    Encoding,
+    Overrides,
+    OwnStudy,
+    Threads,
+    print_json,
+    print_values,
+    settings_from,
+    warn,
+)
+
+
+def train(
+    arch: Annotated[str, typer.Option(help="transition, graph, pcfgla, or your own.")],
+    train: Annotated[str, typer.Option(metavar="FILE", help="Training trees.")],
+    dev: Annotated[str, typer.Option(metavar="FILE", help="Dev trees.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to write.")],
+    seed: int | None = None,
+    rare_threshold: int | None = None,
+    threads: Threads = 1,
+    device: Device = "cpu",
+    study: OwnStudy = None,
+    encoding: Encoding = None,
+    overrides: Overrides = None,
+) -> None:
+    """Train one model, without Ray."""
+    from ..train import train as train_model
+
+    def show(step: int, metrics: Mapping[str, float]) -> None:
+        print(f"{step}: " + ", ".join(f"{k} {v:.2f}" for k, v in metrics.items()), flush=True)
+
+    settings = settings_from(overrides, seed=seed, rare_threshold=rare_threshold, encoding=encoding)
+    trained = train_model(
+        arch, train, dev, out, settings, threads=threads, device=device, study=study, report=show
+    )
+    print_values(trained.facts | dict(trained.tally))
+    print(f"Saved in {out}")
+
+
+def parse(
+    model: Path,
+    source: Annotated[
+        str, typer.Argument(metavar="INPUT", help="CoNLL, brackets or tokenised text; - is stdin.")
+    ],
+    output: Annotated[str, typer.Option("--output", "-o", help="A file; - is stdout.")] = "-",
+    threads: Threads = 1,
+    device: Device = "cpu",
+    study: OwnStudy = None,
+    encoding: Encoding = None,
+    overrides: Overrides = None,
+) -> None:
+    """Parse with a model. Any trees in INPUT are hidden from it."""
+    from ..parse import parse as parse_files
+
+    tally = parse_files(
+        model,
+        source,
+        output,
+        settings_from(overrides),
+        threads=threads,
+        device=device,
+        study=study,
+        encoding=encoding,
+    )
+    for note, count in tally.items():
+        warn(f"{note}: {count}")
+
+
+def score(
+    gold: str,
+    pred: str,
+    as_json: AsJson = False,
+    preset: Annotated[
+        str | None, typer.Option(help="Brackets: standard, del, pen (the default) or pen-spmrl.")
+    ] = None,
+    functions: Annotated[bool, typer.Option("--functions", help="Score function labels.")] = False,
+    evalb_params: Annotated[
+        Path | None, typer.Option(help="Count as EVALB with this file.")
+    ] = None,
+    encoding: Encoding = None,
+    overrides: Overrides = None,
+) -> None:
+    """Score predicted dependency or constituency trees."""
+    from ..score import score as score_files
+
+    settings = settings_from(overrides, preset=preset, functions=functions or None)
+    scores = score_files(gold, pred, settings, evalb_params=evalb_params, encoding=encoding)
+    if as_json:
+        print_json(scores)
+    else:
+        print_values(scores)

@@ -1,0 +1,63 @@
+"""The commands for Ray and MLflow."""
+
+import contextlib
+import os
+from typing import Annotated
+
+import typer
+
+from ....infra.errors import InputError
+from .common import Output, warn
+
+
+def head(
+    out: Annotated[
+        str | None, typer.Option(envvar="PARSESWEEP_OUT", metavar="DIR", help="For the jobs.")
+    ] = None,
+    study: Annotated[str | None, typer.Option(help="What sweeps/full.py runs.")] = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="For other nodes.")] = 6379,
+    jobs_port: Annotated[int, typer.Option(min=1, max=65535, help="For jobs.")] = 8265,
+    cpus: Annotated[int | None, typer.Option(min=0, help="0 leaves training to others.")] = None,
+    listen: Annotated[
+        str | None, typer.Option(metavar="IP", help="Let other machines join at this address.")
+    ] = None,
+) -> None:
+    """Start a Ray head for `ray job submit`, until Ctrl-C."""
+    from ....infra.cluster.head import serve_head
+    from ....infra.store.contents import Store
+
+    variables = {"PARSESWEEP_OUT": Store(out).location} if out else {}
+    variables |= {"PARSESWEEP_STUDY": study} if study else {}
+    raise typer.Exit(serve_head(port, jobs_port, cpus, listen, variables))
+
+
+def sync(out: Output) -> None:
+    """Bring MLflow up to date with the store."""
+    from ..sync import sync as sync_store
+
+    if error := sync_store(out):
+        warn(f"MLflow is still behind ({error}).")
+        raise typer.Exit(1)
+    print("MLflow is up to date.")
+
+
+def ui(out: Output, port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
+    """Open the MLflow UI on loopback, until Ctrl-C."""
+    from ....infra.serving import check_port
+    from ....infra.store.contents import Store
+    from ....infra.store.locks import Taken
+    from ....infra.tracking.ui import serve_ui
+    from ..sync import sync as sync_store
+
+    store = Store.open(out)
+    check_port(port)
+    if (server := os.environ.get("MLFLOW_TRACKING_URI", "")).startswith("http"):
+        from ....infra.tracking.tracker import without_credentials
+
+        remedy = f"Open {without_credentials(server)} in a browser, or unset the variable."
+        raise InputError("MLFLOW_TRACKING_URI names a server, which has its own UI", remedy)
+    with contextlib.suppress(Taken):  # the running sweep keeps it up to date
+        if error := sync_store(out):
+            warn(f"MLflow is behind ({error}).")
+    print(f"The MLflow UI is starting at http://127.0.0.1:{port}; Ctrl-C ends it.", flush=True)
+    raise typer.Exit(serve_ui(store, port))

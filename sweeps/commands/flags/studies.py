@@ -1,0 +1,86 @@
+"""The commands that run a study and read its store."""
+
+import dataclasses
+from typing import Annotated
+
+import typer
+
+from .common import AsJson, Output, Overrides, StudyName, print_json, warn
+
+
+def run(
+    study: StudyName,
+    out: Annotated[
+        str | None,
+        typer.Option(envvar="PARSESWEEP_OUT", metavar="DIR", help="By default runs/<name>."),
+    ] = None,
+    overrides: Overrides = None,
+    address: Annotated[str | None, typer.Option(help="A Ray cluster to join.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the plan.")] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Train everything again, in a dated place below DIR.")
+    ] = False,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="DIR", help="End with a diff against this run.")
+    ] = None,
+) -> None:
+    """Plan a study, train what is missing, record it and report."""
+    from .. import run as sweep
+    from .. import terminal
+
+    console = terminal.plain_console()
+    if dry_run:
+        source = sweep.load_study(study, overrides or ())
+        store = sweep.output_store(source, out)
+        store = sweep.dated_store(store) if fresh else store
+        terminal.show_plan(sweep.make_plan(source), store, console, source.study.resources)
+        return
+    outcome = sweep.run(
+        study,
+        out,
+        overrides or (),
+        address=address,
+        fresh=fresh,
+        baseline=baseline,
+        console=console,
+    )
+    terminal.show_report(outcome.report, console)
+    console.print(f"Trained {outcome.trained} model(s) in this run, into {outcome.out}.")
+    if outcome.diff:
+        console.print(f"\n{outcome.diff}")
+    if outcome.mlflow_error:
+        warn(f"MLflow is behind ({outcome.mlflow_error}). Nothing is lost: run `parsesweep sync`.")
+    differs = outcome.diff is not None and not outcome.diff.replicated
+    raise typer.Exit(int(outcome.status.done < outcome.status.planned or differs))
+
+
+def diff(baseline: Output, rerun: Output, as_json: AsJson = False) -> None:
+    """Say whether a rerun replicated, and what differed. Exit 1 if it did not."""
+    from ..diff import diff as diff_stores
+
+    found = diff_stores(baseline, rerun)
+    if as_json:
+        print_json(dataclasses.asdict(found))
+    else:
+        print(found)
+    raise typer.Exit(int(not found.replicated))
+
+
+def status(out: Output, as_json: AsJson = False) -> None:
+    """Count the planned, done and failed trials, and give each failure's cause."""
+    from ...plan import completion
+    from .. import terminal
+
+    found = completion.status(out)
+    if as_json:
+        print_json(dataclasses.asdict(found))
+    else:
+        terminal.show_status(found, terminal.plain_console())
+
+
+def report(out: Output) -> None:
+    """Rebuild the report from the finished trials."""
+    from .. import terminal
+    from ..report import report as rebuild
+
+    terminal.show_report(rebuild(out), terminal.plain_console())

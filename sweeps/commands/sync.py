@@ -1,0 +1,19 @@
+"""`sync`: MLflow brought up to date with the store."""
+
+from pathlib import Path
+
+from ...infra.store.contents import Store
+from ...infra.tracking.tracker import mirroring
+from ..execution.mirror import Mirror
+from ..plan.plan import Plan
+from ..report.build import fetch_report
+
+
+def sync(out: str | Path) -> str | None:
+    """Brings MLflow up to date with the store; returns the cause if that failed."""
+    store = Store.open(out)
+    with mirroring(store):
+        plan = Plan.load(store)
+        if store.is_remote:
+            fetch_report(store)
+        return Mirror(plan, store).finish()

@@ -1,0 +1,1 @@
+"""Running trials through Ray Tune, and mirroring them to MLflow."""

@@ -1,0 +1,167 @@
+"""One trial: train unless the store has the model, then make the evaluations that it lacks."""
+
+import dataclasses
+import functools
+import gzip
+import os
+import time
+from collections.abc import Callable
+
+from ...datasets.corpus.treebank import tree_kinds
+from ...datasets.sampling.packing import unpack, unpack_vectors
+from ...datasets.sentence import Sentence
+from ...infra.digests import digest_json
+from ...infra.errors import InputError
+from ...infra.provenance import provenance
+from ...infra.settings import build
+from ...infra.store.contents import Store, TrialFolder
+from ...infra.store.records import EvaluationRecord, TrialRecord
+from ...parsers.own.lookup import launched
+from ...parsers.protocol import CurveReporter, Parses
+from ...parsers.registry import Architecture
+from ..plan.trial import OwnTrial, Trial
+from ..tasks.fitting import fit
+from ..tasks.kinds import TASKS
+from ..tasks.models import Model, open_model
+from ..tasks.preprocessing import Preprocessing
+
+_EARLIER_LOG_BYTES = 1_000_000
+
+
+def run_trial(
+    trial: Trial,
+    store: Store,
+    report: CurveReporter,
+    device: str = "cpu",
+    threads: int = 1,
+    checkpoint_seconds: float = 5.0,
+) -> None:
+    folder = store.trial(trial.key)
+    if not folder.has_model():
+        checkpoint = _Checkpoint(folder, checkpoint_seconds)
+        _train(trial, _runnable(trial, folder), store, report, device, threads, checkpoint)
+    # Always the saved model, so that a score is the same whenever it is asked for.
+    with folder.local_model() as path:
+        _evaluate(trial, store, open_model(path, _runnable(trial, folder), device, threads))
+
+
+def _runnable(trial: Trial, folder: TrialFolder) -> Architecture:
+    """For one parser, whose logs follow those that the trial has so far."""
+    if not isinstance(trial, OwnTrial) or trial.launch is None:
+        return trial.architecture
+
+    @functools.cache
+    def earlier(name: str) -> bytes:
+        content = folder.get_file(f"logs/{name}") if name.endswith(".log") else None
+        return (content or b"")[-_EARLIER_LOG_BYTES:]
+
+    def keep(name: str, content: bytes) -> None:
+        if content:
+            folder.put_file(f"logs/{name}", earlier(name) + content)
+
+    found = launched(trial.training["architecture"], trial.launch, trial.training)
+    return dataclasses.replace(found, keep=keep)
+
+
+def _evaluate(trial: Trial, store: Store, model: Model) -> None:
+    folder = store.trial(trial.key)
+    missing = [e for e in trial.evaluations if folder.evaluation(e.key) is None]
+    scorer = TASKS[trial.kind]
+    parsed: dict[str, Parses] = {}
+    for evaluation in missing:
+        if folder.evaluation(evaluation.key) is not None:  # two names for the same test set
+            continue
+        gold = _sentences(store, evaluation.test)
+        name = digest_json([evaluation.test, evaluation.decoding]) + scorer.suffix + ".gz"
+        if name not in parsed:
+            parsed[name] = model.parse(gold, evaluation.decoding)
+            if isinstance(trial, OwnTrial):
+                _require_a_tree(parsed[name], model.architecture)
+            text = "".join(map(scorer.format, parsed[name].sentences))
+            folder.put_predictions(name, gzip.compress(text.encode(), 1))
+        scoring = build(scorer.settings, evaluation.scoring)
+        compared = gold, parsed[name].sentences, scoring, model.preprocessing.trees
+        record: EvaluationRecord = {
+            "test": evaluation.test,
+            "decoding": evaluation.decoding,
+            "scoring": evaluation.scoring,
+            "predictions": name,
+            "tally": dict(parsed[name].tally),
+            "breakdown": scorer.breakdown(*compared),
+        }
+        folder.finish_evaluation(evaluation.key, record, scorer.count(*compared))
+
+
+def _require_a_tree(parses: Parses, architecture: Architecture) -> None:
+    """A parser that fails on every sentence is broken, not inaccurate."""
+    if not any(architecture.kind in tree_kinds(sentence) for sentence in parses.sentences):
+        cause = f"{architecture.name} left all {len(parses.sentences):,} sentences unparsed"
+        raise InputError(cause, "See logs/ in the trial's folder.")
+
+
+def _cpu_seconds() -> float:
+    """With those of the commands that have ended."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def _train(
+    trial: Trial,
+    architecture: Architecture,
+    store: Store,
+    report: CurveReporter,
+    device: str,
+    threads: int,
+    checkpoint: "_Checkpoint",
+) -> None:
+    inputs, folder = trial.training, store.trial(trial.key)
+    preprocessing = build(
+        Preprocessing,
+        {name: value for name, value in inputs.items() if name in ("trees", "function_labels")},
+    )
+    vectors = inputs.get("vectors")
+    sets = _sentences(store, inputs["train"]), _sentences(store, inputs["dev"])
+    started, cpu_started = time.time(), _cpu_seconds()
+    model, trained = fit(
+        architecture,
+        build(architecture.settings, inputs["settings"]),
+        preprocessing,
+        *sets,
+        report=report,
+        checkpoint=checkpoint,
+        vectors=unpack_vectors(store.get_data(vectors)) if vectors else None,
+        device=device,
+        threads=threads,
+    )
+    record: TrialRecord = {
+        "training": inputs,
+        "curve": trained.curve,
+        "tally": dict(trained.tally),
+        "facts": trained.facts,
+        "provenance": {**provenance(), "device": device, "threads": threads},
+        "started": started,
+        "resumed": checkpoint.resumed,
+        "cpu_seconds": _cpu_seconds() - cpu_started,
+    }
+    folder.finish_training(record, model.save)
+
+
+def _sentences(store: Store, digest: str) -> list[Sentence]:
+    return unpack(store.get_data(digest))
+
+
+class _Checkpoint:
+    def __init__(self, folder: TrialFolder, seconds: float) -> None:
+        self._folder, self._seconds = folder, seconds
+        self.resumed = False
+        self._saved = time.monotonic()
+
+    def load(self) -> bytes | None:
+        state = self._folder.load_checkpoint()
+        self.resumed = state is not None
+        return state
+
+    def save(self, state: Callable[[], bytes]) -> None:
+        if time.monotonic() - self._saved >= self._seconds:
+            self._folder.save_checkpoint(state())
+            self._saved = time.monotonic()

@@ -1,0 +1,223 @@
+"""Trials through Ray Tune. Resuming is planning again, so Tune's own state is thrown away."""
+
+import dataclasses
+import json
+import logging
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Protocol
+
+from ...infra.errors import InputError, Stopped, is_disk_full
+from ...infra.processes import environment
+from ...infra.provenance import provenance
+from ...infra.store.contents import Store
+from ..plan.trial import Trial
+from ..study.file import Resources
+from .scheduling import Queue, Request
+from .worker import trainable
+
+RETRIES_AFTER_A_CRASH = 2
+_TUNE_SETTINGS = {
+    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+    "TUNE_DISABLE_SIGINT_HANDLER": "1",
+    "TUNE_GLOBAL_CHECKPOINT_S": "1000000",
+    "RAY_CHDIR_TO_TRIAL_DIR": "0",
+    "RAY_AIR_NEW_OUTPUT": "0",  # the new output prints at every level of verbosity
+}
+_FEWEST_PENDING = 4
+_PATIENT_SECONDS = 30
+
+
+class Listener(Protocol):
+    """Called on Tune's scheduling loop, so it must not wait for anything."""
+
+    def started(self, trial: Trial) -> None: ...
+
+    def reported(self, trial: Trial, point: Mapping[str, float]) -> None: ...
+
+    def ended(self, trial: Trial) -> None: ...
+
+
+def run_trials(
+    trials: Sequence[Trial],
+    store: Store,
+    resources: Resources,
+    listeners: Sequence[Listener],
+    say: Callable[[str], None] = lambda message: None,
+) -> None:
+    """Needs a Ray session. A trial that fails leaves its cause in the store."""
+    import ray
+    from ray import tune
+
+    queue, identity = Queue(trials, resources), store.identity()
+
+    def jobs() -> Iterator[dict[str, Any]]:
+        for _ in trials:
+            trial, request = queue.take(ray.cluster_resources())
+            yield {
+                "key": trial.key,
+                # As text, so that Tune does not search the settings for things to resolve.
+                "trial": json.dumps(dataclasses.asdict(trial)),
+                "store": store.location,
+                "request": request,
+                "identity": identity,
+                "code": provenance()["code"],
+                "checkpoint_seconds": resources.checkpoint_seconds,
+            }
+
+    watch = _Watch({trial.key: trial for trial in trials}, queue, store, resources, listeners, say)
+    # Tune polls every pending trial on each turn of its loop, so it gets only a few ahead. They
+    # are also what an autoscaler sees of the demand.
+    pending = resources.pending or max(_FEWEST_PENDING, int(ray.cluster_resources().get("CPU", 0)))
+    with (
+        environment(_TUNE_SETTINGS | {"TUNE_MAX_PENDING_TRIALS_PG": str(pending)}),
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        warnings.catch_warnings(),
+    ):
+        warnings.simplefilter("ignore")
+        for name in ("ray.tune", "ray.air", "ray.train"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        searcher, callback, stopper = _tune_parts(jobs(), watch)
+        tune.Tuner(
+            tune.with_resources(trainable, lambda config: config["request"]),
+            tune_config=tune.TuneConfig(
+                search_alg=searcher,
+                num_samples=len(trials),
+                reuse_actors=True,
+                trial_name_creator=lambda trial: trial.trial_id,
+                trial_dirname_creator=lambda trial: trial.trial_id,
+            ),
+            run_config=tune.RunConfig(
+                name="sweep",
+                storage_path=scratch,
+                verbose=0,
+                callbacks=[callback],
+                stop=stopper,
+                failure_config=tune.FailureConfig(max_failures=RETRIES_AFTER_A_CRASH),
+            ),
+        ).fit()
+    if watch.fatal:
+        raise watch.fatal
+
+
+class _Watch:
+    """Passes Tune's events on, and knows when going on is pointless."""
+
+    def __init__(
+        self,
+        trials: Mapping[str, Trial],
+        queue: Queue,
+        store: Store,
+        resources: Resources,
+        listeners: Sequence[Listener],
+        say: Callable[[str], None],
+    ) -> None:
+        self._trials, self._store, self._resources = trials, store, resources
+        self._listeners, self._say = listeners, say
+        self._waiting = queue.waiting
+        self._running: dict[str, Request] = {}
+        self._last_active, self._said = time.monotonic(), False
+        self.fatal: Exception | None = None
+
+    def started(self, key: str) -> None:
+        self._running[key] = self._waiting.pop(key, {})
+        self._said = False
+        for listener in self._listeners:
+            listener.started(self._trials[key])
+
+    def reported(self, key: str, result: Mapping[str, Any]) -> None:
+        if "fatal" in result:
+            self.fatal = Stopped(result["fatal"])
+        for listener in self._listeners if "point" in result else ():
+            listener.reported(self._trials[key], result["point"])
+
+    def lost(self, key: str) -> None:
+        if key in self._running:
+            self._waiting[key] = self._running.pop(key)
+
+    def ended(self, key: str) -> None:
+        self._running.pop(key, None)
+        self._waiting.pop(key, None)
+        for listener in () if self.fatal else self._listeners:
+            listener.ended(self._trials[key])
+
+    def crashed(self, key: str, details: str) -> None:
+        last = details.strip().rpartition("\n")[2]
+        cause = f"its worker ended {RETRIES_AFTER_A_CRASH + 1} times without a result: {last}"
+        try:
+            self._store.trial(key).fail(cause, details)
+        except (OSError, InputError) as error:
+            self.fatal = Stopped.by_full_disk() if is_disk_full(error) else error
+        self.ended(key)
+
+    def must_stop(self) -> bool:
+        now, asked = time.monotonic(), self._resources
+        self._last_active = now if self._running else self._last_active
+        idle = now - self._last_active
+        on_gpu = any(request.get("gpu") for request in self._waiting.values())
+        need = f"{asked.threads} CPU(s)"
+        need += f" and {asked.gpu_share:g} of a GPU" if on_gpu else ""
+        if idle > 60 * asked.wait_minutes and not self.fatal:
+            self.fatal = Stopped(
+                f"No node has offered {need} for {asked.wait_minutes:g} minute(s). Add such a "
+                "node, or change `threads`, `gpus` or `wait_minutes` under [resources]."
+            )
+        elif idle > _PATIENT_SECONDS and not self._said:
+            self._say(f"Waiting up to {asked.wait_minutes:g} minute(s) for a node with {need}.")
+            self._said = True
+        return self.fatal is not None
+
+
+def _tune_parts(jobs: Iterator[dict[str, Any]], watch: _Watch) -> tuple[Any, Any, Any]:
+    """Tune pickles these to restore from, which never happens here; so they pickle as blanks."""
+    from ray import tune
+    from ray.tune.progress_reporter import TrialProgressCallback
+    from ray.tune.search import Searcher
+    from ray.tune.stopper import NoopStopper
+
+    class InOrder(Searcher):
+        """A grid search would copy the whole list of jobs for each of them."""
+
+        def suggest(self, trial_id: str) -> dict[str, Any]:
+            return next(jobs)
+
+        def on_trial_complete(self, *arguments: Any, **named: Any) -> None:
+            pass
+
+        def save(self, path: str) -> None:
+            open(path, "wb").close()
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return Searcher, ()
+
+    class Relay(TrialProgressCallback):
+        """Of this class so that Tune does not add its own, which prints."""
+
+        def on_trial_start(self, trial: Any, **info: Any) -> None:
+            watch.started(trial.config["key"])
+
+        def on_trial_result(self, trial: Any, result: dict[str, Any], **info: Any) -> None:
+            watch.reported(trial.config["key"], result)
+
+        def on_trial_recover(self, trial: Any, **info: Any) -> None:
+            watch.lost(trial.config["key"])
+
+        def on_trial_complete(self, trial: Any, **info: Any) -> None:
+            watch.ended(trial.config["key"])
+
+        def on_trial_error(self, trial: Any, **info: Any) -> None:
+            watch.crashed(trial.config["key"], str(trial.get_error()))
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return tune.Callback, ()
+
+    class Stop(NoopStopper):
+        def stop_all(self) -> bool:
+            return watch.must_stop()
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return NoopStopper, ()
+
+    return InOrder(), Relay(), Stop()

@@ -1,0 +1,1 @@
+"""A study's trials, and what a store holds of them."""

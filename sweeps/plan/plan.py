@@ -1,0 +1,44 @@
+"""A plan: the trials of a study, and how far a store has got with them."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ...datasets.sampling.records import TreebankProfile
+from ...infra.errors import InputError
+from ...infra.store.contents import PLAN, Store
+from ...stats.inference.questions import QUESTIONS
+from .trial import Trial
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: str
+    trials: list[Trial] = field(default_factory=list)
+    """One per point of the grid; points that train the same model share a key."""
+    treebanks: dict[str, TreebankProfile] = field(default_factory=dict)
+    """The profile of each treebank and its splits."""
+    left_out: list[str] = field(default_factory=list)
+    questions: Sequence[str] = QUESTIONS
+    keep: str = "all"
+    register: bool = False
+
+    def distinct_trials(self) -> list[Trial]:
+        """One per key, with the axes of its first point and the evaluations of all."""
+        merged: dict[str, Trial] = {}
+        for trial in self.trials:
+            first = merged.setdefault(trial.key, dataclasses.replace(trial, evaluations=[]))
+            first.evaluations.extend(e for e in trial.evaluations if e not in first.evaluations)
+        return list(merged.values())
+
+    def save(self, store: Store) -> None:
+        stored = dataclasses.replace(self, trials=[trial.stored() for trial in self.trials])
+        store.put_json(PLAN, dataclasses.asdict(stored))
+
+    @classmethod
+    def load(cls, store: Store) -> "Plan":
+        values = store.get_json(PLAN)
+        if values is None:
+            remedy = "Run the study again with this --out; finished trials are kept."
+            raise InputError("the plan is missing or damaged", remedy, store.location)
+        return cls(**values | {"trials": list(map(Trial.from_json, values["trials"]))})

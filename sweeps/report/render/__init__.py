@@ -1,0 +1,1 @@
+"""Tables, figures and CSV files apart from what they say."""

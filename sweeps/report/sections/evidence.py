@@ -1,0 +1,85 @@
+"""The figures behind the findings: a table of all, the placebo draws, and rates over splits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....stats.inference.comparisons import ALPHA
+from ...analysis.findings import Finding
+from ...analysis.splits import SplitRates
+from ..render.charts import Figure, Panel, Series
+from ..render.table import Table, columns, described, entries, number, p_value, signed, slug
+from .wording import places, unnamed
+
+
+def findings_table(findings: Sequence[Finding]) -> Table:
+    names, rows = places([finding.topic for finding in findings]), []
+    for finding in findings:
+        (kind, a, b), answer = finding.topic.asked, finding.answer
+        found, raw = answer.inference, finding.raw.difference if finding.raw else None
+        rows.append(
+            entries(names[finding.topic.cell], kind, f"{a}, {b}", answer.basis)
+            + [signed(value) for value in (raw, found.difference, found.low, found.high)]
+            + [p_value(found.p), p_value(answer.p_holm, bold=True), number(answer.detectable)]
+        )
+    header = columns("cell", "question", "a, b", "basis", "raw gap", "a minus b")
+    header += [("95% interval", "low"), ("95% interval", "high")]
+    header += columns("p", "Holm", "detectable")
+    notes = [
+        "One Holm family; intervals are uncorrected. test-gap: the test groups at equal sentence "
+        "length. own-group-advantage: each group's own model minus the other's, as the mean of "
+        "both. Detectable: the true difference that is found four times in five after correction.",
+        f"Settings, where a cell has them: {described(unnamed([f.topic for f in findings]))}.",
+    ]
+    return Table("findings", "All questions", header, rows, 4, notes)
+
+
+def placebo_figures(findings: Sequence[Finding]) -> list[Figure]:
+    names = places([finding.topic for finding in findings])
+    panels: dict[str, list[Panel]] = {}
+    for finding in findings:
+        real = finding.answer.inference.difference
+        if finding.placebos and real is not None:
+            counts, edges = np.histogram(finding.placebos, "sqrt")
+            series = [
+                Series("placebo runs", list(edges), list(counts), shape="histogram"),
+                Series("real labels", [real], (), shape="mark"),
+            ]
+            (kind, a, b), metric = finding.topic.asked, finding.topic.points[0].metric.upper()
+            panel = Panel(f"{kind}: {a}, {b}", f"difference in {metric}", "placebo runs", series)
+            panels.setdefault(names[finding.topic.cell], []).append(panel)
+    caption = (
+        "The real difference among those of placebo runs, in which the group labels were shuffled "
+        "before the same balancing, splitting and training."
+    )
+    return [
+        Figure(slug(f"placebos {place}"), f"Placebo runs: {place}", caption, own)
+        for place, own in panels.items()
+    ]
+
+
+def rates_table(rates: Sequence[SplitRates]) -> Table:
+    names = places([rate.topic for rate in rates])
+    rows = [
+        [
+            *entries(names[rate.topic.cell], ", ".join(rate.topic.asked[1:])),
+            *entries(rate.splits, rate.flagged),
+            *(signed(rate.raw.mean), *entries(rate.raw.significant)),
+            *(signed(rate.at_equal_length.mean), *entries(rate.at_equal_length.significant)),
+        ]
+        for rate in rates
+    ]
+    header = columns("cell", "a, b", "data seeds", "length flagged")
+    header += [(gap, part) for gap in ("raw gap", "at equal length") for part in ("mean", "found")]
+    notes = [
+        "The score on test group a minus that on b, for each data seed by itself. Found: the data "
+        f"seeds in which the jackknife test gives p = {ALPHA} or less, uncorrected. Length "
+        "flagged: those in which the audit finds that balancing made a difference in length."
+    ]
+    notes += [
+        f"{names[rate.topic.cell]} ({', '.join(rate.topic.asked[1:])}): the test declined in "
+        f"{declined} of {rate.splits} data seeds, where it could find nothing."
+        for rate in rates
+        if (declined := max(rate.raw.declined, rate.at_equal_length.declined))
+    ]
+    return Table("splits", "The gap over data seeds", header, rows, 2, notes, True)

@@ -1,0 +1,217 @@
+"""A study's `[grid]`, `[parsers]` and `[evaluation]` tables, checked and multiplied out."""
+
+import dataclasses
+import itertools
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...datasets.sampling.balance import Balance
+from ...infra.settings import SettingError, build, key_values, require, setting_error, suggestion
+from ...parsers.own.architecture import OwnArchitecture, entry_points
+from ...parsers.own.fields import check_fields
+from ...parsers.own.lookup import architectures_for
+from ...parsers.registry import Architecture, default_architectures
+from ..plan.axes import Axes
+from ..tasks.kinds import TASKS
+from .file import Study
+
+MAX_TRIALS = 100_000
+DEFAULT_SEEDS = [1, 2, 3, 4, 5, 6]
+
+
+@dataclass(frozen=True)
+class DataAxes:
+    """The axes that choose data, not parser settings. None takes all that there is."""
+
+    treebank: tuple[str, ...] | None = None
+    architecture: tuple[str, ...] | None = None
+    train_on: tuple[str, ...] | None = None
+    balance: tuple[Balance, ...] = ("length-matched",)
+    data_seed: tuple[int, ...] = (1,)
+    function_labels: tuple[bool, ...] = (False,)
+
+    def __post_init__(self) -> None:
+        require(all(seed >= 0 for seed in self.data_seed), "data_seed", "must not be negative")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One combination of an architecture's training settings."""
+
+    axes: Axes
+    settings: Any
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One combination of the choices made after training."""
+
+    axes: Axes
+    decoding: dict[str, Any] | None
+    scoring: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Grid:
+    data: DataAxes
+    test_on: tuple[str, ...] | None
+    variants: dict[str, list[Variant]]
+    measures: dict[str, list[Measure]]
+    architectures: dict[str, Architecture]
+    """Those that the study runs."""
+
+
+def expand(study: Study, base: Path | None = None) -> Grid:
+    """`base` is where the study's paths start. The classes that it names are imported."""
+    data_names = _names(DataAxes)
+    chosen = {key: _values(v, f"grid.{key}") for key, v in study.grid.items() if key in data_names}
+    data = build(DataAxes, chosen, "grid")
+    _check_names("grid.treebank", data.treebank or (), study.treebanks)
+    known = architectures_for(study.architectures, base or Path(), _named(study, data))
+    _check_architectures("grid.architecture", data.architecture or (), known)
+    for name, table in study.parsers.items():
+        _check_architectures(f"parsers.{name}", [name], known)
+        _settings(known[name], table, f"parsers.{name}")
+
+    everything = known.values()
+    settings = [name for arch in everything for name in _names(arch.settings)]
+    for key, values in study.grid.items():
+        _check_names(f"grid.{key}", [key], data_names + settings)
+        if isinstance(values, dict):
+            having = [arch.name for arch in everything if key in _names(arch.settings)]
+            _check_names(f"grid.{key}", values, having)
+    after = [n for a in everything for n in _names(a.decoding) + _names(TASKS[a.kind].settings)]
+    for key in study.evaluation:
+        _check_names(f"evaluation.{key}", [key], ["test_on", *after])
+
+    for key in (key for rule in study.exclude for key in rule):
+        _check_names(f"exclude.{key}", [key], ["language", *data_names, *settings])
+
+    test_on = study.evaluation.get("test_on")
+    usual = [*(one.name for one in default_architectures()), *study.architectures]
+    run = {name: known[name] for name in data.architecture or usual}
+    measures = {arch.name: _measures(study, arch) for arch in everything}
+    return Grid(
+        data,
+        None if test_on is None else tuple(map(str, _values(test_on, "evaluation.test_on"))),
+        {name: variants_of(study, arch) for name, arch in run.items()},
+        measures,
+        run,
+    )
+
+
+def is_excluded(axes: Axes, rule: Mapping[str, Any]) -> bool:
+    return all(
+        name in axes and axes[name] in [_label(v) for v in _values(values, f"exclude.{name}")]
+        for name, values in rule.items()
+    )
+
+
+def check_size(trials: int) -> None:
+    if trials > MAX_TRIALS:
+        raise setting_error("grid", f"has over {MAX_TRIALS:,} trials", "Split the study.")
+
+
+def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
+    fixed = study.parsers.get(architecture.name, {})
+    known = _names(architecture.settings)
+    grid = study.grid if "seed" in fixed else {"seed": DEFAULT_SEEDS} | study.grid
+    axes: dict[str, list[Any]] = {}
+    for name, values in grid.items():
+        where = f"grid.{name}"
+        if isinstance(values, dict):
+            values = values.get(architecture.name)
+        if name in known and values is not None:
+            if name in fixed:
+                key = f"parsers.{architecture.name}.{name}"
+                raise setting_error(key, "is also a grid axis", f"Set `{where}` instead.")
+            axes[name] = _values(values, where)
+    # A user's parser may count rare words in its own way, so only the grid makes that an axis.
+    always = ["seed"] if isinstance(architecture, OwnArchitecture) else ["seed", "rare_threshold"]
+    variants = []
+    for choice in _product(axes):
+        settings = _settings(architecture, fixed | choice, "grid")
+        shown = dict.fromkeys([*always, *choice])
+        variants.append(Variant({n: _label(getattr(settings, n)) for n in shown}, settings))
+    return variants
+
+
+def _settings(architecture: Architecture, values: Mapping[str, Any], where: str) -> Any:
+    settings = build(architecture.settings, values, where)
+    if isinstance(architecture, OwnArchitecture):
+        check_fields(dataclasses.asdict(settings), where)
+    return settings
+
+
+def _named(study: Study, data: DataAxes) -> list[str]:
+    """The architectures that a study mentions."""
+    apart = [name for values in study.grid.values() if isinstance(values, dict) for name in values]
+    return list(dict.fromkeys([*(data.architecture or ()), *study.parsers, *apart]))
+
+
+def _measures(study: Study, architecture: Architecture) -> list[Measure]:
+    scorer = TASKS[architecture.kind]
+    classes = [architecture.decoding, scorer.settings]
+    known = [name for cls in classes for name in _names(cls)]
+    axes = {n: _values(v, f"evaluation.{n}") for n, v in study.evaluation.items() if n in known}
+    measures = []
+    for choice in _product(axes):
+        chosen = [_resolved(cls, choice) for cls in classes]
+        decoding, scoring = (key_values(one) if one else {} for one in chosen)
+        resolved = {name: value for one in chosen if one for name, value in vars(one).items()}
+        shown = [name for name in known if name in choice or name in scorer.always_shown]
+        labels = {name: _label(resolved[name]) for name in shown}
+        if isinstance(architecture, OwnArchitecture):
+            check_fields(decoding, "evaluation")
+            if "tags" in scorer.always_shown:
+                usual = "gold" if architecture.source.reads_gold_tags else "own"
+                labels = {"tags": usual} | labels
+                _check_names("evaluation.tags", [labels["tags"]], ["own", "gold"])
+        measures.append(Measure(labels, decoding or None, scoring))
+    return measures
+
+
+def _resolved(cls: Any, choice: Mapping[str, Any]) -> Any:
+    own = {name: value for name, value in choice.items() if name in _names(cls)}
+    return build(cls, own, "evaluation") if cls else None
+
+
+def _product(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    check_size(math.prod(map(len, axes.values())))
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def _names(cls: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(cls)] if cls else []
+
+
+def _values(values: Any, where: str) -> list[Any]:
+    listed = values if isinstance(values, list) else [values]
+    if not listed:
+        raise setting_error(where, "has no value", "Give one, or remove the line.")
+    if len({json.dumps(value, default=str) for value in listed}) < len(listed):
+        raise setting_error(where, "lists a value twice", "Give each once.")
+    return listed
+
+
+def _label(value: Any) -> Any:
+    return "x".join(map(str, value)) if isinstance(value, tuple | list) else value
+
+
+def _check_names(where: str, names: Any, known: Any) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown_name(where, name, known)
+
+
+def _check_architectures(where: str, names: Any, known: Any) -> None:
+    if not set(names) <= set(known):
+        _check_names(where, names, [*known, *entry_points()])
+
+
+def unknown_name(where: str, name: str, known: Any) -> SettingError:
+    return setting_error(where, f"'{name}' is unknown", suggestion(name, dict.fromkeys(known)))

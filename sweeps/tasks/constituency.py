@@ -1,0 +1,78 @@
+"""Constituency parsing: labelled brackets, scored by PARSEVAL."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...datasets.corpus.treebank import Treebank
+from ...datasets.labels import function_labels, strip_functions
+from ...datasets.readers.trees import format_tree, unescape_word
+from ...datasets.sentence import Sentence, Tally
+from ...datasets.text import user_path
+from ...infra.settings import key_values
+from ...stats.scoring import brackets
+from ...stats.scoring.breakdown import bracket_breakdown
+from .preprocessing import Preprocessing
+from .scorer import Counts, Fractions
+from .task import Task
+
+
+class _Constituency(Task):
+    def training_trees(self, sentences: Sequence[Sentence], steps: Preprocessing) -> list[Sentence]:
+        return [_as_learnt(sentence, steps) for sentence in sentences]
+
+    def parser_input(self, sentence: Sentence, steps: Preprocessing, tally: Tally) -> Sentence:
+        words = tuple(map(unescape_word, sentence.words))
+        return _as_learnt(dataclasses.replace(sentence.without_tree(), words=words), steps)
+
+    def read_predictions(
+        self, path: Path, gold: Treebank, scoring: Any, tally: Tally
+    ) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+        spec = gold.spec
+        source = user_path(spec.files[0])
+        return brackets.read_bracket_files(source, path, scoring, spec.trees, tally, spec.encoding)
+
+    def describe(self, treebank: Treebank) -> dict[str, Any]:
+        trees = treebank.spec.trees
+        stripped = (strip_functions(sentence, trees) for sentence in treebank.sentences)
+        return {
+            "tags": len({tag for sentence in stripped for tag in sentence.tags or ()}),
+            "functions": len(function_labels(treebank.sentences, trees)),
+            "trees": key_values(trees),
+        }
+
+
+def _as_learnt(sentence: Sentence, steps: Preprocessing) -> Sentence:
+    return sentence if steps.function_labels else strip_functions(sentence, steps.trees)
+
+
+def _bracket_metrics(counts: Counts, scoring: brackets.BracketScoring) -> dict[str, float]:
+    short = brackets.bracket_metrics(brackets.within(counts, scoring.cutoff))
+    within = {f"{name}_within_cutoff": short[name] for name in ("precision", "recall", "f1")}
+    return brackets.bracket_metrics(counts) | within | {"unparsed": int(counts["unparsed"].sum())}
+
+
+def _bracket_fractions(counts: Counts) -> Fractions:
+    matched, gold, test = (counts[name] for name in ("matched", "gold", "test"))
+    return {
+        "f1": (2 * matched, gold + test),
+        "precision": (matched, test),
+        "recall": (matched, gold),
+    }
+
+
+CONSTITUENCY = _Constituency(
+    settings=brackets.BracketScoring,
+    version=1,
+    count=brackets.count_brackets,
+    metrics=_bracket_metrics,
+    breakdown=bracket_breakdown,
+    fractions=_bracket_fractions,
+    headline=("f1",),
+    always_shown=("tags", "preset", "functions"),
+    format=lambda sentence: format_tree(sentence) + "\n",
+    suffix=".mrg",
+    has_function_labels=True,
+    usual_thresholds=(5, 20),
+)

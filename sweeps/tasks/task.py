@@ -1,0 +1,43 @@
+"""A task: all that differs between dependency and constituency parsing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...datasets.corpus.treebank import Treebank
+from ...datasets.sentence import Sentence, Tally
+from .preprocessing import Preprocessing
+from .scorer import Scorer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Scorer, ABC):
+    has_function_labels: bool
+    """Whether a model can be trained with or without them, under the treebank's `trees`."""
+    usual_thresholds: tuple[int, ...]
+    """The rare-word thresholds that a drafted study tries."""
+
+    @property
+    def metric(self) -> str:
+        """The one that findings and figures rest on, unless a study chooses another."""
+        return self.headline[-1]
+
+    @abstractmethod
+    def training_trees(self, sentences: Sequence[Sentence], steps: Preprocessing) -> list[Sentence]:
+        """Gold trees as a model learns from them."""
+
+    @abstractmethod
+    def parser_input(self, sentence: Sentence, steps: Preprocessing, tally: Tally) -> Sentence:
+        """What a parser is given: nothing of the gold tree."""
+
+    @abstractmethod
+    def read_predictions(
+        self, path: Path, gold: Treebank, scoring: Any, tally: Tally
+    ) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+        """The gold sentences and another parser's output for them, ready for `count`."""
+
+    def describe(self, treebank: Treebank) -> dict[str, Any]:
+        """What this kind of tree adds to a treebank's profile."""
+        return {}
