@@ -5,7 +5,7 @@ import pytest
 from parsesweep.infra.errors import InputError
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.grid import expand
-from tests.datasets.test_fuzz import fuzz
+from tests.datasets.readers.test_fuzz import fuzz
 
 STUDY = """name = "café"
 folds = 3

@@ -6,7 +6,7 @@ from parsesweep.datasets.corpus.spec import TreebankSpec
 from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.infra.errors import InputError
 from parsesweep.infra.settings import build
-from tests.datasets.test_treebank import ROW, groups_of
+from tests.datasets.corpus.test_treebank import ROW, groups_of
 
 FILES = {
     "corpus": "".join(f"# sent_id = {n}\n{ROW}" for n in range(1, 6)),

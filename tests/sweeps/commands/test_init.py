@@ -11,7 +11,7 @@ from parsesweep.infra.errors import InputError
 from parsesweep.sweeps.commands.init import init
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
-from tests.datasets.test_fuzz import fuzz
+from tests.datasets.readers.test_fuzz import fuzz
 from tests.sweeps.support import cli
 
 SENTENCES = generate(GeneratedSettings(sentences=240, authors=24, mean_length=6))
