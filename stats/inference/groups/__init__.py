@@ -1,0 +1,1 @@
+"""Estimators for any number of groups, under repeated halves or splits, and their power."""
