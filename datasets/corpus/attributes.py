@@ -1,12 +1,14 @@
 """What is known about each sentence, from its comments and from joined tables."""
 
+import dataclasses
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...infra.errors import InputError
 from ...infra.settings import suggestion
-from ..sentence import Sentence
+from ..sentence import Sentence, Tally
 from .spec import TableSpec, TreebankSpec, label_form
 from .tables import RowsByKey
 
@@ -82,6 +84,25 @@ class Attributes:
             own = [own[opener] for opener in openers]
         agreed = {value: None if value is None else _agreed([value]) for value in set(own)}
         return [agreed[value] for value in own]
+
+
+def with_derived(sentences: Sequence[Sentence], spec: TreebankSpec, tally: Tally) -> list[Sentence]:
+    """The sentences with the attributes of `derive`; a rule may draw on those before it."""
+    for name, rule in spec.derive.items():
+        sources = Attributes(sentences, spec).values(rule["from"])
+        pattern = re.compile(rule["pattern"])
+        matches = (pattern.search(source) if source else None for source in sources)
+        values = [(match and match[pattern.groups]) or "" for match in matches]
+        if not any(values):
+            example = next(filter(None, sources), "")
+            cause = f"`derive.{name}` matches no sentence: '{rule['from']}' looks like '{example}'"
+            raise InputError(cause, "Correct its `pattern`.")
+        tally[f"sentences without '{name}': its pattern does not match"] += values.count("")
+        sentences = [
+            dataclasses.replace(sentence, attributes={**sentence.attributes, name: value})
+            for sentence, value in zip(sentences, values, strict=True)
+        ]
+    return list(sentences)
 
 
 def value_counts(values: Iterable[str | None]) -> Counter[str]:

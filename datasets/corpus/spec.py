@@ -65,14 +65,18 @@ class TreebankSpec:
     vectors: str | None = None
     expected: dict[str, int] = field(default_factory=dict)
     """The sentences that a group, a part of a given split or `all` should have."""
+    derive: dict[str, dict[str, str]] = field(default_factory=dict)
+    """New attributes, each the part of the comment `from` that its `pattern` captures."""
+    test_treebanks: tuple[str, ...] = ()
+    """Other treebanks of the study, on whose test sets this one's models are scored too."""
 
     def __post_init__(self) -> None:
-        given = [self.train, self.dev, self.test]
-        require(all(given) or not any(given), "train", "goes with dev and test: give all three")
-        sources = sum(map(bool, (self.files, self.train, self.generated)))
+        require(bool(self.test or not self.train), "train", "goes with `test`: give that too")
+        require(bool(self.train or not self.dev), "dev", "goes with `train`: give that too")
+        sources = sum(map(bool, (self.files, self.test, self.generated)))
         rule = "is needed, or train, dev and test, or generated, or a catalog name: exactly one"
         require(sources == 1, "files", rule)
-        require(not (self.train and self.folds), "folds", "cannot go with a given split")
+        require(not (self.test and self.folds), "folds", "cannot go with a given split")
         require(self.folds is None or self.folds >= 2, "folds", "must be at least 2")
         require(self.min_test_sentences >= 0, "min_test_sentences", "must not be negative")
         limit = self.train_sentences
@@ -86,14 +90,33 @@ class TreebankSpec:
         require(len(values) == len(set(values)), "groups", "must not share a value")
         require(all(self.leave_out.values()), "leave_out", "needs a value for each attribute")
         require(all(n >= 0 for n in self.expected.values()), "expected", "must not be negative")
+        for name, rule in self.derive.items():
+            _check_derivation(f"derive.{name}", rule)
+        others = self.test_treebanks
+        require(len(others) == len(set(others)), "test_treebanks", "names a treebank twice")
         if self.vectors == "":  # TOML has no null, and `--set` cannot remove a key
             object.__setattr__(self, "vectors", None)
+
+    @property
+    def test_only(self) -> bool:
+        """Whether nothing is trained on it, so that it serves in others' `test_treebanks`."""
+        return bool(self.test) and not self.train
 
     @property
     def joined(self) -> dict[str, TableSpec]:
         """All tables in the order of joining, by their place among the settings."""
         chained = {f"tables.{name}": table for name, table in self.tables.items()}
         return chained | ({"table": self.table} if self.table else {})
+
+
+def _check_derivation(key: str, rule: dict[str, str]) -> None:
+    form = 'must have this form: { from = "sent_id", pattern = "^([a-z]+)-" }'
+    require(rule.keys() == {"from", "pattern"}, key, form)
+    try:
+        captures = re.compile(rule["pattern"]).groups
+    except re.error as error:
+        raise ValueError(f"{key} has a pattern that is no regular expression: {error}") from None
+    require(captures <= 1, key, "may capture one part only: write other parentheses as (?:...)")
 
 
 def label_form(label: str) -> str:

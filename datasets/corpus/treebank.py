@@ -1,6 +1,7 @@
 """A treebank as a study names it: read, labelled and ready to split."""
 
 import dataclasses
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +14,7 @@ from ..readers.formats import read_sentences
 from ..sentence import Sentence, Tally, TreeKind
 from ..text import file_checksums
 from ..units import SplitBy, widest_unit
-from .attributes import Join
+from .attributes import Join, with_derived
 from .groups import label_sentences
 from .locations import Locations
 from .spec import ALL, PARTS, Parts, TreebankSpec
@@ -31,7 +32,10 @@ class Treebank:
     groups: tuple[str, ...]
     split_by: SplitBy
     given: Parts | None
-    """The same sentences by part, where the study gives the split."""
+    """The same sentences by part, where the study gives the split.
+
+    Train and dev are empty in a treebank that has only a test set.
+    """
     tally: Tally
     sha256: dict[str, str] = field(default_factory=dict)
     """Of each file that was read, by its name."""
@@ -93,27 +97,49 @@ def load_treebank(
 def labelled_treebank(
     name: str, spec: TreebankSpec, pairs: Read, joins: Sequence[Join], tally: Tally
 ) -> Treebank:
-    labelled, names = label_sentences([s for _, s in pairs], spec, None, tally, joins)
+    derived = with_derived([sentence for _, sentence in pairs], spec, tally)
+    labelled, names = label_sentences(derived, spec, None, tally, joins)
     kept = [(part, s) for (part, _), s in zip(pairs, labelled, strict=True) if s is not None]
 
     split_by = spec.split_by or widest_unit(sentence for _, sentence in kept)
-    if not spec.train and split_by != "sentence":
+    if not spec.test and split_by != "sentence":
         known = [(part, s) for part, s in kept if getattr(s, split_by) is not None]
         if not known:
             cause = f"cannot split by {split_by}: no sentence has one"
             raise InputError(cause, f"Name its attribute with `{split_by}`.")
         tally[f"sentences left out: no {split_by} to split by"] += len(kept) - len(known)
         kept = known
-    given = {part: [s for p, s in kept if p == part] for part in PARTS} if spec.train else None
-    for part, sentences in (given or {}).items():
-        if not sentences:
-            raise InputError(f"the {part} files hold no usable sentence", "Check the files.")
+    given = _given_parts(kept, spec, tally) if spec.test else None
     treebank = Treebank(name, spec, [s for _, s in kept], names, split_by, given, +tally)
     for key in spec.expected:
         if key not in (sizes := treebank.sizes()):
             cause = f"`expected` names '{key}', which is no group and no part of a given split"
             raise InputError(cause, suggestion(key, sizes))
     return treebank
+
+
+def _given_parts(kept: Read, spec: TreebankSpec, tally: Tally) -> Parts:
+    """Without dev files, the end of the training files serves as dev data."""
+    given = {part: [sentence for own, sentence in kept if own == part] for part in PARTS}
+    for part, sentences in given.items():
+        if getattr(spec, part) and not sentences:
+            raise InputError(f"the {part} files hold no usable sentence", "Check the files.")
+    if spec.train and not spec.dev:
+        given["train"], given["dev"] = _with_dev_held_out(given["train"])
+        tally["training sentences held out as dev data: no dev files"] += len(given["dev"])
+    return given
+
+
+def _with_dev_held_out(train: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """Train and dev data: dev is the last tenth of each group's sentences."""
+    held_out: set[int] = set()
+    for group in {sentence.group for sentence in train}:
+        places = [place for place, sentence in enumerate(train) if sentence.group == group]
+        held_out.update(places[-math.ceil(len(places) / 10) :])
+    if len(held_out) == len(train):
+        raise InputError("too few training sentences to hold out dev data", "Name `dev` files.")
+    kept = [sentence for place, sentence in enumerate(train) if place not in held_out]
+    return kept, [train[place] for place in sorted(held_out)]
 
 
 def _find(locations: Locations) -> tuple[dict[str, list[Path]], dict[str, Path]]:

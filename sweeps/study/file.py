@@ -19,7 +19,7 @@ from ...parsers.own.spec import ArchitectureSpec
 from ...stats.inference.questions import QUESTIONS, Question
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
-_SOURCES = {"files", "train", "generated"}
+_SOURCES = {"files", "train", "test", "generated"}
 _SHARED_BY_TREEBANKS = ("folds", "split_by", "folder")
 
 
