@@ -17,6 +17,10 @@ class SplitProfile(TypedDict):
     balance: str
     data_seed: int
     fold: NotRequired[int]
+    data_repeat: NotRequired[int]
+    data_half: NotRequired[int]
+    train_sentences: NotRequired[int]
+    """Where it is an axis of the grid."""
     train: dict[str, SetSizes]
     dev: dict[str, SetSizes]
     test: dict[str, SetSizes]
@@ -48,6 +52,10 @@ class TreebankProfile(TypedDict):
     shapes: dict[str, dict[str, dict[str, dict[str, int]]]]
     """Histograms by balance method (or `raw`), group and measure."""
     splits: list[SplitProfile]
+    train_on: NotRequired[Sequence[str]]
+    """The sets that models were trained on. The first release did not record them."""
+    unit_words: NotRequired[dict[str, list[int]]]
+    """By group (or `all`): the words of each unit that is tested, for forecasts of power."""
     expected: NotRequired[dict[str, dict[str, int]]]
     vectors: NotRequired[dict[str, str]]
     tags: NotRequired[int]

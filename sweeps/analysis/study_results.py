@@ -12,6 +12,7 @@ from ...infra.store.contents import Store
 from ...infra.store.records import TrialRecord
 from ...stats.inference.questions import QUESTIONS
 from ..plan.axes import shown
+from ..plan.comparison import Comparison, Design
 from ..plan.completion import Status, status_of
 from ..plan.plan import Plan
 from ..plan.results import Point, Result, planned_points, read_results, real
@@ -33,6 +34,15 @@ class StudyResults:
     """Of the finished trainings, by key."""
     systems: dict[str, dict[str, str]] = field(default_factory=dict)
     """In place of trials: the SHA-256 of each system's prediction files."""
+    design: Design = "split"
+    repeats: int = 1
+    margin: float | None = None
+    """The smallest difference that matters, in points."""
+    metric: Sequence[str] = ()
+    """What the findings rest on. A task that has none of these uses its own."""
+    comparison: Comparison = field(default_factory=Comparison)
+    dev: Sequence[Result] = ()
+    """On dev data, where the study tunes an axis."""
 
     @functools.cached_property
     def real(self) -> list[Result]:
@@ -71,6 +81,12 @@ def read_study_results(plan: Plan, store: Store) -> StudyResults:
         left_out=plan.left_out,
         trials=plan.trials,
         records={key: record for key, record in records.items() if record},
+        design=plan.design,
+        repeats=plan.repeats,
+        margin=plan.margin,
+        metric=plan.metric,
+        comparison=plan.comparison,
+        dev=read_results(plan, store, "dev"),
     )
 
 

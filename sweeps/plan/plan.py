@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 
 from ...datasets.sampling.records import TreebankProfile
 from ...infra.errors import InputError
+from ...infra.settings import build
 from ...infra.store.contents import PLAN, Store
 from ...stats.inference.questions import QUESTIONS
+from .comparison import Comparison, Design
 from .trial import Trial
 
 
@@ -22,6 +24,13 @@ class Plan:
     questions: Sequence[str] = QUESTIONS
     keep: str = "all"
     register: bool = False
+    design: Design = "split"
+    repeats: int = 1
+    margin: float | None = None
+    """The smallest difference that matters, in points."""
+    metric: Sequence[str] = ()
+    """What the findings rest on. A task that has none of these uses its own."""
+    comparison: Comparison = field(default_factory=Comparison)
 
     def distinct_trials(self) -> list[Trial]:
         """One per key, with the axes of its first point and the evaluations of all."""
@@ -41,4 +50,7 @@ class Plan:
         if values is None:
             remedy = "Run the study again with this --out; finished trials are kept."
             raise InputError("the plan is missing or damaged", remedy, store.location)
-        return cls(**values | {"trials": list(map(Trial.from_json, values["trials"]))})
+        values["trials"] = list(map(Trial.from_json, values["trials"]))
+        values["comparison"] = build(Comparison, values.get("comparison", {}))
+        values["metric"] = tuple(values.get("metric", ()))
+        return cls(**values)

@@ -21,6 +21,7 @@ from ..tasks.kinds import TASKS
 from ..tasks.scorer import Counts, pooled
 from .axes import Axes, Cell, Role, role_of, without
 from .plan import Plan
+from .trial import Part
 
 USUAL: Axes = {"preset": "pen", "tags": "own", "functions": False, "punctuation": True}
 """Where a report shows one setting of several, it prefers these."""
@@ -76,6 +77,7 @@ def planned_points(plan: Plan) -> list[Point]:
         without(trial.axes | evaluation.axes, ["fold"]): (trial.kind, evaluation.decoding)
         for trial in plan.trials
         for evaluation in trial.evaluations
+        if evaluation.part == "test"
     }
     return [
         Point(dict(cell), kind, decoding_axes=tuple(decoding or ()))
@@ -83,15 +85,16 @@ def planned_points(plan: Plan) -> list[Point]:
     ]
 
 
-def read_results(plan: Plan, store: Store) -> list[Result]:
+def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
     """In the plan's order. A cross-validated result appears once all its folds are done."""
     units = functools.cache(lambda test: units_of(unpack(store.get_data(test))))
     folds: defaultdict[Cell, list[Result | None]] = defaultdict(list)
     for trial in plan.trials:
         folder = store.trial(trial.key)
-        for evaluation in trial.evaluations:
+        wanted = [evaluation for evaluation in trial.evaluations if evaluation.part == part]
+        records = folder.evaluations(e.key for e in wanted) if wanted else []
+        for evaluation, record in zip(wanted, records, strict=True):
             cell = without(trial.axes | evaluation.axes, ["fold"])
-            record = folder.evaluation(evaluation.key)
             folds[cell].append(
                 None
                 if record is None

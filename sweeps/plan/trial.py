@@ -2,13 +2,15 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ...datasets.sentence import TreeKind
 from ...infra.store.records import TrainingInputs
 from ...parsers.own.stored import StoredArchitecture
 from ...parsers.registry import ARCHITECTURES, Architecture
 from .axes import Axes, name_parts
+
+Part = Literal["test", "dev"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Evaluation:
     """The digest of the test data."""
     decoding: dict[str, Any] | None
     scoring: dict[str, Any]
+    part: Part = "test"
+    """Dev data is scored only to choose the values of tuned axes."""
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ CONSTITUENCY = _Constituency(
     always_shown=("tags", "preset", "functions"),
     format=lambda sentence: format_tree(sentence) + "\n",
     suffix=".mrg",
+    testable=("f1", "precision", "recall"),
     has_function_labels=True,
     usual_thresholds=(5, 20),
 )

@@ -37,6 +37,7 @@ DEPENDENCY = _Dependency(
     always_shown=(),
     format=format_conll,
     suffix=".conllu",
+    testable=("uas", "las", "las_universal", "clas", "upos"),
     has_function_labels=False,
     usual_thresholds=(0, 1),
 )

@@ -14,6 +14,8 @@ from .scorer import Scorer
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Scorer, ABC):
+    testable: tuple[str, ...]
+    """The names that `fractions` can give, and so a study's `metric` can choose."""
     has_function_labels: bool
     """Whether a model can be trained with or without them, under the treebank's `trees`."""
     usual_thresholds: tuple[int, ...]
