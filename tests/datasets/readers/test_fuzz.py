@@ -13,7 +13,8 @@ from parsesweep.datasets.readers.vectors import read_vectors
 from parsesweep.datasets.sentence import Tally
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.errors import InputError
-from tests.datasets import test_conll, test_formats, test_tree_graphs, test_treebank, test_vectors
+from tests.datasets.corpus import test_treebank
+from tests.datasets.readers import test_conll, test_formats, test_tree_graphs, test_vectors
 
 PIECES = [
     *(b"", b"\0", b"\xff", b"\xff\xfe", b"-1", b"9" * 5000),
