@@ -1,22 +1,11 @@
-import ast
-import importlib.util
 import os
 import subprocess
 import sys
 import sysconfig
 import zipfile
 
-import pytest
-
 from tests.conftest import ROOT
-
-MAY_IMPORT = {
-    "infra": set(),
-    "datasets": {"infra"},
-    "parsers": {"infra", "datasets"},
-    "stats": {"infra", "datasets"},
-    "sweeps": {"infra", "datasets", "parsers", "stats"},
-}
+from tests.test_layout import FOLDERS
 
 
 def python(code, *options, **arguments):
@@ -24,26 +13,6 @@ def python(code, *options, **arguments):
     done = subprocess.run(command, capture_output=True, text=True, **arguments)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-def imported_names(path):
-    package = ".".join(["parsesweep", *path.relative_to(ROOT).parent.parts])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}" for alias in node.names)
-
-
-@pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_imports_run_one_way(folder):
-    forbidden = set(MAY_IMPORT) - MAY_IMPORT[folder] - {folder}
-    for path in (ROOT / folder).rglob("*.py"):
-        for name in imported_names(path):
-            first, second = [*name.split("."), ""][:2]
-            assert first not in MAY_IMPORT, f"{path} imports {name} outside the package"
-            assert first != "parsesweep" or second not in forbidden, f"{path} imports {name}"
 
 
 def test_our_datasets_folder_cannot_shadow_another_package():
@@ -82,7 +51,7 @@ def test_a_wheel_offers_what_the_checkout_does(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         names = {name for name in wheel.namelist() if "dist-info" not in name}
-    files = (path for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*") if path.is_file())
+    files = (path for folder in FOLDERS for path in (ROOT / folder).rglob("*") if path.is_file())
     ours = {path.relative_to(ROOT).as_posix() for path in files if "__pycache__" not in path.parts}
     assert names == {f"parsesweep/{name}" for name in ours | {"__init__.py", "__main__.py"}}
 
@@ -94,3 +63,4 @@ def test_a_wheel_offers_what_the_checkout_does(tmp_path):
     assert "180 to train" in done.stdout, done.stderr
     code = "import parsesweep; print(parsesweep.score.__code__.co_filename)"
     assert python(code, "-S", cwd=tmp_path, env=variables).startswith(str(tmp_path.resolve()))
+    python("from parsesweep.sweeps.plan import Trial", "-S", cwd=tmp_path, env=variables)
