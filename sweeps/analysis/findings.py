@@ -3,60 +3,24 @@
 import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from ...stats.inference.contrasts import Block, Contrast, Inference, difference, mean_of
+from ...stats.inference.contrasts import Block, Contrast, difference, mean_of
 from ...stats.inference.jackknife import jackknife_test
 from ...stats.inference.questions import (
-    ABOUT_TRAINING,
     RAW_GAP,
-    Asked,
     askable,
     common_test,
     evidence_for,
 )
-from ...stats.inference.verdicts import Answer, Evidence, answer_all
-from ..plan.axes import Cell
+from ...stats.inference.verdicts import Evidence, answer_all
 from ..plan.results import Point, Result, block_of, narrowed, pooled_over, split_by, values_of
 from ..tasks.kinds import TASKS
 from .cells import across_architectures, members_of
+from .records.findings import Finding as Finding
+from .records.findings import Scope
+from .records.findings import Topic as Topic
 
 _POOLED = ("train_on", "test_on", "seed", "data_seed", "placebo")
-
-
-@dataclass(frozen=True)
-class Topic:
-    """A question in its cell, with the scores that it needs."""
-
-    cell: Cell
-    asked: Asked
-    points: list[Point]
-
-    @property
-    def draws(self) -> int:
-        """The placebo draws that are planned for it."""
-        return max(values_of(self.points, "placebo"), default=0)
-
-
-@dataclass(frozen=True)
-class Finding:
-    topic: Topic
-    answer: Answer
-    placebos: Sequence[float]
-    units: str
-    splits: int
-    raw: Inference | None = None
-    """For a gap at equal length: the gap as it stands, uncorrected."""
-    runs: int = 0
-    """The scores that it rests on."""
-
-    @property
-    def general(self) -> bool:
-        """Two training samples give models that truly differ, whatever their labels mean."""
-        if self.topic.asked[0] == "architecture":
-            return self.answer.basis != "single runs"
-        about_training = self.topic.asked[0] in ABOUT_TRAINING
-        return not about_training or self.answer.basis in ("placebos", "splits")
 
 
 def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]:
@@ -121,7 +85,10 @@ def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
         units = own[0].units.name if own else "units"
         splits = len({block.split for _, block in basis.contrast or ()})
         runs = sum(len(block.seeds) for _, block in basis.contrast or ())
-        findings.append(Finding(topic, answer, basis.placebos, units, splits, raw, runs))
+        narrow = ("seeds", "single runs") if topic.question.about_training else ("single runs",)
+        general = topic.asked[0] == "test-gap" or answer.basis not in narrow
+        scope: Scope = "general" if general else "these models"
+        findings.append(Finding(topic, answer, basis.placebos, units, splits, raw, runs, scope))
     return findings
 
 

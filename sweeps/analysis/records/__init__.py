@@ -1,0 +1,1 @@
+"""What an analysis consists of: questions, findings, scores and notes, as plain data."""

@@ -1,0 +1,100 @@
+"""What a reader must know about a study's design or state, as data that words itself last."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from ...plan.axes import shown
+
+
+class NoteKind(Enum):
+    """Each has its sentence and its remedy, with a note's facts in braces."""
+
+    TESTS_NOTHING = (
+        "This plan tests nothing: it has no groups to compare, and no setting with two values.",
+        "Give a grid axis a second value, add an architecture, or name a `group`.",
+    )
+    NOT_ASKABLE = (
+        "`questions` or `comparison.baseline` names {question}, which this plan cannot ask.",
+        "Give it two values or groups that are run under the same other settings.",
+    )
+    NEVER_COMPARED = (
+        "{question} {a} is not compared with {b}: no two runs differ in that alone.",
+        "Run both under the same other settings.",
+    )
+    UNLIKE_SETTINGS = (
+        "{a} and {b} share no value of {axes}, so their difference includes that.",
+        "Give both the same value, or tune it.",
+    )
+    UNEQUAL_TUNING = (
+        "{a} is the best of {tried_a} setting(s) on dev and {b} of {tried_b}; luck in the seeds "
+        "favours the one with more.",
+        "Try as many for both.",
+    )
+    NO_DEV_SCORES = (
+        "There is no dev score yet to choose {axes} by, so the first value stands in.",
+        "Run the study again to go on.",
+    )
+    ONE_SEED = (
+        "With one seed, a difference in {questions} holds for these runs only.",
+        "Three or more seeds would tell it from luck in training.",
+    )
+    ONE_SAMPLE = (
+        "With one training sample per group, {questions} can speak of these models only.",
+        'Set `design = "halves"`.',
+    )
+    ONE_TRAINING_GROUP = (
+        "Models are trained on {trained} only, so a gap may be an advantage of their own group.",
+        "Train on every group, or on `generic`.",
+    )
+    FEW_UNITS = (
+        "{questions} cannot be tested: {group} has {units} test author(s) or document(s).",
+        'Merge small groups, leave them out, or set `design = "halves"`, which tests everyone.',
+    )
+    FEW_PLACEBOS = (
+        "{draws} placebo draws cannot reach significance among {questions} question(s): "
+        "{needed} would.",
+        "Fewer `questions` need fewer draws.",
+    )
+    PLACEBOS_STOPPED = (
+        "Placebo runs stopped after {draws} of {planned} draws: more could change no verdict.",
+        "",
+    )
+    BLIND = (
+        "The {question} that this plan can see is about {size:.1f} {metric}, more than {wanted}.",
+        "{help}",
+    )
+    SHARED_TEST_TEXT = (
+        "{names} share test text or models, and count as one in findings across treebanks.",
+        "",
+    )
+    NO_SUCH_METRIC = (
+        "These results have no {metric}, so nothing rests on it.",
+        "Choose a `metric` of {known}.",
+    )
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: NoteKind
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    treebanks: tuple[str, ...] = ()
+    """Those of which it is true; none for the whole study."""
+
+    @property
+    def text(self) -> str:
+        return self._filled(self.kind.value[0])
+
+    @property
+    def remedy(self) -> str:
+        return self._filled(self.kind.value[1])
+
+    def __str__(self) -> str:
+        names = self.treebanks
+        place = ", ".join(names) if len(names) < 5 else f"{len(names)} treebanks"
+        return f"{place + ': ' if place else ''}{self.text} {self.remedy}".strip()
+
+    def _filled(self, template: str) -> str:
+        listed = {n: ", ".join(map(shown, v)) for n, v in self.facts.items() if type(v) is tuple}
+        return template.format_map({**self.facts, **listed})
