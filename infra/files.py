@@ -3,11 +3,14 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+_PARTIAL = re.compile(r"\..+\.[0-9a-f]{32}", re.DOTALL)
 
 
 @contextlib.contextmanager
@@ -27,9 +30,19 @@ def replacing(path: Path) -> Iterator[Path]:
         else:
             partial.replace(path)
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+        remove_path(partial)
+
+
+def is_partial(name: str) -> bool:
+    """Whether `replacing` made this name. A killed process leaves such files behind."""
+    return _PARTIAL.fullmatch(name) is not None
+
+
+def remove_path(path: Path) -> None:
+    """A file, a link or a whole folder, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 
 import psutil
 
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
 
 @contextlib.contextmanager
 def environment(values: Mapping[str, str]) -> Iterator[None]:
@@ -31,31 +33,37 @@ def end_processes(processes: set[psutil.Process]) -> None:
 
 
 @contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """A second Ctrl-C must not leave half of Ray running."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+def keeping_signal_handlers() -> Iterator[list[int]]:
+    """Undoes what the block does to the signals that end a process, and yields those signals.
+
+    There are none beside the main thread, which alone may set handlers.
+    """
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [signal.SIGINT, *_ENDINGS] if is_main else []
+    handlers = {number: signal.getsignal(number) for number in numbers}
     try:
-        yield
+        yield numbers
     finally:
-        signal.signal(signal.SIGINT, handler)
+        for number, handler in handlers.items():
+            if handler is not None:  # None is one that was not set from Python
+                signal.signal(number, handler)
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """A second Ctrl-C or SIGTERM must not leave half of Ray running."""
+    with keeping_signal_handlers() as numbers:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
+        yield
 
 
 @contextlib.contextmanager
 def terminable() -> Iterator[None]:
     """SIGTERM and a closed terminal clean up as Ctrl-C does."""
-    if threading.current_thread() is not threading.main_thread():
+    with keeping_signal_handlers() as numbers:
+        for number in numbers:
+            # Not under nohup, nor where the caller has its own handler.
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
         yield
-        return
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    handlers = {number: signal.getsignal(number) for number in numbers}
-    for number, handler in handlers.items():
-        if handler == signal.SIG_DFL:  # not under nohup, nor where the caller has its own
-            signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

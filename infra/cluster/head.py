@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..quiet import forbid_outside_contact
 from ..serving import LOOPBACK, check_port, serve
+from .machine import usable_cpus, usable_memory
 from .session import stand_in_home
 
 _RAY = (sys.executable, "-m", "ray.scripts.scripts")
@@ -39,6 +40,7 @@ def serve_head(
     command += [f"--node-ip-address={listen or LOOPBACK}", f"--port={port}"]
     command += [f"--dashboard-host={LOOPBACK}", f"--dashboard-port={jobs_port}"]
     command += ["--dashboard-agent-listen-port=0", "--disable-usage-stats"]
-    command += [] if cpus is None else [f"--num-cpus={cpus}"]
+    command += [f"--num-cpus={usable_cpus() if cpus is None else cpus}"]
+    command += [f"--memory={usable_memory()}"]
     with stand_in_home() as home:
         return serve([*command, f"--temp-dir={home['HOME']}"], environment | home)

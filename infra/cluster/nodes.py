@@ -1,7 +1,9 @@
 """Checks, before any trial, that a cluster can do the work and keep it."""
 
 import uuid
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 from ..errors import InputError, Stopped, is_disk_full
 from ..provenance import provenance
@@ -13,6 +15,9 @@ UNREACHABLE_REMEDY = (
     "gs:// URI with credentials on every node."
 )
 _ANSWER_SECONDS = 120
+_LEAST_SHARE = 0.01
+
+T = TypeVar("T")
 
 
 def check_not_stranded(store: Store) -> None:
@@ -23,25 +28,35 @@ def check_not_stranded(store: Store) -> None:
 
 def check_nodes(store: Store) -> None:
     """Those that are up and can train. One that joins later is checked by its first trial."""
+    asked = store.location, store.identity(), provenance()["code"]
+    for host, fault in ask_nodes("CPU", fault_of_this_node, *asked):
+        if fault:
+            raise InputError(f"node {host} {fault[0]}", fault[1])
+
+
+def ask_nodes(resource: str, question: Callable[..., T], *arguments: Any) -> list[tuple[str, T]]:
+    """Calls `question` on each node that has a "CPU" or a "GPU"; gives the hosts and answers."""
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
 
-    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
-    probe = ray.remote(num_cpus=0, max_retries=0)(fault_of_this_node)
-    asked = store.location, store.identity(), provenance()["code"]
-    answers = [
-        probe.options(scheduling_strategy=OnNode(node["NodeID"], soft=False)).remote(*asked)
+    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get(resource)]
+    share = _LEAST_SHARE if resource == "GPU" else 0
+    probe = ray.remote(num_cpus=0, num_gpus=share, max_retries=0)(question)
+    pending = [
+        probe.options(scheduling_strategy=OnNode(node["NodeID"], soft=False)).remote(*arguments)
         for node in nodes
     ]
-    for node, answer in zip(nodes, answers, strict=True):
+    answers = []
+    for node, answer in zip(nodes, pending, strict=True):
+        host = node["NodeManagerHostname"]
         try:
-            fault = ray.get(answer, timeout=_ANSWER_SECONDS)
+            answers.append((host, ray.get(answer, timeout=_ANSWER_SECONDS)))
         except ray.exceptions.RayTaskError as error:
-            fault = f"cannot run parsesweep ({error.cause})", "Install it on every node."
+            cause = f"node {host} cannot run parsesweep ({error.cause})"
+            raise InputError(cause, "Install it on every node.") from None
         except ray.exceptions.RayError:  # it has just left, or is slow: no fault of the study
             continue
-        if fault:
-            raise InputError(f"node {node['NodeManagerHostname']} {fault[0]}", fault[1])
+    return answers
 
 
 def fault_of_this_node(location: str, identity: str, code: str) -> tuple[str, str] | None:

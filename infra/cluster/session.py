@@ -13,19 +13,29 @@ from typing import Any
 
 import psutil
 
-from ..errors import InputError
-from ..processes import end_processes, environment, uninterrupted
+from ..errors import InputError, Stopped
+from ..processes import end_processes, environment, keeping_signal_handlers, uninterrupted
 from ..quiet import forbid_outside_contact
+from .machine import usable_cpus, usable_memory
 
 _REAL_HOME = "PARSESWEEP_REAL_HOME"
 # Ray's sockets lie deep in its folder, and a socket's path may have about 100 characters.
 _LONGEST_TEMPORARY_PATH = 20
 _QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.CRITICAL}
+# Ray gives each part of a start 30 s, and only some of those limits can be raised.
+_STARTS = 3
+_PATIENCE = {"RAY_gcs_server_port_wait_time_s": "120"}
+_OBJECT_STORE_BYTES = 2**28  # small, as data goes through the store
+_BYTES_BESIDE_TRIALS = 2**30  # Ray's own processes and the driver
 
 
 def cluster_address(address: str | None) -> str | None:
     """The cluster to join, or None for a local Ray. A Ray job finds its own in RAY_ADDRESS."""
     address = address or os.environ.get("RAY_ADDRESS")
+    if address and "://" in address:
+        cause = f"a sweep cannot join Ray through a {address.partition('://')[0]}:// address"
+        remedy = "Send it to the cluster with `ray job submit`, or give the head's HOST:PORT."
+        raise InputError(cause, remedy)
     return None if address in (None, "", "local") else address
 
 
@@ -42,14 +52,16 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[None]:
             yield
     else:
         try:
-            ray.init(address, **_QUIET)
+            with keeping_signal_handlers():  # Ray's own would abort on SIGTERM
+                ray.init(address, **_QUIET)
         except (ConnectionError, ValueError, RuntimeError) as error:
             cause = f"cannot join the Ray cluster at {address} ({error})"
             raise InputError(cause, "Give the head's HOST:PORT, or none to run locally.") from None
         try:
             yield
         finally:
-            ray.shutdown()
+            with uninterrupted():
+                ray.shutdown()
 
 
 def restore_home() -> None:
@@ -84,19 +96,52 @@ def stand_in_home() -> Iterator[dict[str, str]]:
 
 @contextlib.contextmanager
 def _local_ray(cpus: int | None) -> Iterator[None]:
+    for _ in range(_STARTS):
+        with (
+            stand_in_home() as starting,
+            environment({"RAY_AUTH_TOKEN": _token()}),
+            _leaving_no_ray(),
+        ):
+            try:
+                _start(cpus, starting)
+            except Exception as error:  # Ray's time-outs have no class of their own
+                cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+                continue
+            yield
+            return
+    raise Stopped(
+        f"Ray did not start in {_STARTS} tries ({cause}). If the machine is busy, run again when "
+        "it is quieter; what is finished is kept."
+    )
+
+
+def _start(cpus: int | None, variables: dict[str, str]) -> None:
+    import ray
+
+    memory = max(usable_memory() - _BYTES_BESIDE_TRIALS, _OBJECT_STORE_BYTES)
+    with environment(_PATIENCE | variables), keeping_signal_handlers():
+        ray.init(
+            "local",
+            num_cpus=usable_cpus() if cpus is None else cpus,
+            object_store_memory=_OBJECT_STORE_BYTES,
+            include_dashboard=False,
+            _memory=memory,
+            _temp_dir=variables["HOME"],
+            **_QUIET,
+        )
+
+
+@contextlib.contextmanager
+def _leaving_no_ray() -> Iterator[None]:
     import ray
 
     others = set(psutil.Process().children(recursive=True))
-    with stand_in_home() as starting, environment({"RAY_AUTH_TOKEN": _token()}):
-        try:
-            with environment(starting):
-                home = starting["HOME"]
-                ray.init("local", num_cpus=cpus, include_dashboard=False, _temp_dir=home, **_QUIET)
-            yield
-        finally:
-            with uninterrupted():
-                started = set(psutil.Process().children(recursive=True)) - others
-                try:
-                    ray.shutdown()
-                finally:
-                    end_processes(started | set(psutil.Process().children(recursive=True)) - others)
+    try:
+        yield
+    finally:
+        with uninterrupted():
+            started = set(psutil.Process().children(recursive=True)) - others
+            try:
+                ray.shutdown()
+            finally:
+                end_processes(started | set(psutil.Process().children(recursive=True)) - others)

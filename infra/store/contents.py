@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ..digests import digest
 from ..errors import InputError
-from ..files import parse_json
+from ..files import is_partial, parse_json, remove_path
 from .locks import held
 from .places import Folder, Place, place_at
 from .records import EvaluationRecord, FailureRecord, TrialRecord
@@ -26,6 +26,7 @@ from .records import EvaluationRecord, FailureRecord, TrialRecord
 STORE_FORMAT = 1
 PLAN = "plan.json"
 _MARKER = "store.json"
+_OWN_FOLDERS = ("data", "trials", "report", "mlartifacts")
 _REQUESTS_AT_ONCE = 16
 
 T = TypeVar("T")
@@ -85,6 +86,13 @@ class Store:
                 self.put_json(_MARKER, {"format": STORE_FORMAT, "id": uuid.uuid4().hex})
             self.identity()
             yield
+
+    def clear_partial_files(self) -> None:
+        """Those that a killed run left half written. Only for the driver, before its trials."""
+        below = (path for name in _OWN_FOLDERS for path in (self.root / name).rglob(".*"))
+        for path in [*self.root.glob(".*"), *below]:
+            if is_partial(path.name):
+                remove_path(path)
 
     def get_json(self, name: str) -> Any:
         """None for a file that is missing or cut short."""

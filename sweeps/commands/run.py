@@ -6,18 +6,20 @@ from pathlib import Path
 
 from rich.console import Console
 
-from ...infra.cluster.nodes import check_nodes, check_not_stranded
+from ...infra.cluster.nodes import check_not_stranded
 from ...infra.cluster.session import cluster_address, ray_session, restore_home
 from ...infra.errors import InputError
 from ...infra.processes import terminable
-from ...infra.store.contents import Store
+from ...infra.store.contents import PLAN, Store
+from ..execution.devices import earlier_devices, mixed_devices
 from ..execution.mirror import Mirror
+from ..execution.preflight import checked_resources
 from ..execution.progress import SweepProgress
 from ..execution.pruning import Pruner
 from ..execution.reruns import baseline_store, dated_store
 from ..execution.runner import Listener, run_trials
-from ..execution.scheduling import request_of
 from ..plan.completion import Status, missing_trials
+from ..plan.plan import Plan
 from ..plan.trial import Trial
 from ..report.build import Report, write_store_report
 from ..study.file import Resources, StudyFile, load_study
@@ -52,6 +54,7 @@ def run(
     With `fresh`, all is trained again in a dated place below `out`.
     """
     restore_home()
+    cluster_address(address)  # a wrong one is refused now, not after the planning
     console = console or plain_console(quiet=True)
     source = load_study(study, overrides)
     store = output_store(source, out)
@@ -61,9 +64,13 @@ def run(
         console.print("There is no earlier run yet: this one will be the next one's baseline.")
     store = dated_store(store) if fresh else store
     with store.driving(), terminable():
+        store.clear_partial_files()
         plan = make_plan(source, store.put_data)
+        replaced = _replaced_plan(plan, store)
         plan.save(store)
         show_plan(plan, store, console, source.study.resources)
+        if replaced:
+            console.print(replaced, style="yellow")
         missing = missing_trials(plan, store)
         folders = [store.trial(trial.key) for trial in missing]
         untrained = [folder for folder in folders if not folder.has_model()]
@@ -72,13 +79,16 @@ def run(
         pruners = [Pruner(plan, store)] if plan.keep == "best" else []
         try:
             if missing:
-                _train(missing, store, source.study.resources, address, mirror, pruners, console)
+                resources = source.study.resources
+                _train(plan, missing, store, resources, address, mirror, pruners, console)
             for pruner in pruners:
                 pruner.finish()
             written = write_store_report(plan, store)
         except BaseException:
             mirror.interrupt()
             raise
+        if mixed := mixed_devices(plan, store):
+            console.print(mixed, style="yellow")
         trained = sum(store.each(lambda folder: folder.record() is not None, untrained))
         behind = mirror.finish()
         found = diff(earlier.location, store.location) if earlier else None
@@ -88,6 +98,7 @@ def run(
 
 
 def _train(
+    plan: Plan,
     trials: Sequence[Trial],
     store: Store,
     resources: Resources,
@@ -97,25 +108,33 @@ def _train(
     console: Console,
 ) -> None:
     with SweepProgress(trials, store, console) as progress, ray_session(address, resources.cpus):
-        if cluster_address(address):
-            check_nodes(store)
-        else:
-            _check_this_machine(trials, resources)
+        resources = checked_resources(trials, store, resources, address, console.print)
         mirror.start()
-        run_trials(trials, store, resources, [progress, mirror, *others], console.print)
+        try:
+            listeners = [progress, mirror, *others]
+            devices = earlier_devices(plan, store)
+            run_trials(trials, store, resources, listeners, console.print, devices)
+        except BaseException:
+            mirror.interrupt()  # before Ray's end, which a scheduler may not wait for
+            raise
 
 
-def _check_this_machine(trials: Sequence[Trial], resources: Resources) -> None:
-    """No node will ever join a local Ray, so there is nothing to wait for."""
-    import ray
-
-    has = ray.cluster_resources()
-    for trial in trials:
-        for name, amount in request_of(trial, resources, has).items():
-            if amount > (there := has.get(name.upper(), 0)):
-                cause = f"a trial asks for {amount:g} {name.upper()}(s), but Ray has {there:g}"
-                raise InputError(cause, "Change `threads` or `gpus` under [resources].")
+def _replaced_plan(plan: Plan, store: Store) -> str | None:
+    """What the user should know before this plan takes the place of the store's."""
+    earlier = store.get_json(PLAN) or {"study": plan.study, "trials": []}
+    gone = {trial["key"] for trial in earlier["trials"]} - {trial.key for trial in plan.trials}
+    if earlier["study"] == plan.study and not gone:
+        return None
+    return (
+        f"This replaces the plan and report of the study '{earlier['study']}' that were here"
+        + (f", of whose trials {len(gone)} are not in this plan" if gone else "")
+        + ". No result is deleted: run that study again to have its report back."
+    )
 
 
 def output_store(source: StudyFile, out: str | Path | None) -> Store:
-    return Store(Path("runs") / source.study.name if out is None else out)
+    name = Path(source.study.name)
+    if out is None and (name.is_absolute() or ".." in name.parts):
+        cause = f"the name '{source.study.name}' would put the output outside runs/"
+        raise InputError(cause, "Change `name`, or give --out.", source.path)
+    return Store(Path("runs") / name if out is None else out)

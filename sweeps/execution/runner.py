@@ -13,6 +13,7 @@ from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.processes import environment
 from ...infra.provenance import provenance
 from ...infra.store.contents import Store
+from ..plan.axes import Cell
 from ..plan.trial import Trial
 from ..study.file import Resources
 from .scheduling import Queue, Request
@@ -46,22 +47,34 @@ def run_trials(
     resources: Resources,
     listeners: Sequence[Listener],
     say: Callable[[str], None] = lambda message: None,
+    devices: Mapping[Cell, str] | None = None,
 ) -> None:
-    """Needs a Ray session. A trial that fails leaves its cause in the store."""
+    """Needs a Ray session. A trial that fails leaves its cause in the store.
+
+    `devices` has those on which other seeds of these trials were trained.
+    """
     import ray
     from ray import tune
 
-    queue, identity = Queue(trials, resources), store.identity()
+    queue, identity = Queue(trials, resources, devices), store.identity()
+
+    def offered() -> dict[str, float]:
+        """With the memory of the largest node that trains, as a trial has only one node's."""
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        totals = {name: sum(node.get(name, 0) for node in nodes) for name in ("CPU", "GPU")}
+        memory = max((node.get("memory", 0) for node in nodes if node.get("CPU")), default=0)
+        return totals | {"memory": memory}
 
     def jobs() -> Iterator[dict[str, Any]]:
         for _ in trials:
-            trial, request = queue.take(ray.cluster_resources())
+            trial, request = queue.take(offered())
             yield {
                 "key": trial.key,
                 # As text, so that Tune does not search the settings for things to resolve.
                 "trial": json.dumps(dataclasses.asdict(trial)),
                 "store": store.location,
                 "request": request,
+                "needs_gpu": resources.gpus == "always",
                 "identity": identity,
                 "code": provenance()["code"],
                 "checkpoint_seconds": resources.checkpoint_seconds,

@@ -1,19 +1,37 @@
 """What each trial asks of the cluster, and in which order trials are offered to it."""
 
+import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 
-from ..plan.estimate import seconds_of
+from ..plan.axes import Cell
+from ..plan.estimate import bytes_of, seconds_of
 from ..plan.trial import Trial
 from ..study.file import Resources
+from .devices import cell_of
 
 Request = dict[str, float]
 
+_GIGABYTE = 2**30
+_BYTES_OF_LIBRARIES = 500 * 2**20
+_BYTES_PER_TRAINING_WORD = 1000
+_COPIES_OF_A_MODEL = 8  # with gradients, Adam's moments, the best epoch and a checkpoint
+_LONGEST_SECONDS_BESIDE_A_GPU = 900
+
 
 def request_of(trial: Trial, resources: Resources, cluster: Mapping[str, float]) -> Request:
+    """A trial that may need more than the cluster's `memory` asks for all, and so runs alone."""
     wanted = resources.gpus == "always" or (resources.gpus == "auto" and cluster.get("GPU", 0) > 0)
     share = resources.gpu_share if wanted and trial.architecture.uses_gpu else 0
-    return {"cpu": resources.threads, "gpu": share}
+    memory = min(memory_of(trial), int(cluster.get("memory", 0)))
+    return {"cpu": resources.threads, "gpu": share} | ({"memory": memory} if memory else {})
+
+
+def memory_of(trial: Trial) -> int:
+    """Roughly, in bytes. In whole gigabytes, as Tune reuses a worker only for an equal request."""
+    needed = _BYTES_OF_LIBRARIES + _BYTES_PER_TRAINING_WORD * trial.words
+    needed += int(_COPIES_OF_A_MODEL * (bytes_of(trial) or 0))
+    return math.ceil(needed / _GIGABYTE) * _GIGABYTE
 
 
 def _length(trial: Trial) -> float:
@@ -22,23 +40,62 @@ def _length(trial: Trial) -> float:
 
 
 class Queue:
-    """Longest first. Trials that wait for a GPU never keep the others from idle CPUs."""
+    """Longest first. Trials that wait for a GPU never keep the others from idle CPUs.
 
-    def __init__(self, trials: Sequence[Trial], resources: Resources) -> None:
+    Under `gpus = "auto"`, cores that the GPUs leave idle take short networks, a whole cell at a
+    time. A cell stays on the device that `devices` gives it.
+    """
+
+    def __init__(
+        self,
+        trials: Sequence[Trial],
+        resources: Resources,
+        devices: Mapping[Cell, str] | None = None,
+    ) -> None:
         self._resources = resources
-        ordered = sorted(trials, key=_length, reverse=True)
-        self._lines = [
-            deque(trial for trial in ordered if trial.architecture.uses_gpu == uses_gpu)
-            for uses_gpu in (True, False)
-        ]
+        self._devices = dict(devices or {}) if resources.gpus == "auto" else {}
+        self._for_gpu: deque[Trial] = deque()
+        self._for_cpu: deque[Trial] = deque()
+        for trial in sorted(trials, key=_length, reverse=True):
+            (self._for_cpu if self._is_for_cpu(trial) else self._for_gpu).append(trial)
+        self._given_a_gpu = 0
         self.waiting: dict[str, Request] = {}
         """Offered and not yet started, by key."""
 
     def take(self, cluster: Mapping[str, float]) -> tuple[Trial, Request]:
-        def rank(line: deque[Trial]) -> tuple[int, float]:
-            request = request_of(line[0], self._resources, cluster)
-            return list(self.waiting.values()).count(request), -_length(line[0])
+        if not self._for_cpu and self._has_idle_cores(cluster):
+            self._move_a_cell_to_cpus()
 
-        trial = min(filter(None, self._lines), key=rank).popleft()
-        self.waiting[trial.key] = request_of(trial, self._resources, cluster)
-        return trial, self.waiting[trial.key]
+        def rank(line: deque[Trial]) -> tuple[int, float]:
+            share = self._request(line[0], cluster)["gpu"]
+            return sum(other["gpu"] == share for other in self.waiting.values()), -_length(line[0])
+
+        trial = min(filter(None, (self._for_gpu, self._for_cpu)), key=rank).popleft()
+        request = self.waiting[trial.key] = self._request(trial, cluster)
+        if request["gpu"]:
+            self._devices[cell_of(trial)] = "cuda"
+            self._given_a_gpu += 1
+        return trial, request
+
+    def _is_for_cpu(self, trial: Trial) -> bool:
+        return not trial.architecture.uses_gpu or self._devices.get(cell_of(trial)) == "cpu"
+
+    def _request(self, trial: Trial, cluster: Mapping[str, float]) -> Request:
+        request = request_of(trial, self._resources, cluster)
+        return request | {"gpu": 0} if self._is_for_cpu(trial) else request
+
+    def _has_idle_cores(self, cluster: Mapping[str, float]) -> bool:
+        """Whether the GPUs have their fill, and there are more cores than that takes."""
+        asked = self._resources
+        if asked.gpus != "auto" or not asked.gpu_share or not cluster.get("GPU"):
+            return False
+        on_gpus = cluster["GPU"] * int(1 / asked.gpu_share)
+        return self._given_a_gpu >= on_gpus and cluster.get("CPU", 0) // asked.threads > on_gpus
+
+    def _move_a_cell_to_cpus(self) -> None:
+        free = (trial for trial in reversed(self._for_gpu) if cell_of(trial) not in self._devices)
+        shortest = next(free, None)
+        if shortest and _length(shortest) <= _LONGEST_SECONDS_BESIDE_A_GPU:
+            self._devices[cell_of(shortest)] = "cpu"
+            self._for_cpu.extend(filter(self._is_for_cpu, self._for_gpu))
+            self._for_gpu = deque(trial for trial in self._for_gpu if not self._is_for_cpu(trial))

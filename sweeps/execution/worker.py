@@ -10,14 +10,17 @@ from ...infra.cluster.nodes import UNREACHABLE_REMEDY, fault_of_this_node
 from ...infra.cluster.session import restore_home
 from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.store.contents import Store
+from ...parsers.devices import device_fault
 from ..plan.trial import Trial
+
+GPU_REMEDY = 'Mend its driver or torch, or set `gpus = "auto"` under [resources].'
 
 
 def device_of_this_worker() -> str:
-    """Ray shows its GPUs to every trial; only those that it granted count."""
+    """Ray shows its GPUs to every trial; only those count that it granted and that work."""
     import ray
 
-    return "cuda" if ray.get_gpu_ids() else "cpu"
+    return "cuda" if ray.get_gpu_ids() and not device_fault("cuda") else "cpu"
 
 
 def trainable(config: dict[str, Any]) -> None:
@@ -32,7 +35,10 @@ def trainable(config: dict[str, Any]) -> None:
 
     trial, store = Trial.from_json(json.loads(config["trial"])), Store(config["store"])
     device, threads = device_of_this_worker(), config["request"]["cpu"]
-    if fault := fault_of_this_node(config["store"], config["identity"], config["code"]):
+    fault = fault_of_this_node(config["store"], config["identity"], config["code"])
+    if config["request"]["gpu"] and config.get("needs_gpu") and device == "cpu":
+        fault = fault or (f"has a GPU that torch cannot use ({device_fault('cuda')})", GPU_REMEDY)
+    if fault:
         tune.report({"fatal": f"Node {socket.gethostname()} {fault[0]}. {fault[1]}"})
         return
     try:

@@ -156,16 +156,17 @@ def test_a_request_that_no_node_can_meet_ends_with_a_message(cluster, tmp_path):
     assert "No node has offered 2 CPU(s)" in run(tmp_path, *command, code=1)
 
 
-def test_declared_gpus_go_to_the_networks_and_not_to_the_grammar(cluster, tmp_path):
+def test_declared_gpus_go_to_the_networks_only_if_torch_can_use_them(cluster, tmp_path):
     changes = ["--set=resources.gpus=auto", "--set=grid.architecture=[transition,pcfgla]"]
     command = cluster.run(
         write_study(tmp_path, SMALL), tmp_path / "out", *changes, "--set=grid.seed=1"
     )
     real = torch.cuda.is_available()
-    log = run(tmp_path, *command, code=0 if real else 1)
+    log = run(tmp_path, *command)
     network, grammar = records_in(tmp_path / "out")
     assert grammar["provenance"]["device"] == "cpu"
-    assert network["provenance"]["device"] == "cuda" if real else "cuda" in log.lower()
+    assert network["provenance"]["device"] == ("cuda" if real else "cpu")
+    assert ("Torch cannot use the GPU" in log) != real
 
 
 def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_anything(
