@@ -1,0 +1,1 @@
+"""Hugging Face encoders, and the files that keep their vectors."""
