@@ -24,6 +24,8 @@ class Parses:
     """One per input sentence, in order: the input with the predicted tree."""
     tally: Tally = field(default_factory=Tally)
     """Fallbacks and unparsed sentences."""
+    tagged: bool = False
+    """Whether a dependency parser has put its own tags in place of the input's."""
 
 
 class Parser(Protocol):

@@ -89,7 +89,8 @@ def _evaluate(trial: Trial, store: Store, model: Model) -> None:
             "tally": dict(parsed[name].tally),
             "breakdown": scorer.breakdown(*compared),
         }
-        folder.finish_evaluation(evaluation.key, record, scorer.count(*compared))
+        counts = scorer.count_parses(gold, parsed[name], scoring, model.preprocessing.trees)
+        folder.finish_evaluation(evaluation.key, record, counts)
 
 
 def _require_a_tree(parses: Parses, architecture: Architecture) -> None:

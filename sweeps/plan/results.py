@@ -21,6 +21,7 @@ from ..tasks.kinds import TASKS
 from ..tasks.scorer import Counts, pooled
 from .axes import Axes, Cell, Role, role_of, without
 from .plan import Plan
+from .tags import reads_gold_tags
 from .trial import Part
 
 USUAL: Axes = {"preset": "pen", "tags": "own", "functions": False, "punctuation": True}
@@ -35,6 +36,8 @@ class Point:
     kind: TreeKind
     decoding_axes: tuple[str, ...] = field(default=(), kw_only=True)
     """The names of its parser's choices after training."""
+    gold_tags: bool = field(default=False, kw_only=True)
+    """Whether its parser was given the test set's gold tags."""
 
     def axes_with(self, *roles: Role) -> tuple[str, ...]:
         """Those of its axes that play one of these roles."""
@@ -74,14 +77,19 @@ P = TypeVar("P", bound=Point)
 
 def planned_points(plan: Plan) -> list[Point]:
     cells = {
-        without(trial.axes | evaluation.axes, ["fold"]): (trial.kind, evaluation.decoding)
+        without(trial.axes | evaluation.axes, ["fold"]): (trial, evaluation)
         for trial in plan.trials
         for evaluation in trial.evaluations
         if evaluation.part == "test"
     }
     return [
-        Point(dict(cell), kind, decoding_axes=tuple(decoding or ()))
-        for cell, (kind, decoding) in cells.items()
+        Point(
+            dict(cell),
+            trial.kind,
+            decoding_axes=tuple(evaluation.decoding or ()),
+            gold_tags=reads_gold_tags(trial, evaluation),
+        )
+        for cell, (trial, evaluation) in cells.items()
     ]
 
 
@@ -102,6 +110,7 @@ def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
                     axes=dict(cell),
                     kind=trial.kind,
                     decoding_axes=tuple(evaluation.decoding or ()),
+                    gold_tags=reads_gold_tags(trial, evaluation),
                     trial=trial.key,
                     scoring=evaluation.scoring,
                     counts=folder.counts(evaluation.key),
@@ -121,6 +130,7 @@ def _pooled(parts: Sequence[Result]) -> Result:
         axes=first.axes,
         kind=first.kind,
         decoding_axes=first.decoding_axes,
+        gold_tags=first.gold_tags,
         trial="+".join(part.trial for part in parts),
         scoring=first.scoring,
         counts=pooled([part.counts for part in parts]),

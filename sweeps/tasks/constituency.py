@@ -24,7 +24,8 @@ class _Constituency(Task):
 
     def parser_input(self, sentence: Sentence, steps: Preprocessing, tally: Tally) -> Sentence:
         words = tuple(map(unescape_word, sentence.words))
-        return _as_learnt(dataclasses.replace(sentence.without_tree(), words=words), steps)
+        bare = dataclasses.replace(sentence.without_tree(), words=words)
+        return _as_learnt(steps.tagged(bare, tally), steps)
 
     def read_predictions(
         self, path: Path, gold: Treebank, scoring: Any, tally: Tally

@@ -3,16 +3,13 @@
 import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...datasets.sentence import Sentence, Tally
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
 from ...parsers.capabilities import by_field_names
 from ...parsers.tagger import guess_tags, learn_tags
-
-if TYPE_CHECKING:
-    pass
 
 _TAG_FIELDS = {"upos": "tags", "xpos": "xpos"}
 
@@ -22,7 +19,7 @@ class Preprocessing:
     trees: TreeSettings = field(default_factory=TreeSettings)
     function_labels: bool = False
     tag_column: str | None = None
-    """The tags that a dependency parser reads."""
+    """The tags that the parser reads, if it was trained to read any."""
     tag_guesses: dict[str, str] = field(default_factory=dict)
 
     def fitted(self, settings: Any, train: Iterable[Sentence]) -> "Preprocessing":

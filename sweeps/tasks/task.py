@@ -8,8 +8,10 @@ from typing import Any
 
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.sentence import Sentence, Tally
+from ...datasets.tree_settings import TreeSettings
+from ...parsers.protocol import Parses
 from .preprocessing import Preprocessing
-from .scorer import Scorer
+from .scorer import Counts, Scorer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,12 @@ class Task(Scorer, ABC):
         self, path: Path, gold: Treebank, scoring: Any, tally: Tally
     ) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         """The gold sentences and another parser's output for them, ready for `count`."""
+
+    def count_parses(
+        self, gold: Sequence[Sentence], parses: Parses, scoring: Any, trees: TreeSettings
+    ) -> Counts:
+        """The counts of one evaluation of a model."""
+        return self.count(gold, parses.sentences, scoring, trees)
 
     def describe(self, treebank: Treebank) -> dict[str, Any]:
         """What this kind of tree adds to a treebank's profile."""

@@ -72,8 +72,9 @@ class Transformer(torch.nn.Module):
         found = self._tokenizer(
             [[form] for form in forms], is_split_into_words=True, add_special_tokens=False
         )
+        marks = set(self._tokenizer.all_special_ids)  # a word may well be "<s>" or "<pad>"
         subwords = {
-            form: ids or [self._unknown]
+            form: [self._unknown if one in marks else one for one in ids] or [self._unknown]
             for form, ids in zip(forms, found["input_ids"], strict=True)
         }
         windows = [
