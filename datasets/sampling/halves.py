@@ -12,7 +12,7 @@ from ...infra.errors import InputError
 from ..corpus.spec import ALL, GENERIC
 from ..corpus.treebank import Treebank
 from ..sentence import Sentence, Tally
-from .balance import Balance, Groups, length_matched, shuffled
+from .balance import Balance, Groups, length_matched, mixed, shuffled
 from .linking import unit_key, with_linked_units
 from .partition import HELD_OUT_SHARE
 from .splits import Split
@@ -51,14 +51,14 @@ def make_halves(treebank: Treebank, balance: Balance, data_seed: int, repeats: i
     deals, pools, devs, trains = [], [], [], []
     for repeat in range(1, repeats + 1):
         deals.append(corpus.deal(rng(f"deal {repeat}")))
-        rest, dev = _without_dev(corpus.pools(deals[-1]), rng(f"dev {repeat}"))
+        rest, held_out = _without_dev(corpus.pools(deals[-1]), rng(f"dev {repeat}"))
         pools.append(rest)
-        devs.append(dev)
+        devs.append(held_out)
         matching = balance == "length-matched"
         trains.append(_length_matched(rest, rng(f"balance {repeat}")) if matching else rest)
     if balance != "none":
-        words = min(sum(map(len, found)) for train in trains for found in train.values())
-        trains = [{key: _cut(found, words) for key, found in train.items()} for train in trains]
+        words = min(sum(map(len, found)) for sets in trains for found in sets.values())
+        trains = [{key: _cut(found, words) for key, found in sets.items()} for sets in trains]
 
     halves = []
     for (repeat, deal), half in itertools.product(enumerate(deals), HALVES):
@@ -75,7 +75,10 @@ def make_halves(treebank: Treebank, balance: Balance, data_seed: int, repeats: i
             train = {name: found[:limit] for name, found in train.items()}
         unseen = {name: corpus.unseen(deal, half, name) for name in train}
         dev = _with_mixtures(dev, rng(f"mix dev {repeat} {half}"))
-        split = Split(corpus.in_order(train), corpus.in_order(dev), unseen[ALL], +tally)
+        test = dict(unseen[ALL])
+        if treebank.groups:
+            test[GENERIC] = mixed({name: test[name] for name in treebank.groups})
+        split = Split(corpus.in_order(train), corpus.in_order(dev), test, +tally)
         halves.append(Half(repeat + 1, half, split, unseen))
     return halves
 

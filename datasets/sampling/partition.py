@@ -43,6 +43,8 @@ def partition(
     if folds is None:
         tests = [_take(sizes, rng.permutation(everything), target, min_test_sentences)]
     else:
+        if folds > len(sizes):
+            raise refuse(0, f"for {folds} folds")
         tests = _deal(sizes, folds, rng)
     splits = []
     for test in tests:

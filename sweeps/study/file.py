@@ -16,9 +16,11 @@ from ...infra.errors import InputError
 from ...infra.overrides import Overrides, apply_overrides
 from ...infra.settings import SettingError, build, require, setting_error, suggestion
 from ...parsers.own.spec import ArchitectureSpec
-from ...stats.inference.questions import QUESTIONS, Question
+from ...stats.inference.questions import QUESTIONS
+from ..plan.comparison import Comparison, Design
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
+MAX_REPEATS = 100
 _SOURCES = {"files", "train", "test", "generated"}
 _SHARED_BY_TREEBANKS = ("folds", "split_by", "folder")
 
@@ -61,17 +63,30 @@ class Study:
     folder: str | None = None
     placebo: int = 0
     """How many times all is run again with the group labels shuffled."""
-    questions: tuple[Question, ...] = QUESTIONS
+    questions: tuple[str, ...] = QUESTIONS
     """What the findings test. The fewer, the less each pays for Holm's correction."""
     keep: Literal["all", "best"] = "all"
     """`best` keeps one model per cell, and every trial's scores and predictions."""
     register: bool = False
     """Whether each cell's best model enters MLflow's registry."""
+    design: Design = "split"
+    repeats: int = 4
+    """Of `halves`: how often the authors are dealt."""
+    margin: float | None = None
+    """The smallest difference that matters, in points."""
+    metric: tuple[str, ...] = ()
+    """What the findings rest on; by default LAS or F1."""
+    comparison: Comparison = field(default_factory=Comparison)
 
     def __post_init__(self) -> None:
         require(bool(self.name.strip()), "name", "must not be empty")
         require(self.placebo >= 0, "placebo", "must not be negative")
         require(bool(self.treebanks), "treebanks", "must name at least one")
+        require(1 <= self.repeats <= MAX_REPEATS, "repeats", f"must be from 1 to {MAX_REPEATS}")
+        require(
+            self.margin is None or 0 < self.margin < 100, "margin", "must lie between 0 and 100"
+        )
+        require(len(set(self.metric)) == len(self.metric), "metric", "lists a value twice")
 
 
 @dataclass(frozen=True)
@@ -121,7 +136,24 @@ def load_study(study: str | Path, overrides: Overrides = ()) -> StudyFile:
         for name, table in treebanks.items() if isinstance(treebanks, dict) else ():
             if isinstance(table, dict):
                 values["treebanks"][name] = _with_catalog(name, shared | table)
-        return StudyFile(build(Study, values), path, text, overridden)
+        checked = build(Study, values)
+        _check_design(checked, "repeats" in values and "design" not in values)
+        return StudyFile(checked, path, text, overridden)
+
+
+def _check_design(study: Study, repeats_alone: bool) -> None:
+    if repeats_alone:
+        raise setting_error("repeats", "belongs to repeated halves", 'Add `design = "halves"`.')
+    for name, spec in study.treebanks.items():
+        if spec.folds and study.design == "halves":
+            key = "folds" if study.folds else f"treebanks.{name}.folds"
+            raise setting_error(key, "cannot go with repeated halves", "Remove it.")
+        others = [other for other in study.treebanks if other != name]
+        for other in spec.test_treebanks:
+            if other not in others:
+                cause = f"'{other}' is no other treebank of the study"
+                remedy = suggestion(other, others) if others else f"Add [treebanks.{other}]."
+                raise setting_error(f"treebanks.{name}.test_treebanks", cause, remedy)
 
 
 def _parsed(text: str, path: Path) -> dict[str, Any]:

@@ -4,11 +4,12 @@ import dataclasses
 import itertools
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...datasets.corpus.spec import ALL, GENERIC
 from ...datasets.sampling.balance import Balance
 from ...infra.settings import SettingError, build, key_values, require, setting_error, suggestion
 from ...parsers.own.architecture import OwnArchitecture, entry_points
@@ -33,9 +34,12 @@ class DataAxes:
     balance: tuple[Balance, ...] = ("length-matched",)
     data_seed: tuple[int, ...] = (1,)
     function_labels: tuple[bool, ...] = (False,)
+    train_sentences: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
         require(all(seed >= 0 for seed in self.data_seed), "data_seed", "must not be negative")
+        sizes = self.train_sentences or ()
+        require(all(size >= 1 for size in sizes), "train_sentences", "must be at least 1")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,15 @@ class Variant:
 
     axes: Axes
     settings: Any
+    seeded_by_repeat: bool = False
+    """In repeated halves whose study names no seed."""
+
+    def for_repeat(self, repeat: int) -> "Variant":
+        if not self.seeded_by_repeat:
+            return self
+        return Variant(
+            self.axes | {"seed": repeat}, dataclasses.replace(self.settings, seed=repeat)
+        )
 
 
 @dataclass(frozen=True)
@@ -68,10 +81,12 @@ class Grid:
 def expand(study: Study, base: Path | None = None) -> Grid:
     """`base` is where the study's paths start. The classes that it names are imported."""
     data_names = _names(DataAxes)
-    chosen = {key: _values(v, f"grid.{key}") for key, v in study.grid.items() if key in data_names}
-    data = build(DataAxes, chosen, "grid")
+    data = _data_axes(study, set(data_names) - {"train_sentences"})
     _check_names("grid.treebank", data.treebank or (), study.treebanks)
     known = architectures_for(study.architectures, base or Path(), _named(study, data))
+    # A user's parser may have had a setting of this name before the grid had the axis.
+    if not any("train_sentences" in _names(arch.settings) for arch in known.values()):
+        data = _data_axes(study, set(data_names))
     _check_architectures("grid.architecture", data.architecture or (), known)
     for name, table in study.parsers.items():
         _check_architectures(f"parsers.{name}", [name], known)
@@ -92,6 +107,8 @@ def expand(study: Study, base: Path | None = None) -> Grid:
         _check_names(f"exclude.{key}", [key], ["language", *data_names, *settings])
 
     test_on = study.evaluation.get("test_on")
+    if study.design == "halves":
+        _check_halves(study, data, _values(test_on, "evaluation.test_on") if test_on else [])
     usual = [*(one.name for one in default_architectures()), *study.architectures]
     run = {name: known[name] for name in data.architecture or usual}
     measures = {arch.name: _measures(study, arch) for arch in everything}
@@ -104,9 +121,30 @@ def expand(study: Study, base: Path | None = None) -> Grid:
     )
 
 
+def _data_axes(study: Study, names: set[str]) -> DataAxes:
+    # Halves need equal words, not equal lengths: matching those loses a third of the sentences.
+    chosen: dict[str, Any] = {"balance": ["random"]} if study.design == "halves" else {}
+    chosen |= {key: _values(v, f"grid.{key}") for key, v in study.grid.items() if key in names}
+    data = build(DataAxes, chosen, "grid")
+    for name, spec in study.treebanks.items():
+        if data.train_sentences and spec.train_sentences:
+            key = f"treebanks.{name}.train_sentences"
+            raise setting_error(key, "is also a grid axis", "Keep one of the two.")
+    return data
+
+
+def _check_halves(study: Study, data: DataAxes, test_on: Sequence[str]) -> None:
+    if data.data_seed[1:]:
+        remedy = "Give one, and raise `repeats`: each repeat is a fresh deal."
+        raise setting_error("grid.data_seed", "has several values in repeated halves", remedy)
+    if mixed := {GENERIC, ALL} & set(map(str, test_on)):
+        cause = f"'{min(mixed)}' is no test set in repeated halves"
+        raise setting_error("evaluation.test_on", cause, "Leave it out: all text is tested.")
+
+
 def is_excluded(axes: Axes, rule: Mapping[str, Any]) -> bool:
     return all(
-        name in axes and axes[name] in [_label(v) for v in _values(values, f"exclude.{name}")]
+        name in axes and axes[name] in [axis_label(v) for v in _values(values, f"exclude.{name}")]
         for name, values in rule.items()
     )
 
@@ -119,7 +157,10 @@ def check_size(trials: int) -> None:
 def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
     fixed = study.parsers.get(architecture.name, {})
     known = _names(architecture.settings)
-    grid = study.grid if "seed" in fixed else {"seed": DEFAULT_SEEDS} | study.grid
+    unseeded = "seed" not in fixed and "seed" not in study.grid
+    by_repeat = unseeded and study.design == "halves"
+    usual = {} if "seed" in fixed else {"seed": [1] if by_repeat else DEFAULT_SEEDS}
+    grid = usual | study.grid
     axes: dict[str, list[Any]] = {}
     for name, values in grid.items():
         where = f"grid.{name}"
@@ -136,7 +177,8 @@ def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
     for choice in _product(axes):
         settings = _settings(architecture, fixed | choice, "grid")
         shown = dict.fromkeys([*always, *choice])
-        variants.append(Variant({n: _label(getattr(settings, n)) for n in shown}, settings))
+        labels = {name: axis_label(getattr(settings, name)) for name in shown}
+        variants.append(Variant(labels, settings, by_repeat))
     return variants
 
 
@@ -164,7 +206,7 @@ def _measures(study: Study, architecture: Architecture) -> list[Measure]:
         decoding, scoring = (key_values(one) if one else {} for one in chosen)
         resolved = {name: value for one in chosen if one for name, value in vars(one).items()}
         shown = [name for name in known if name in choice or name in scorer.always_shown]
-        labels = {name: _label(resolved[name]) for name in shown}
+        labels = {name: axis_label(resolved[name]) for name in shown}
         if isinstance(architecture, OwnArchitecture):
             check_fields(decoding, "evaluation")
             if "tags" in scorer.always_shown:
@@ -198,7 +240,8 @@ def _values(values: Any, where: str) -> list[Any]:
     return listed
 
 
-def _label(value: Any) -> Any:
+def axis_label(value: Any) -> Any:
+    """A setting as the value of an axis, which cannot be a list."""
     return "x".join(map(str, value)) if isinstance(value, tuple | list) else value
 
 

@@ -1,7 +1,7 @@
 """Measuring a treebank and its splits: the one place where a profile is filled in."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,6 +11,8 @@ from ...datasets.corpus.spec import ALL, PARTS
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.projectivity import is_projective
 from ...datasets.readers.vectors import WordVectors
+from ...datasets.sampling.balance import Groups
+from ...datasets.sampling.linking import unit_key
 from ...datasets.sampling.records import SetSizes, SplitProfile, TreebankProfile
 from ...datasets.sampling.splits import Split
 from ...datasets.sentence import Sentence, Tally
@@ -55,9 +57,14 @@ def profile_treebank(
 
 
 def add_split(
-    profile: TreebankProfile, treebank: Treebank, place: dict[str, Any], split: Split
+    profile: TreebankProfile,
+    treebank: Treebank,
+    place: dict[str, Any],
+    split: Split,
+    train_on: Sequence[str] = (),
+    abroad: Mapping[str, Sequence[Sentence]] | None = None,
 ) -> None:
-    """`place` holds the split's `balance`, `data_seed` and perhaps `fold`."""
+    """`place` holds the split's axes, and `abroad` the test sets of other treebanks."""
     raw = _raw(treebank)
     used = {name: [s for part in PARTS for s in getattr(split, part)[name]] for name in raw}
     if place["balance"] not in profile["shapes"]:
@@ -65,18 +72,37 @@ def add_split(
     train, test = split.train[ALL], split.test[ALL]
     seen = {sentence.words for sentence in train}
     sizes = {p: {name: _sizes(found) for name, found in getattr(split, p).items()} for p in PARTS}
+    tally = split.tally.copy()
+    for name, sentences in (abroad or {}).items():
+        known = sum(sentence.words in seen for sentence in sentences)
+        tally[f"test sentences of {name} with the same words as a training sentence"] += known
+    trained = dict.fromkeys([*raw, *train_on])
     described = {
-        "tally": dict(split.tally),
+        "tally": dict(+tally),
         "raw_length": {name: sum(map(len, found)) / len(found) for name, found in raw.items()},
         "shared": {
             "authors": len({s.author for s in train} & {s.author for s in test} - {None}),
             "documents": len({s.document for s in train} & {s.document for s in test} - {None}),
             "sentences": sum(sentence.words in seen for sentence in test),
         },
-        "unknown_words": {name: _unknown(split.train[name], split, list(raw)) for name in raw},
-        "nonprojective": {name: _nonprojective(split.train[name]) for name in raw},
+        "unknown_words": {name: _unknown(split.train[name], split, list(raw)) for name in trained},
+        "nonprojective": {name: _nonprojective(split.train[name]) for name in trained},
     }
     profile["splits"].append(cast(SplitProfile, place | sizes | described))
+
+
+def unit_words(treebank: Treebank, tests: Sequence[Groups]) -> dict[str, list[int]]:
+    """By group, the words of each unit in these test sets; of one that is in several, the most."""
+    found = {}
+    for name in treebank.groups or [ALL]:
+        most: Counter[object] = Counter()
+        for test in tests:
+            words: Counter[object] = Counter()
+            for sentence in test[name]:
+                words[unit_key(sentence)] += len(sentence)
+            most |= words
+        found[name] = sorted(most.values(), reverse=True)
+    return found
 
 
 def _raw(treebank: Treebank) -> dict[str, list[Sentence]]:

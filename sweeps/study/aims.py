@@ -1,0 +1,67 @@
+"""Checks that what a study asks about is in its grid: baseline, tuned axes, questions, metric."""
+
+from collections import defaultdict
+from typing import Any
+
+from ...infra.settings import setting_error, suggestion
+from ...stats.inference.questions import QUESTIONS
+from ..plan.axes import Role, axes_with, shown
+from ..plan.comparison import Comparison
+from ..plan.plan import Plan
+from ..tasks.kinds import TASKS
+from .grid import axis_label, unknown_name
+
+_Values = dict[str, list[Any]]
+
+
+def checked_comparison(plan: Plan) -> Comparison:
+    """The plan's comparison, with each value of the baseline as the trials spell it."""
+    values = _comparable_values(plan)
+    baseline = {}
+    for name, asked in plan.comparison.baseline.items():
+        key = f"comparison.baseline.{name}"
+        known = _values_of(key, name, values)
+        if axis_label(asked) not in known:
+            remedy = f"Add it to the grid, or choose from: {', '.join(map(shown, known))}."
+            raise setting_error(key, f"no trial has {name} = {shown(asked)}", remedy)
+        baseline[name] = known[known.index(axis_label(asked))]
+    for name in plan.comparison.tune:
+        _values_of("comparison.tune", name, values)
+        if name in baseline:
+            remedy = "An axis is either tuned or compared: remove it from one."
+            raise setting_error("comparison.tune", f"'{name}' is also in the baseline", remedy)
+    return Comparison(baseline, plan.comparison.tune)
+
+
+def check_questions(plan: Plan) -> None:
+    known = [*QUESTIONS, *_comparable_values(plan)]
+    for name in plan.questions:
+        if name not in known:
+            raise unknown_name("questions", name, known)
+
+
+def check_metric(plan: Plan) -> None:
+    kinds = dict.fromkeys(trial.kind for trial in plan.trials)
+    known = [name for kind in kinds for name in TASKS[kind].testable]
+    for name in plan.metric:
+        if name not in known:
+            cause = f"'{name}' is no metric of {' or '.join(kinds)} trees"
+            raise setting_error("metric", cause, suggestion(name.lower(), known))
+
+
+def _comparable_values(plan: Plan) -> _Values:
+    """The values of each axis whose models can be scored on the same sentences."""
+    apart = {*axes_with(Role.CHANCE, Role.DATA), "test_on", "test_treebank"} - {"train_sentences"}
+    values: defaultdict[str, dict[Any, None]] = defaultdict(dict)
+    for trial in plan.trials:
+        for axes in (trial.axes, *(evaluation.axes for evaluation in trial.evaluations)):
+            for name, value in axes.items():
+                values[name][value] = None
+    return {name: list(found) for name, found in values.items() if name not in apart}
+
+
+def _values_of(key: str, name: str, values: _Values) -> list[Any]:
+    if name not in values:
+        remedy = f"List its values under [grid]. {suggestion(name, values)}"
+        raise setting_error(key, f"'{name}' is no setting that the grid varies", remedy)
+    return values[name]

@@ -1,0 +1,125 @@
+"""The samples of a treebank that a study trains on, and their sets as a store keeps them."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...datasets.corpus.spec import ALL
+from ...datasets.corpus.treebank import Treebank, load_treebank
+from ...datasets.readers.vectors import WordVectors
+from ...datasets.sampling.balance import Balance, Groups
+from ...datasets.sampling.halves import HALVES, make_halves
+from ...datasets.sampling.packing import pack, pack_vectors
+from ...datasets.sampling.placebo import with_shuffled_groups
+from ...datasets.sampling.splits import Split, make_splits
+from ...datasets.sentence import Sentence, TreeKind
+from ..plan.axes import Axes
+from ..tasks.kinds import TASKS
+from ..tasks.preprocessing import Preprocessing
+from .file import Study
+from .grid import DataAxes
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One draw of training, dev and test sets: a split, a fold or a half."""
+
+    treebank: Treebank
+    """With shuffled groups in a placebo draw."""
+    axes: Axes
+    split: Split
+    unseen: Mapping[str, Groups] | None = None
+    """In a half, each training set has test sets of its own."""
+
+    def tests(self, train_on: str) -> Groups:
+        return self.split.test if self.unseen is None else self.unseen[train_on]
+
+
+def samples_of(treebank: Treebank, study: Study, data: DataAxes, base: Path) -> Iterator[Sample]:
+    spec, draws = study.treebanks[treebank.name], _draws(treebank, study)
+    for data_seed in data.data_seed:
+        if spec.generated and spec.generated.seed == "data_seed":
+            treebank = load_treebank(treebank.name, spec, base, data_seed)
+        for draw, balance, size in itertools.product(
+            range(draws + 1), _balances(treebank, data), data.train_sentences or [None]
+        ):
+            axes: Axes = {"balance": balance, "data_seed": data_seed}
+            axes |= {"placebo": draw} if draws else {}
+            source = with_shuffled_groups(treebank, draw) if draw else treebank
+            if size is not None:
+                axes["train_sentences"] = size
+                limited = dataclasses.replace(source.spec, train_sentences=size)
+                source = dataclasses.replace(source, spec=limited)
+            if study.design == "halves":
+                for half in make_halves(source, balance, data_seed, study.repeats):
+                    place = {"data_repeat": half.repeat, "data_half": half.half}
+                    yield Sample(source, axes | place, half.split, half.unseen)
+            else:
+                splits = make_splits(source, balance, data_seed)
+                for fold, split in enumerate(splits, 1):
+                    yield Sample(source, axes | ({"fold": fold} if splits[1:] else {}), split)
+
+
+def sample_axes(treebank: Treebank, study: Study, data: DataAxes) -> dict[str, Sequence[object]]:
+    """The values that `samples_of` will cross, without drawing any sample."""
+    axes: dict[str, Sequence[object]] = {
+        "balance": _balances(treebank, data),
+        "data_seed": data.data_seed,
+        "placebo": range(_draws(treebank, study) + 1),
+        "fold": range(1, (treebank.spec.folds or 1) + 1),
+    }
+    if data.train_sentences:
+        axes["train_sentences"] = data.train_sentences
+    if study.design == "halves":
+        axes |= {"data_repeat": range(1, study.repeats + 1), "data_half": HALVES}
+    return axes
+
+
+def whole_test_set(treebank: Treebank, study: Study, data_seed: int) -> list[Sentence]:
+    """What other treebanks' models are scored on: all that its own could be, unbalanced."""
+    if treebank.given is not None and (study.design != "halves" or treebank.spec.test_only):
+        return treebank.given["test"]
+    if study.design == "halves" or treebank.spec.folds:
+        return treebank.sentences
+    return make_splits(treebank, "none", data_seed)[0].test[ALL]
+
+
+def _balances(treebank: Treebank, data: DataAxes) -> Sequence[Balance]:
+    return data.balance if treebank.groups else ("none",)
+
+
+def _draws(treebank: Treebank, study: Study) -> int:
+    return study.placebo if treebank.groups else 0
+
+
+class PackedSets:
+    """Packs each set of one sample when it is first asked for, and gives its digest."""
+
+    def __init__(
+        self, sample: Sample, vectors: WordVectors | None, keep: Callable[[bytes], str]
+    ) -> None:
+        self._sample, self._vectors, self._keep = sample, vectors, keep
+        self._digests: dict[object, str] = {}
+
+    def to_learn(self, sentences: list[Sentence], kind: TreeKind, function_labels: bool) -> str:
+        """A training or dev set, as a parser learns from it."""
+        if (key := (id(sentences), kind, function_labels)) not in self._digests:
+            steps = Preprocessing(self._sample.treebank.spec.trees, function_labels)
+            self._digests[key] = self._keep(
+                pack(TASKS[kind].training_trees(sentences, steps), kind)
+            )
+        return self._digests[key]
+
+    def to_score(self, sentences: list[Sentence], kind: TreeKind) -> str:
+        """A set with its gold trees whole, and with whose each sentence is."""
+        if (key := (id(sentences), kind)) not in self._digests:
+            self._digests[key] = self._keep(pack(sentences, kind, origins=True))
+        return self._digests[key]
+
+    def vectors(self, train_on: str) -> str | None:
+        if self._vectors is not None and train_on not in self._digests:
+            words = sorted({word for s in self._sample.split.train[train_on] for word in s.words})
+            self._digests[train_on] = self._keep(pack_vectors(self._vectors.subset(words)))
+        return self._digests.get(train_on)

@@ -1,0 +1,141 @@
+"""Crosses the samples of a treebank with the grid, and gives each trial its key."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ...datasets.corpus.treebank import Treebank
+from ...datasets.sentence import Sentence
+from ...infra.digests import digest_json
+from ...infra.settings import key_values
+from ...infra.store.records import TrainingInputs
+from ...parsers.own.architecture import OwnArchitecture
+from ...parsers.registry import Architecture
+from ..plan.axes import Axes
+from ..plan.plan import Plan
+from ..plan.trial import Evaluation, OwnTrial, Part, Trial
+from ..tasks.kinds import TASKS
+from .file import Study
+from .grid import Grid, Variant, check_size, is_excluded
+from .samples import PackedSets, Sample, sample_axes
+
+ScoredSet = tuple[Part, Axes, list[Sentence]]
+"""A set that a model is scored on, with the axes that name it."""
+
+
+class TrialList:
+    """Fills in a plan's trials, and what was left out of them."""
+
+    def __init__(self, plan: Plan, study: Study, grid: Grid) -> None:
+        self._plan, self._study, self._grid = plan, study, grid
+        self._excluded: Counter[int] = Counter()
+        # Before the data is read, so that a missing jar or program is reported at once.
+        self._definitions = {
+            name: architecture.definition
+            for name, architecture in grid.architectures.items()
+            if isinstance(architecture, OwnArchitecture)
+        }
+
+    def leave_out(self, what: str) -> None:
+        if what not in self._plan.left_out:
+            self._plan.left_out.append(what)
+
+    def count_excluded(self) -> None:
+        for number, rule in enumerate(self._study.exclude):
+            self.leave_out(f"{self._excluded[number]} trials: excluded by {rule}")
+
+    def check_size(
+        self, treebank: Treebank, architectures: Sequence[Architecture], train_on: Sequence[str]
+    ) -> None:
+        """Refuses a grid that is too large before any sample is drawn."""
+        axes = sample_axes(treebank, self._study, self._grid.data) | {"train_on": train_on}
+        ruled = {name for rule in self._study.exclude for name in rule}
+        free = math.prod(len(values) for name, values in axes.items() if name not in ruled)
+        check_size(math.prod(map(len, axes.values())) // max(1, len(train_on)))
+        named = {name: values for name, values in axes.items() if name in ruled}
+        trials = len(self._plan.trials)
+        for values, architecture in itertools.product(
+            itertools.product(*named.values()), architectures
+        ):
+            place = dict(zip(named, values, strict=True))
+            for point, _ in self._points(treebank, architecture, place):
+                trials += free * (self._rule_against(point) is None)
+                check_size(trials)
+
+    def _points(
+        self, treebank: Treebank, architecture: Architecture, place: Axes
+    ) -> Iterator[tuple[Axes, Variant]]:
+        """Each trial's axes and settings, for one architecture and training set."""
+        labelled = TASKS[architecture.kind].has_function_labels
+        for labels, variant in itertools.product(
+            self._grid.data.function_labels if labelled else [None],
+            self._grid.variants[architecture.name],
+        ):
+            if "data_repeat" in place:
+                variant = variant.for_repeat(place["data_repeat"])
+            axes: Axes = {"treebank": treebank.name, "language": treebank.language}
+            axes |= {"balance": None, "train_on": None, "architecture": architecture.name}
+            axes |= variant.axes | place | ({"function_labels": labels} if labelled else {})
+            yield axes, variant
+
+    def _rule_against(self, axes: Axes) -> int | None:
+        rules = enumerate(self._study.exclude)
+        return next((number for number, rule in rules if is_excluded(axes, rule)), None)
+
+    def add(
+        self,
+        sample: Sample,
+        sets: PackedSets,
+        architecture: Architecture,
+        train_on: str,
+        scored: Sequence[ScoredSet],
+    ) -> None:
+        kind, train = architecture.kind, sample.split.train[train_on]
+        words, place = sum(map(len, train)), sample.axes | {"train_on": train_on}
+        for axes, variant in self._points(sample.treebank, architecture, place):
+            if (rule := self._rule_against(axes)) is not None:
+                self._excluded[rule] += 1
+                continue
+            labels = bool(axes.get("function_labels"))
+            if not (evaluations := self._evaluations(sets, architecture, scored, labels)):
+                continue
+            training: TrainingInputs = {
+                "architecture": architecture.name,
+                "version": architecture.version,
+                "settings": key_values(variant.settings),
+                "train": sets.to_learn(train, kind, labels),
+                "dev": sets.to_learn(sample.split.dev[train_on], kind, labels),
+            }
+            if architecture.takes_vectors:
+                training["vectors"] = sets.vectors(train_on)
+            if TASKS[kind].has_function_labels:
+                training["trees"] = key_values(sample.treebank.spec.trees)
+                training["function_labels"] = labels
+            if isinstance(architecture, OwnArchitecture):
+                training["definition"] = self._definitions[architecture.name]
+                own = architecture.traits, architecture.launch
+                trial: Trial = OwnTrial(
+                    digest_json(training), axes, training, words, evaluations, *own
+                )
+            else:
+                trial = Trial(digest_json(training), axes, training, words, evaluations)
+            self._plan.trials.append(trial)
+            check_size(len(self._plan.trials))
+
+    def _evaluations(
+        self,
+        sets: PackedSets,
+        architecture: Architecture,
+        scored: Sequence[ScoredSet],
+        labels: bool,
+    ) -> list[Evaluation]:
+        evaluations, measures = [], self._grid.measures[architecture.name]
+        for (part, axes, sentences), measure in itertools.product(scored, measures):
+            if measure.scoring.get("functions") and not labels:
+                self.leave_out("scoring function labels of models trained without them")
+                continue
+            inputs = sets.to_score(sentences, architecture.kind), measure.decoding, measure.scoring
+            key = digest_json([*inputs, TASKS[architecture.kind].version])
+            evaluations.append(Evaluation(key, measure.axes | axes, *inputs, part))
+        return evaluations
