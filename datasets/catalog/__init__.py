@@ -28,6 +28,10 @@ class CatalogEntry:
     """The defaults of a study's `[treebanks.NAME]` table."""
     sha256: dict[str, str]
 
+    @property
+    def credit(self) -> str:
+        return f"{self.citation} Licence: {self.licence}."
+
     def matching(self, patterns: Iterable[str], folder: Path) -> list[Path]:
         """Only pinned files match, so that a stray file in the folder changes no result."""
         names: dict[str, None] = {}
@@ -59,9 +63,8 @@ def fetch(entry: CatalogEntry) -> Path:
     """
     import pooch
 
-    cache = Path(pooch.os_cache("parsesweep")) / "treebanks" / entry.name
-    root = os.environ.get(DATA_VARIABLE)
-    folder = Path(root).expanduser() / entry.name if root else cache
+    folders = _folders(entry.name)
+    folder, cache = folders[0], folders[-1]
     missing = _missing(entry, folder)
     if missing and not _writable(folder):
         folder, missing = cache, _missing(entry, cache)
@@ -80,6 +83,15 @@ def fetch(entry: CatalogEntry) -> Path:
                 f"{DATA_VARIABLE} to a folder that holds them under {entry.name}/.",
             ) from None
     return folder
+
+
+def _folders(name: str) -> list[Path]:
+    """Where a treebank may be kept: under `PARSESWEEP_DATA` if that is set, then in the cache."""
+    import pooch
+
+    cache = Path(pooch.os_cache("parsesweep")) / "treebanks" / name
+    root = os.environ.get(DATA_VARIABLE)
+    return [Path(root).expanduser() / name, cache] if root else [cache]
 
 
 def _missing(entry: CatalogEntry, folder: Path) -> list[str]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...infra.settings import require
+from ..catalog.ud import NAME as UD_NAME
+from ..catalog.ud import RELEASE as UD_RELEASE
 from ..generated import GeneratedSettings
 from ..sentence import Sentence
 from ..tree_settings import TreeSettings
@@ -17,7 +19,7 @@ ALL = "all"
 
 @dataclass(frozen=True)
 class TableSpec:
-    """A CSV or TSV file whose column `key` matches the sentences' attribute `on`."""
+    """A CSV, TSV or Excel file whose column `key` matches the sentences' attribute `on`."""
 
     file: str
     key: str
@@ -28,6 +30,8 @@ class TableSpec:
     """Names for the columns of a file without a header."""
     by_value: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Columns that have no fixed place in a row, each with the values by which it is known."""
+    sheet: str | None = None
+    """Of a workbook; by default the first that holds anything."""
 
     def __post_init__(self) -> None:
         others = set(map(label_form, self.columns)) - {label_form(self.key)}
@@ -69,13 +73,23 @@ class TreebankSpec:
     """New attributes, each the part of the comment `from` that its `pattern` captures."""
     test_treebanks: tuple[str, ...] = ()
     """Other treebanks of the study, on whose test sets this one's models are scored too."""
+    ud: str | None = None
+    """A treebank of Universal Dependencies, such as `Wolof-WTB`, to download."""
+    ud_release: str = UD_RELEASE
+    untagged: Literal["keep", "skip"] = "keep"
+    """`skip` leaves out and counts the sentences without UPOS."""
 
     def __post_init__(self) -> None:
         require(bool(self.test or not self.train), "train", "goes with `test`: give that too")
         require(bool(self.train or not self.dev), "dev", "goes with `train`: give that too")
         sources = sum(map(bool, (self.files, self.test, self.generated)))
-        rule = "is needed, or train, dev and test, or generated, or a catalog name: exactly one"
-        require(sources == 1, "files", rule)
+        rule = "is needed, or train and test, or ud, generated or a catalog name: exactly one"
+        require(sources == 1 or bool(self.ud and not sources), "files", rule)
+        if self.ud is not None:
+            require(bool(UD_NAME.fullmatch(self.ud)), "ud", "must be a name such as Wolof-WTB")
+            require(not (self.catalog or self.generated), "ud", "cannot go with another source")
+            rule = 'cannot go with the split of UD: add `files = "*"` to pool its files'
+            require(bool(self.files or not self.folds), "folds", rule)
         require(not (self.test and self.folds), "folds", "cannot go with a given split")
         require(self.folds is None or self.folds >= 2, "folds", "must be at least 2")
         require(self.min_test_sentences >= 0, "min_test_sentences", "must not be negative")
@@ -99,7 +113,10 @@ class TreebankSpec:
 
     @property
     def test_only(self) -> bool:
-        """Whether nothing is trained on it, so that it serves in others' `test_treebanks`."""
+        """Whether nothing is trained on it, so that it serves in others' `test_treebanks`.
+
+        With `ud`, only the spec of the loaded treebank knows this.
+        """
         return bool(self.test) and not self.train
 
     @property

@@ -10,6 +10,7 @@ from ...infra.settings import suggestion
 from ..sentence import Tally
 from ..text import WrongEncoding, read_lines
 from .spec import TableSpec, label_form
+from .workbooks import WORKBOOK_SUFFIXES, sheet_lines
 
 RowsByKey = dict[str, dict[str, list[str]]]
 """Column, then id, then the values that the id's rows give."""
@@ -20,7 +21,7 @@ _HEADER_LINES = 50
 
 def read_table(path: Path, spec: TableSpec, tally: Tally) -> RowsByKey:
     """Every cell stays text; column names are in `label_form`."""
-    lines = _lines(path, spec.encoding, tally)
+    lines = _lines(path, spec.encoding, tally, spec.sheet)
     start, delimiter, header = _header(lines, spec, path)
     key = header.index(label_form(spec.key))
     table: RowsByKey = {column: defaultdict(list) for column in header}
@@ -63,9 +64,10 @@ def first_full_row(path: Path) -> list[str]:
     return next(cells for cells in found if sum(map(bool, cells)) >= usual)
 
 
-def _lines(path: Path, encoding: str | None, tally: Tally) -> list[str]:
+def _lines(path: Path, encoding: str | None, tally: Tally, sheet: str | None = None) -> list[str]:
+    is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
     try:
-        lines = list(read_lines(path, encoding))
+        lines = sheet_lines(path, sheet, tally) if is_workbook else list(read_lines(path, encoding))
     except WrongEncoding:
         if encoding is not None:
             raise

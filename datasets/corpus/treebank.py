@@ -5,10 +5,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ...infra.errors import InputError
 from ...infra.settings import suggestion
-from ..catalog import catalog_entry, fetch
+from ..catalog import CatalogEntry, catalog_entry, fetch
+from ..catalog.ud import fetch_ud
 from ..generated import generate
 from ..readers.formats import read_sentences
 from ..sentence import Sentence, Tally, TreeKind
@@ -22,6 +24,7 @@ from .tables import read_table
 
 Read = list[tuple[str, Sentence]]
 """Each sentence with the setting that named its file: `files`, or a part of a given split."""
+_Download = tuple[CatalogEntry, Path]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Treebank:
     tally: Tally
     sha256: dict[str, str] = field(default_factory=dict)
     """Of each file that was read, by its name."""
+    credit: str | None = None
+    """The makers and the licence, of one that was downloaded."""
 
     @property
     def language(self) -> str:
@@ -79,7 +84,10 @@ def load_treebank(
             groups=spec.groups if spec.group else groups,
             author=spec.author or "author",
         )
-    files, table_files = _find(Locations(name, spec, base))
+    download = _download(spec)
+    if download and spec.ud:
+        spec = _with_ud_defaults(spec, download[0])
+    files, table_files = _find(Locations(name, spec, base), download)
     if spec.generated:
         pairs = [("files", sentence) for sentence in generate(spec.generated)]
     else:
@@ -91,12 +99,15 @@ def load_treebank(
     used = dict.fromkeys([*(sentence.file for _, sentence in pairs), *table_files.values()])
     checksums = file_checksums(Path(file) for file in used if file)
     treebank = labelled_treebank(name, spec, pairs, joins, tally)
-    return dataclasses.replace(treebank, sha256=checksums)
+    credit = download[0].credit if download else None
+    return dataclasses.replace(treebank, sha256=checksums, credit=credit)
 
 
 def labelled_treebank(
     name: str, spec: TreebankSpec, pairs: Read, joins: Sequence[Join], tally: Tally
 ) -> Treebank:
+    if spec.untagged == "skip":
+        pairs = _tagged(pairs, tally)
     derived = with_derived([sentence for _, sentence in pairs], spec, tally)
     labelled, names = label_sentences(derived, spec, None, tally, joins)
     kept = [(part, s) for (part, _), s in zip(pairs, labelled, strict=True) if s is not None]
@@ -116,6 +127,14 @@ def labelled_treebank(
             cause = f"`expected` names '{key}', which is no group and no part of a given split"
             raise InputError(cause, suggestion(key, sizes))
     return treebank
+
+
+def _tagged(pairs: Read, tally: Tally) -> Read:
+    tagged = [(part, sentence) for part, sentence in pairs if sentence.tags is not None]
+    if not tagged:
+        raise InputError("no sentence has UPOS", "Remove `untagged`, and set `tag_column`.")
+    tally["sentences left out: no UPOS"] += len(pairs) - len(tagged)
+    return tagged
 
 
 def _given_parts(kept: Read, spec: TreebankSpec, tally: Tally) -> Parts:
@@ -142,14 +161,31 @@ def _with_dev_held_out(train: Sequence[Sentence]) -> tuple[list[Sentence], list[
     return kept, [train[place] for place in sorted(held_out)]
 
 
-def _find(locations: Locations) -> tuple[dict[str, list[Path]], dict[str, Path]]:
+def _download(spec: TreebankSpec) -> _Download | None:
+    if spec.ud:
+        return fetch_ud(spec.ud, spec.ud_release)
+    if spec.catalog and not spec.generated:
+        entry = catalog_entry(spec.catalog)
+        return entry, fetch(entry)
+    return None
+
+
+def _with_ud_defaults(spec: TreebankSpec, entry: CatalogEntry) -> TreebankSpec:
+    """Its language, and its own split unless the study chooses among its files."""
+    parts = {} if spec.files or spec.test else {p: tuple(entry.treebank.get(p, ())) for p in PARTS}
+    defaults: dict[str, Any] = {"language": spec.language or entry.treebank["language"], **parts}
+    return dataclasses.replace(spec, **defaults)
+
+
+def _find(
+    locations: Locations, download: _Download | None
+) -> tuple[dict[str, list[Path]], dict[str, Path]]:
     """The files of trees and of tables, each by the setting that names them."""
     spec = locations.spec
     sources = {part: getattr(spec, part) for part in ("files", *PARTS) if getattr(spec, part)}
     pinned: dict[str, Path] = {}
-    if spec.catalog and not spec.generated:
-        entry = catalog_entry(spec.catalog)
-        folder = fetch(entry)
+    if download:
+        entry, folder = download
         files = {part: entry.matching(patterns, folder) for part, patterns in sources.items()}
         pinned = {name: folder / name for name in entry.sha256}
     else:

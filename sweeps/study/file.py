@@ -21,7 +21,7 @@ from ..plan.comparison import Comparison, Design
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
 MAX_REPEATS = 100
-_SOURCES = {"files", "train", "test", "generated"}
+_SOURCES = {"files", "train", "test", "generated", "ud"}
 _SHARED_BY_TREEBANKS = ("folds", "split_by", "folder")
 
 

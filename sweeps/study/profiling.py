@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...datasets import shapes
-from ...datasets.catalog import catalog_entry
 from ...datasets.corpus.spec import ALL, PARTS
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.projectivity import is_projective
@@ -24,12 +23,11 @@ def profile_treebank(
     treebank: Treebank, tally: Tally, vectors: WordVectors | None = None
 ) -> TreebankProfile:
     spec = treebank.spec
-    entry = catalog_entry(spec.catalog) if spec.catalog else None
     profile: TreebankProfile = {
         "language": treebank.language,
         "kinds": treebank.kinds,
         "generated": key_values(spec.generated) if spec.generated else None,
-        "credit": f"{entry.citation} Licence: {entry.licence}." if entry else None,
+        "credit": treebank.credit,
         "sha256": treebank.sha256,
         "groups": treebank.groups,
         "labels": {"attribute": spec.group, "values": spec.groups},

@@ -54,12 +54,19 @@ def compare(
     terminal.show_report(found, terminal.plain_console())
 
 
-def fetch(name: str) -> None:
-    """Download a treebank of the catalog, and check its files."""
+def fetch(
+    name: str,
+    release: Annotated[str | None, typer.Option(help="Of Universal Dependencies.")] = None,
+) -> None:
+    """Download a treebank of the catalog, or of Universal Dependencies (such as Wolof-WTB)."""
     from ....datasets import catalog
+    from ....datasets.catalog import ud
 
-    entry = catalog.catalog_entry(name)
-    folder = catalog.fetch(entry)
+    if release or ud.NAME.fullmatch(name):
+        entry, folder = ud.fetch_ud(name, release or ud.RELEASE)
+    else:
+        entry = catalog.catalog_entry(name)
+        folder = catalog.fetch(entry)
     print(f"{entry.title}\nIn {folder}\nLicence: {entry.licence}\nPlease cite: {entry.citation}")
 
 

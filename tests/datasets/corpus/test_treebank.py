@@ -1,6 +1,8 @@
+import io
 import unicodedata
 from collections import Counter
 
+import openpyxl
 import pytest
 
 from parsesweep.datasets.corpus.spec import TreebankSpec
@@ -159,3 +161,58 @@ def test_the_catalog_treebanks_have_their_known_sizes(catalog_data, name, expect
         words[sentence.group] += len(sentence)
     assert {group: (sentences[group], words[group]) for group in sentences} == expected
     assert treebank.split_by == "author"
+
+
+def test_a_derived_attribute_makes_groups_and_misses_are_counted(tmp_path):
+    ids = [f"# sent_id = {name}\n" for name in ("news-1", "web-1", "news-2", "17")]
+    derive = {"genre": {"from": "sent_id", "pattern": "^([a-z]+)-"}}
+    treebank = load(tmp_path, ids, derive=derive, group="genre")
+    assert groups_of(treebank) == ["news", "web", "news"]
+    assert treebank.tally["sentences without 'genre': its pattern does not match"] == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ({"from": "sent_id"}, "this form"),
+        ({"from": "sent_id", "pattern": "("}, "no regular expression"),
+        ({"from": "sent_id", "pattern": "(a)(b)"}, "one part only"),
+        ({"from": "sentid", "pattern": "a"}, "Did you mean 'sent_id'"),
+        ({"from": "sent_id", "pattern": "^web"}, "looks like 'news-1'"),
+    ],
+)
+def test_a_wrong_derivation_is_explained(tmp_path, rule, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, ["# sent_id = news-1\n"], derive={"genre": rule})
+
+
+def test_without_dev_files_each_group_gives_the_end_of_its_training_data(tmp_path):
+    (tmp_path / "test").write_text(f"# sex = F\n{ROW}# sex = M\n{ROW}")
+    comments = [f"# sent_id = {n}\n# sex = {'FM'[n >= 10]}\n" for n in range(30)]
+    treebank = load(tmp_path, comments, files=[], train="*.conllu", test="test", group="sex")
+    assert [s.attributes["sent_id"] for s in treebank.given["dev"]] == ["9", "28", "29"]
+    assert len(treebank.given["train"]) == 27
+
+
+def workbook(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        sheet["A4"].number_format = "0000"
+    book.save(content)
+    return content.getvalue()
+
+
+def test_a_workbook_gives_its_cells_as_they_are_shown(tmp_path):
+    rows = [["Authors, by article"], [], ["Article", "Gender"], [12, "F"], [12.0, 'M, "x"'], ["c"]]
+    (tmp_path / "a.xlsx").write_bytes(workbook(notes=[["see the next"]], authors=rows))
+    table = {"file": "a.xlsx", "key": "article", "sheet": "authors"}
+    treebank = load(tmp_path, DOCUMENTS, table=table, group="gender")
+    assert [(s.document, s.group) for s in treebank.sentences] == [("0012", "F"), ("12", 'M, "x"')]
+    with pytest.raises(InputError, match="Did you mean 'authors'"):
+        load(tmp_path, DOCUMENTS, table=table | {"sheet": "author"})
+    (tmp_path / "a.xlsx").write_text("article,gender\n")
+    with pytest.raises(InputError, match="not a readable workbook"):
+        load(tmp_path, DOCUMENTS, table=table)
