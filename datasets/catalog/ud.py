@@ -85,10 +85,8 @@ def _download(repository: str, release: str, folder: Path, earlier: CatalogEntry
             if earlier and earlier.sha256 != record["sha256"]:
                 cause = f"{url} no longer holds the files that were first downloaded from it"
                 raise InputError(cause, "Remove the folder to accept the new ones.", folder)
-            for name, checksum in file_checksums(
-                folder / f.name for f in partial.iterdir()
-            ).items():
-                if treebank_and_part(name) and checksum != record["sha256"][name]:
+            for name, checksum in file_checksums(folder / n for n in record["sha256"]).items():
+                if checksum != record["sha256"][name]:
                     cause = f"differs from release {release}"
                     remedy = "Move it away, or name it in `files` as your own treebank."
                     raise InputError(cause, remedy, folder / name)

@@ -54,9 +54,10 @@ class _Planner:
 
     def plan(self) -> Plan:
         for name in self._trained:
-            if not self._study.treebanks[name].test_only:
+            treebank = self._load(name)
+            if not treebank.spec.test_only:
                 with _blaming(name):
-                    self._add_treebank(self._load(name))
+                    self._add_treebank(treebank)
             elif name not in self._tested:
                 self._trials.leave_out(
                     f"{name}: it has only a test set, and no `test_treebanks` names it"
