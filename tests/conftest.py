@@ -1,3 +1,4 @@
+import contextlib
 import os
 from pathlib import Path
 
@@ -44,9 +45,9 @@ def unavailable(reason):
     pytest.skip(reason)
 
 
-@pytest.fixture
-def few_figures(monkeypatch):
-    """Drawing takes most of a small report's time, so only a test's first figure is drawn."""
+@contextlib.contextmanager
+def drawing_one_figure():
+    """Drawing takes most of a small report's time, so only the first figure is drawn."""
     from parsesweep.sweeps.report import build
 
     draw, drawn = build.draw, []
@@ -55,7 +56,19 @@ def few_figures(monkeypatch):
         drawn[:] = drawn or draw(figure)
         return drawn
 
-    monkeypatch.setattr(build, "draw", draw_once)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(build, "draw", draw_once)
+        yield
+
+
+@pytest.fixture
+def few_figures():
+    with drawing_one_figure():
+        yield
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes seconds, so `make quick` leaves it out")
 
 
 def pytest_collection_modifyitems(items):

@@ -1,0 +1,173 @@
+"""A store that the release made opens whole; README.md says how it was made."""
+
+import contextlib
+import csv
+import gzip
+import json
+import math
+import sqlite3
+
+import pytest
+
+import parsesweep
+from parsesweep.datasets.sampling.packing import unpack
+from parsesweep.infra.tracking.tracker import import_mlflow
+from parsesweep.sweeps.tasks.kinds import TASKS
+from tests.conftest import drawing_one_figure
+from tests.release.archive import STORED, unpack_store
+
+STUDY = STORED / "study.toml"
+ARCHITECTURES = ["transition", "graph", "pcfgla", "chain", "flat"]
+
+# The columns of findings.csv in which the release was wrong, by question. All else is pinned.
+EVERY_QUESTION = {
+    "p_holm",  # the primary findings are a family of their own
+    "detectable",  # follows from the family, and could exceed 100 points
+}
+CORRECTED = {
+    # Its error was too large, as the jackknife held the length weights fixed.
+    "test-gap": {"low", "high", "p"},
+    "own-group-advantage": set(),
+    # These used the mixed test set, which is half of what was parsed.
+    "training-group": {"difference", "low", "high", "p"},
+    "architecture": {"difference", "low", "high", "p"},
+}
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """Never written to."""
+    return unpack_store(tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture(scope="module")
+def reported(tmp_path_factory):
+    store = unpack_store(tmp_path_factory.mktemp("reported"))
+    for path in (store / "report").iterdir():
+        path.unlink()
+    with drawing_one_figure():
+        parsesweep.report(store)
+    return store
+
+
+def rows_of(store, name):
+    with (store / "report" / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def same(a, b):
+    """The last digits of a float depend on the processor."""
+    try:
+        return a == b or math.isclose(float(a), float(b), rel_tol=1e-9, abs_tol=1e-12)
+    except (TypeError, ValueError):
+        return False
+
+
+def changes(old, new, but=()):
+    return {c: (old[c], new.get(c)) for c in old if c not in but and not same(old[c], new.get(c))}
+
+
+def assert_same_file(released, store, name):
+    before, now = rows_of(released, name), rows_of(store, name)
+    assert list(now[0]) == list(before[0])
+    for old, new in zip(before, now, strict=True):
+        assert not changes(old, new), old
+
+
+def assert_released_rows_stay(released, store, name, corrected=lambda row: ()):
+    """Rows and columns may be added. The columns before `difference` say which row is which."""
+    before, now = rows_of(released, name), rows_of(store, name)
+    naming = list(before[0])[: list(before[0]).index("difference")]
+    for old in before:
+        found = [new for new in now if all(new.get(column) == old[column] for column in naming)]
+        assert found, f"this row is gone: {old}"
+        assert not min((changes(old, new, corrected(old)) for new in found), key=len), old
+
+
+@pytest.mark.parametrize("name", ["results.csv", "breakdown.csv"])
+def test_it_reports_the_same_scores(released, reported, name):
+    assert_same_file(released, reported, name)
+
+
+def test_it_reports_the_same_tests(released, reported):
+    assert_released_rows_stay(released, reported, "tests.csv")
+
+
+def test_it_reports_the_same_findings_but_for_corrections(released, reported):
+    def corrected(row):
+        return EVERY_QUESTION | CORRECTED[row["question"]]
+
+    assert_released_rows_stay(released, reported, "findings.csv", corrected)
+
+
+def test_every_released_file_of_the_report_is_still_written(released, reported):
+    before, now = ({p.name for p in (store / "report").iterdir()} for store in (released, reported))
+    assert not sorted(before - now)
+
+
+def mlflow_records(store):
+    """Each trial's run, with its params and metrics."""
+    with contextlib.closing(sqlite3.connect(store / "mlflow.db")) as database:
+        trials = "run_uuid NOT IN (SELECT run_uuid FROM tags WHERE value = 'study')"
+        return [
+            set(database.execute(query))
+            for query in (
+                "SELECT run_uuid, name, status FROM runs",
+                f"SELECT run_uuid, key, value FROM params WHERE {trials}",
+                f"SELECT run_uuid, key, value, step, timestamp FROM metrics WHERE {trials}",
+            )
+        ]
+
+
+def test_running_it_again_trains_evaluates_and_records_nothing(released, tmp_path, few_figures):
+    def written():
+        files = [*store.glob("trials/**/*"), *store.glob("mlartifacts/*/artifacts/model/**/*")]
+        return {path: path.stat().st_mtime_ns for path in files if path.is_file()}
+
+    store = unpack_store(tmp_path / "store")
+    before = written()
+    outcome = parsesweep.run(STUDY, store)
+    assert (outcome.trained, outcome.status.planned, outcome.status.done) == (0, 18, 18)
+    assert outcome.mlflow_error is None
+    assert written() == before
+    assert_same_file(released, store, "results.csv")
+
+    (runs, params, metrics), now = mlflow_records(released), mlflow_records(store)
+    assert now[0] == runs and now[1] >= params and now[2] >= metrics
+    names = {row[:2] for row in metrics}
+    assert not [row for row in now[2] - metrics if row[:2] in names], "logged twice"
+
+
+def stored_parses(store, architecture):
+    """A trial's key, the kind and sentences of a test set, and the text that the release gave."""
+    trials = json.loads((store / "plan.json").read_bytes())["trials"]
+    trial = next(trial for trial in trials if trial["axes"]["architecture"] == architecture)
+    folder, evaluation = store / "trials" / trial["key"], trial["evaluations"][0]
+    record = json.loads((folder / f"evaluations/{evaluation['key']}.json").read_bytes())
+    gold = unpack(gzip.decompress((store / f"data/{evaluation['test']}.gz").read_bytes()))
+    text = gzip.decompress((folder / "predictions" / record["predictions"]).read_bytes()).decode()
+    task = TASKS["constituency" if "trees" in trial["training"] else "dependency"]
+    return trial["key"], task, gold, text
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_its_models_parse_the_same(released, architecture):
+    key, task, gold, text = stored_parses(released, architecture)
+    study = STUDY if architecture in ("chain", "flat") else None
+    model = parsesweep.load_model(released / "trials" / key / "model", study=study)
+    parses = model.parse(gold)
+    assert "".join(map(task.format, parses.sentences)) == text
+    assert not model.notes
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_its_models_parse_the_same_through_mlflow(tmp_path, monkeypatch, architecture):
+    store = unpack_store(tmp_path)
+    key, task, gold, text = stored_parses(store, architecture)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{store / 'mlflow.db'}")
+    if architecture in ("chain", "flat"):
+        monkeypatch.setenv("PARSESWEEP_PARSER_STUDY", str(STUDY))
+    mlflow = import_mlflow()
+    (run,) = mlflow.MlflowClient().search_runs(["1"], f"params.trial = '{key}'")
+    model = mlflow.pyfunc.load_model(f"runs:/{run.info.run_id}/model")
+    assert model.predict(["".join(map(task.format, gold))]) == [text]
