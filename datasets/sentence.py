@@ -42,6 +42,8 @@ class Sentence:
     """The CoNLL lines as read, so that all but heads and relations is written back unchanged."""
     file: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
+    columns: tuple[str, ...] | None = field(default=None, compare=False)
+    """The names of the columns of `source`; None if their number tells."""
 
     def __len__(self) -> int:
         return len(self.words)

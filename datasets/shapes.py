@@ -30,16 +30,37 @@ def dependency_lengths(heads: Sequence[int]) -> list[int]:
     return [abs(word - head) if head else 0 for word, head in enumerate(heads, 1)]
 
 
-def distances_to_root(heads: Sequence[int]) -> list[int]:
-    """The arcs on each word's path from the root: 1 for the root's own dependent."""
-    depths = [0] * (len(heads) + 1)
+def depths_of(heads: Sequence[int]) -> list[int]:
+    """The arcs on each word's path from the root; 0 for a word whose path runs into a cycle."""
+    lost = -len(heads) - 1  # so low that all words below a cycle stay negative
+    depths = [1] + [0] * len(heads)
     for word in range(1, len(depths)):
         path = []
-        while word and not depths[word]:
+        while not depths[word]:
+            depths[word] = lost
             path.append(word)
             word = heads[word - 1]
-            if len(path) > len(heads):
-                raise ValueError("the heads form a cycle")
-        for depth, below in enumerate(reversed(path), depths[word] + 1):
-            depths[below] = depth
-    return depths[1:]
+        depth = depths[word]
+        while path:
+            depths[path.pop()] = depth = depth + 1
+    return [depth - 1 if depth > 0 else 0 for depth in depths[1:]]
+
+
+def word_in_cycle(heads: Sequence[int]) -> int | None:
+    """A word that is its own ancestor, or None. Each head is from 0 to the number of words."""
+    depths = depths_of(heads)
+    if 0 not in depths:
+        return None
+    word, seen = depths.index(0) + 1, set()
+    while word not in seen:
+        seen.add(word)
+        word = heads[word - 1]
+    return word
+
+
+def distances_to_root(heads: Sequence[int]) -> list[int]:
+    """The arcs on each word's path from the root: 1 for the root's own dependent."""
+    depths = depths_of(heads)
+    if 0 in depths:
+        raise ValueError("the heads form a cycle")
+    return depths

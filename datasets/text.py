@@ -1,7 +1,6 @@
 """Lines from users' files, however they were compressed, encoded or joined."""
 
 import bz2
-import codecs
 import contextlib
 import glob
 import gzip
@@ -125,25 +124,65 @@ def _check_size(path: str | Path) -> None:
         raise _too_large(path)
 
 
+def encoding_of(content: bytes, named: str | None = None, *, spreadsheet: bool = False) -> str:
+    """A byte-order mark's, else the `named` one, else an XML declaration's, else UTF-8.
+
+    The start of a file is enough. Of a `spreadsheet`, which is Windows-1252 if it is not
+    Unicode, it takes the whole.
+    """
+    from bs4.dammit import EncodingDetector, UnicodeDammit  # late: `parsers/` does without
+
+    if spreadsheet and not named:
+        found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).original_encoding
+        return found if found and found.startswith("utf") else "cp1252"
+    marked = EncodingDetector.strip_byte_order_mark(content[:4].ljust(4))[1]
+    declared = EncodingDetector.find_declared_encoding(b"".join(content[:256].split())) or "utf"
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    return marked or named or ("utf-8" if declared.startswith("utf") else declared)
+
+
+def spreadsheet_encoding(path: str | Path) -> str:
+    return encoding_of(read_bytes(path), spreadsheet=True)
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """The whole unpacked content."""
+    if os.path.isfile(path):
+        _check_size(path)
+    with open_bytes(path) as stream:
+        return stream.read()
+
+
+def first_lines(path: str | Path, encoding: str | None = None) -> list[str]:
+    """Enough of a file to tell its format, whether or not its letters can be decoded."""
+    with open_bytes(path) as stream:
+        start = stream.read(_CHUNK_BYTES // 4)
+    text = _as_text(io.BytesIO(start), encoding_of(start, encoding), "replace", path)
+    try:
+        return [line.strip("\ufeff\n") for line in text]
+    except UnicodeError:  # "utf-16" is named, and there is no mark
+        return []
+
+
+def _as_text(stream: IO[bytes], encoding: str, errors: str, path: str | Path) -> io.TextIOWrapper:
+    try:
+        return io.TextIOWrapper(stream, encoding, errors)
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding '{encoding}'", "Try 'latin-1'.", path) from None
+
+
 def read_lines(
     path: str | Path, encoding: str | None = None, *, any_size: bool = False
 ) -> Iterator[str]:
-    """Lines without their ends or byte-order marks. A mark wins over `encoding` (default UTF-8).
+    """Lines without their ends or byte-order marks, decoded as `encoding_of` says.
 
     `any_size` is for readers that keep little of what they read.
     """
     if not any_size and str(path) != STANDARD_INPUT and os.path.isfile(path):
         _check_size(path)
     with open_bytes(path) as stream:
-        start = stream.peek(4)  # type: ignore[attr-defined]
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            encoding = "utf-16"
-        elif start.startswith(codecs.BOM_UTF8) or encoding is None:
-            encoding = "utf-8"
-        try:
-            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-        except (LookupError, ValueError):
-            raise InputError(f"unknown encoding '{encoding}'", "Try 'latin-1'.", path) from None
+        encoding = encoding_of(stream.peek(256), encoding)  # type: ignore[attr-defined]
+        text = _as_text(stream, encoding, "surrogateescape", path)
         number = characters = 0
         try:
             while line := text.readline(MAX_LINE_CHARACTERS + 1):

@@ -4,24 +4,41 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from ...infra.errors import InputError
-from ..sentence import Sentence, Tally
-from ..text import read_lines
+from ...infra.settings import suggestion
+from ..sentence import Sentence, Tally, TreeKind
+from ..text import first_lines, read_lines
 from ..tree_settings import TreeSettings
 from .conll import MAX_WORDS, BadTrees, conll_sentences
-from .trees import declared_encoding, tree_format, trees_from_lines
+from .conll_rows import names_columns
+from .layouts import LAYOUTS
+from .trees import TreeFormat, tree_format, trees_from_lines
 
 Format = Literal["conll", "trees", "text"]
+"""The family of formats that a file belongs to."""
+FileFormat = Literal[
+    "conll", "conllu", "conllx", "conll2009", "corenlp",
+    "brackets", "discbracket", "tiger-xml", "negra",
+    "text",
+]  # fmt: skip
+"""The values of the `format` setting. `conll` leaves the layout to the guess."""
+KNOWN_FORMATS = "Give CoNLL, Penn brackets, TIGER-XML or NEGRA export."
 
 _SNIFFED_LINES = 200
 # A first row, also one typed with spaces, so that the CoNLL reader can say what is wrong with it.
 _CONLL_ROW = re.compile(r"\s*\d[\d_.-]* *\t|1(-\d+)? .* _ .*_\s*$")
+_CONLL_COMMENT = re.compile(r"\s*$|#(\s|$)|#\S+\s*=")
 
 
 def sniff(lines: Iterable[str]) -> tuple[Format, Iterator[str]]:
     """The format, and the lines again from the start."""
+    first, again = _peek(lines)
+    return _format(first), again
+
+
+def _peek(lines: Iterable[str]) -> tuple[list[str], Iterator[str]]:
     rest = iter(lines)
     first: list[str] = []
     content = 0
@@ -30,18 +47,45 @@ def sniff(lines: Iterable[str]) -> tuple[Format, Iterator[str]]:
         content += bool(line.strip()) and not line.startswith("#")
         if content >= _SNIFFED_LINES:
             break
-    return _format(first), itertools.chain(first, rest)
+    return first, itertools.chain(first, rest)
 
 
-def _format(lines: Sequence[str]) -> Format:
+def _format(lines: Sequence[str], text: bool = False) -> Format:
+    """Where `text` is welcome, lines that all begin with a hashtag are that, and no comments."""
+    if names_columns(lines):
+        return "conll"
     if tree_format(lines) is not None:
         return "trees"
     row = next((line for line in lines if line.strip() and not line.startswith("#")), None)
-    return "conll" if row is None or _CONLL_ROW.match(row) else "text"
+    if row is None:
+        return "text" if text and not all(map(_CONLL_COMMENT.match, lines)) else "conll"
+    return "conll" if _CONLL_ROW.match(row) else "text"
 
 
 def file_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
-    return read_lines(path, encoding or declared_encoding(path))
+    return read_lines(path, encoding)
+
+
+def family_of(format: FileFormat | None, columns: Sequence[str] = ()) -> Format | None:
+    """What the settings `format` and `columns` say that a file is; None if they are not given."""
+    if format is not None and format not in get_args(FileFormat):
+        raise InputError(f"unknown format '{format}'", suggestion(format, get_args(FileFormat)))
+    if format in (None, "conll", *LAYOUTS):
+        return "conll" if format or columns else None
+    if columns:
+        raise InputError(f"the format {format} has no `columns`", "Leave one of the two out.")
+    return "text" if format == "text" else "trees"
+
+
+def tree_kind_of(
+    path: str | Path,
+    encoding: str | None = None,
+    format: FileFormat | None = None,
+    columns: Sequence[str] = (),
+) -> TreeKind:
+    """The kind of tree that a file holds, if it holds any."""
+    family = family_of(format, columns) or sniff(first_lines(path, encoding))[0]
+    return "constituency" if family == "trees" else "dependency"
 
 
 def read_sentences(
@@ -51,24 +95,53 @@ def read_sentences(
     *,
     encoding: str | None = None,
     bad_trees: BadTrees = "error",
+    format: FileFormat | None = None,
+    columns: Sequence[str] = (),
 ) -> Iterator[Sentence]:
-    return sentences_from_lines(file_lines(path, encoding), str(path), trees, tally, bad_trees)
+    """`format` overrides the guess, and `columns` names the columns of CoNLL rows."""
+    lines = read_lines(path, encoding)
+    return sentences_from_lines(lines, str(path), trees, tally, bad_trees, format, columns)
 
 
 def sentences_from_lines(
-    lines: Iterable[str], file: str, trees: TreeSettings, tally: Tally, bad_trees: BadTrees
+    lines: Iterable[str],
+    file: str,
+    trees: TreeSettings,
+    tally: Tally,
+    bad_trees: BadTrees,
+    format: FileFormat | None = None,
+    columns: Sequence[str] = (),
 ) -> Iterator[Sentence]:
     """Tokenised text has no trees, so it is read only where they are ignored."""
-    found, lines = sniff(lines)
+    found = family_of(format, columns)
+    if found is None:
+        first, lines = _peek(lines)
+        found = _format(first, text=bad_trees == "ignore")
     if found == "conll":
-        return conll_sentences(lines, file, tally, bad_trees=bad_trees)
+        return conll_sentences(
+            lines, file, tally, bad_trees=bad_trees, format=format, columns=columns
+        )
     if found == "trees":
-        return trees_from_lines(lines, trees, tally, file=file)
-    if bad_trees != "ignore":
-        number = next(n for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#")
-        remedy = "Give CoNLL, Penn brackets, TIGER-XML or NEGRA export."
-        raise InputError("this is the start of no known treebank format", remedy, file, number)
-    return text_sentences(lines, file, tally)
+        return trees_from_lines(lines, trees, tally, file=file, format=cast(TreeFormat, format))
+    if bad_trees == "ignore":
+        return text_sentences(lines, file, tally)
+    if format == "text":
+        raise InputError("tokenised text has no trees", "Choose another `format`.", file)
+    number = next(n for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#")
+    remedy = f"{KNOWN_FORMATS} Rows in another layout need the `columns` setting."
+    raise InputError("this is the start of no known treebank format", remedy, file, number)
+
+
+def without_untagged(sentences: Sequence[Sentence], tally: Tally) -> list[Sentence | None]:
+    """None in the place of each sentence that lacks a column of tags which most of them have."""
+    kept: list[Sentence | None] = list(sentences)
+    for column, name in (("upos", "tags"), ("xpos", "xpos")):
+        lacking = [place for place, s in enumerate(sentences) if getattr(s, name) is None]
+        for place in lacking if 2 * len(lacking) <= len(sentences) else ():
+            if kept[place] is not None:
+                tally[f"sentences left out: no {column}"] += 1
+                kept[place] = None
+    return kept
 
 
 def text_sentences(lines: Iterable[str], file: str, tally: Tally) -> Iterator[Sentence]:

@@ -1,4 +1,4 @@
-"""Constituency trees from Penn brackets, TIGER-XML and NEGRA export."""
+"""Constituency trees from Penn brackets, discbracket, TIGER-XML and NEGRA export."""
 
 import itertools
 import re
@@ -8,9 +8,10 @@ from typing import Literal
 
 from ...infra.errors import InputError
 from ..sentence import Sentence, Tally
-from ..text import STANDARD_INPUT, open_bytes, read_lines
+from ..text import STANDARD_INPUT, encoding_of, open_bytes, read_lines
 from ..tree_settings import TreeSettings
 from .constituency.builder import TreeBuilder
+from .constituency.discbracket import has_indices, read_discbracket
 from .constituency.escapes import unescape_word
 from .constituency.negra import read_negra
 from .constituency.penn import COMMENT_MARKS, format_tree, read_penn
@@ -26,14 +27,13 @@ __all__ = [
     "unescape_word",
 ]
 
-TreeFormat = Literal["brackets", "tiger-xml", "negra"]
+TreeFormat = Literal["brackets", "discbracket", "tiger-xml", "negra"]
 
 _DEFAULTS = TreeSettings()
 _SNIFFED_LINES = 200
 _NEGRA = re.compile(r"#(BOS|BOT|FORMAT)[ \t]")
 _TIGER = re.compile(r"<(\?xml|!DOCTYPE|corpus\b|subcorpus\b)")
 _BRACKETS = re.compile(r"\([^\s()]*\s*\(|\(\)|\([^\s()]+ [^ ()]+\)\s*(\(|$)")
-_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
 def tree_format(first_lines: Sequence[str]) -> TreeFormat | None:
@@ -45,7 +45,9 @@ def tree_format(first_lines: Sequence[str]) -> TreeFormat | None:
         if _TIGER.match(line):
             return "tiger-xml"
         if not line.startswith(COMMENT_MARKS):
-            return "brackets" if _BRACKETS.match("\n".join(lines[index : index + 3])) else None
+            if not _BRACKETS.match("\n".join(lines[index : index + 3])):
+                return None
+            return "discbracket" if has_indices(lines[index:]) else "brackets"
     return None
 
 
@@ -54,10 +56,8 @@ def declared_encoding(path: str | Path) -> str | None:
     if str(path) == STANDARD_INPUT or not Path(path).is_file():
         return None
     with open_bytes(path) as stream:
-        declared = _ENCODING.match(stream.read(256))
-    encoding = declared[1].decode() if declared else None
-    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    return None if encoding and encoding.lower().startswith("utf") else encoding
+        encoding = encoding_of(stream.read(256))
+    return None if encoding.startswith("utf") else encoding
 
 
 def read_trees(
@@ -76,7 +76,7 @@ def read_trees(
     that rewrite a treebank's leaves and labels are not applied again. An empty line is then an
     unparsed sentence, unless trees span several lines or the `expected` number is met without it.
     """
-    lines = read_lines(path, encoding or declared_encoding(path))
+    lines = read_lines(path, encoding)
     return trees_from_lines(
         lines, settings, tally, file=path, format=format, predictions=predictions, expected=expected
     )
@@ -103,6 +103,8 @@ def trees_from_lines(
         lines = itertools.chain(first, lines)
     if format == "brackets":
         yield from read_penn(lines, builder, expected)
+    elif format == "discbracket":
+        yield from read_discbracket(lines, builder, expected)
     elif format == "negra":
         yield from read_negra(lines, builder)
     elif format == "tiger-xml":
@@ -110,4 +112,5 @@ def trees_from_lines(
         if not builder.trees:
             raise InputError("the XML has no <s> element", "Check that it is TIGER-XML.", name, 1)
     else:
-        raise InputError(f"unknown tree format '{format}'", "Use brackets, tiger-xml or negra.")
+        remedy = "Use brackets, discbracket, tiger-xml or negra."
+        raise InputError(f"unknown tree format '{format}'", remedy)

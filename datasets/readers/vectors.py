@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from ..sentence import Tally
 from ..text import open_bytes, read_utf8_lines
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 _FETCH_AGAIN = "Download or copy the file again."
 
 
@@ -75,9 +77,16 @@ def _read_text(
             tally["word vectors left out: a row without a word"] += 1
             count += 1
             continue
-        if found != width:
+        if found > width and not _NUMBER.fullmatch(line.split(" ")[-width - 1]):
+            word = line.rsplit(" ", width)[0]
+            numbers = line[len(word) + 1 :]
+            tally["word vectors whose word holds a space"] += 1
+        elif found != width:
             cause = f"the row of '{word[:40]}' has {found} numbers, not {width}"
-            raise InputError(cause, f"The file may be cut short. {_FETCH_AGAIN}", path, number)
+            remedy = f"The file may be cut short. {_FETCH_AGAIN}"
+            if found > width:
+                remedy = "If its word holds a space before a number, join them or remove the row."
+            raise InputError(cause, remedy, path, number)
         count += 1
         if word in rows:
             tally["word vectors left out: a second row for one word"] += 1

@@ -31,15 +31,30 @@ _SCORING = AttachmentScoring()
 
 
 def count_attachments(
-    gold: Iterable[Sentence], predicted: Iterable[Sentence], scoring: AttachmentScoring = _SCORING
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    scoring: AttachmentScoring = _SCORING,
+    *,
+    tags: bool = False,
 ) -> dict[str, NDArray[np.int64]]:
     """Per sentence: its length, the words scored, those correct by each metric, content words."""
+    gold, predicted = list(gold), list(predicted)
     rows = [
         _count(*_aligned(number, expected, found), scoring.punctuation)
         for number, (expected, found) in enumerate(itertools.zip_longest(gold, predicted), 1)
     ]
     table = np.array(rows, dtype=np.int64).reshape(len(rows), len(COLUMNS))
-    return {name: table[:, index].copy() for index, name in enumerate(COLUMNS)}
+    counts = {name: table[:, index].copy() for index, name in enumerate(COLUMNS)}
+    if tags:
+        right = [
+            sum(
+                ours == theirs and (scoring.punctuation or not is_punctuation(word))
+                for word, ours, theirs in zip(a.words, a.tags or (), b.tags or (), strict=False)
+            )
+            for a, b in zip(gold, predicted, strict=True)
+        ]
+        counts["upos"] = np.array(right, dtype=np.int64)
+    return counts
 
 
 def attachment_fractions(
@@ -48,6 +63,8 @@ def attachment_fractions(
     """Each metric's numerator and denominator per sentence."""
     fractions = {name: (counts[name], counts["words"]) for name in ("uas", "las", "las_universal")}
     fractions["clas"] = (2 * counts["clas"], counts["content_gold"] + counts["content_test"])
+    if "upos" in counts:
+        fractions["upos"] = counts["upos"], counts["words"]
     return fractions
 
 

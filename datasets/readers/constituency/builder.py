@@ -40,7 +40,10 @@ class Action(NamedTuple):
 
 
 Node = tuple[str, str | None, int, Action | None]
-"""A label, the word of a leaf, how many phrases end right after it, and any action."""
+"""A label, the word of a leaf, how many phrases end right after it, and any action.
+
+A leaf that holds further nodes, such as its lemma, stays open: it ends -1 phrases.
+"""
 
 
 class _SharedBrackets(dict[tuple[str, int, int], Bracket]):
@@ -59,6 +62,7 @@ class TreeBuilder:
     def __init__(
         self, settings: TreeSettings, tally: Tally, file: str | None, predictions: bool
     ) -> None:
+        self.spaced_lemmas = settings.lemma_separator == " "
         if predictions:  # a parser's words and labels have been through these steps already
             settings = dataclasses.replace(
                 settings,
@@ -186,7 +190,7 @@ class TreeBuilder:
                 closes -= 1
             else:
                 removed = True
-                if word is None:
+                if word is None or (closes < 0 and action.kind == "drop"):
                     closes = _skip_phrase(nodes)
                 elif action.kind == "id":
                     attributes["sent_id"] = word
@@ -195,6 +199,9 @@ class TreeBuilder:
                     if sister and starts[last_closed] < length:
                         labels[last_closed] = self._with_functions(labels[last_closed], label)
             while closes:
+                if closes < 0:
+                    closes = self._end_leaf(nodes, label, word)
+                    continue
                 if not open_phrases:
                     raise TreeError("the tree has too many closing parentheses", _PARENTHESES)
                 last_closed = open_phrases.pop()
@@ -232,6 +239,25 @@ class TreeBuilder:
             file=self.file,
             line=line,
         )
+
+    def _end_leaf(self, nodes: Iterator[Node], tag: str, word: str | None) -> int:
+        """Drops the nodes inside an open leaf; gives how many phrases end with the leaf."""
+        for label, inner_word, closes, action in nodes:
+            if action is None or action.kind != "drop":
+                cause = (
+                    f"'({tag[:30]} {str(word)[:30]}' is neither a phrase nor a tag with one word"
+                )
+                remedy = (
+                    f"Check the parentheses. If the '({label[:30]}' inside it is no part of the "
+                    "text, add it to the trees' `drop_labels`."
+                )
+                raise TreeError(cause, remedy)
+            self.tally.update(action.notes)
+            if inner_word is None or closes < 0:
+                closes = _skip_phrase(nodes)
+            if closes:
+                return closes - 1
+        raise TreeError(*UNCLOSED)
 
     def _with_functions(self, label: str, marker: str) -> str:
         separator = self.settings.function_separator

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from ...sentence import Sentence, Tally
+from ...shapes import depths_of
 from ...tree_settings import ROOT, TreeSettings
 from .builder import Node, TreeBuilder, TreeError
 from .escapes import escape
@@ -95,16 +96,13 @@ def _link(graph: Graph, settings: TreeSettings) -> Vertex:
 
 def _top_down(root: Vertex, vertices: list[Vertex]) -> list[Vertex]:
     """The root and the phrases, each after its parent."""
-    children: dict[Vertex | None, list[Vertex]] = {}
-    phrases = [vertex for vertex in vertices if vertex.word is None]
-    for phrase in phrases:
-        children.setdefault(phrase.parent, []).append(phrase)
-    order = [root]
-    for phrase in order:
-        order.extend(children.get(phrase, ()))
-    if len(order) <= len(phrases):
+    phrases = [root, *(vertex for vertex in vertices if vertex.word is None)]
+    numbers: dict[Vertex | None, int] = {phrase: number for number, phrase in enumerate(phrases)}
+    # A phrase below a token reaches the root no more than one that is its own parent.
+    depths = depths_of([numbers.get(phrase.parent, numbers[phrase]) for phrase in phrases[1:]])
+    if 0 in depths:
         raise TreeError("the edges form a cycle", "Mend the sentence or remove it.")
-    return order
+    return sorted(phrases, key=dict(zip(phrases, [0, *depths], strict=True)).__getitem__)
 
 
 def _attach_loose_tokens(tokens: list[Vertex], order: list[Vertex], tally: Tally) -> None:

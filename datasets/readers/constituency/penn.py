@@ -14,7 +14,8 @@ COMMENT_MARKS = ("#", "%", ";", "//", "*x*", "<")
 """Between trees, a line that starts so is a comment, a copyright banner or SGML markup."""
 
 _CACHED_NODES = 500_000
-_NODE = re.compile(r"\s*+([^\s)]*+)\s*+([^\s)]*+)([\s)]*+)", re.ASCII)
+_NODE = re.compile(r"\s*+([^\s)]*+)\s*+([^\s)]*+)([^)]*+)([\s)]*+)", re.ASCII)
+_BLANK_RUN = re.compile(r"\s+", re.ASCII)
 
 
 class _Nodes(dict[str, Node]):
@@ -25,10 +26,15 @@ class _Nodes(dict[str, Node]):
 
     def __missing__(self, text: str) -> Node:
         match = _NODE.fullmatch(text)
-        if match is None or (match[2] and ")" not in match[3]):
-            cause = f"'({text.strip()[:60]}' is neither a phrase nor a tag with one word"
-            raise TreeError(cause, "Write each word as (TAG word), and a space in it as -SPACE-.")
-        label, word, closes = match[1], match[2], match[3].count(")")
+        if match is None:
+            raise _no_leaf(text)
+        label, word, closes = match[1], match[2], match[4].count(")")
+        if match[3].strip(BLANKS) and label not in self.builder.settings.drop_labels:
+            if not self.builder.spaced_lemmas:
+                raise _no_leaf(text)
+            parts = _BLANK_RUN.split((word + match[3]).strip(BLANKS))
+            # The builder takes no lemmas off predictions.
+            word = " ".join(parts[: len(parts) // 2] if self.builder.predictions else parts)
         if len(self) >= _CACHED_NODES:
             self.clear()
         if word:
@@ -38,16 +44,30 @@ class _Nodes(dict[str, Node]):
         return node
 
 
+def _no_leaf(text: str) -> TreeError:
+    cause = f"'({text.strip()[:60]}' is neither a phrase nor a tag with one word"
+    remedy = (
+        "Write each word as (TAG word), and a space in it as -SPACE-. "
+        'If a lemma follows the word, set the trees\' `lemma_separator` to " ".'
+    )
+    return TreeError(cause, remedy)
+
+
+def tree_texts(
+    lines: Iterable[str], builder: TreeBuilder, expected: int | None
+) -> Iterable[tuple[int, str]]:
+    """Runs of whole trees, with their first line; "" for an empty line that may be unparsed."""
+    blocks = _blocks(lines, builder)
+    return _without_spacing(list(blocks), expected) if builder.predictions else blocks
+
+
 def read_penn(
     lines: Iterable[str], builder: TreeBuilder, expected: int | None = None
 ) -> Iterator[Sentence]:
     """`expected` is the number of gold sentences, which tells what empty lines mean."""
-    blocks: Iterable[tuple[int, str]] = _blocks(lines, builder)
-    if builder.predictions:
-        blocks = _without_spacing(list(blocks), expected)
     nodes = _Nodes(builder)
     began, margin = 1, MAX_TREE_CHARACTERS
-    for line, text in blocks:
+    for line, text in tree_texts(lines, builder, expected):
         if not text:
             if builder.predictions:
                 yield builder.unparsed(line)
