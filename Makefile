@@ -4,7 +4,7 @@ FOLDERS := infra datasets parsers stats sweeps
 # Installing compiles nothing, to save a minute; so Python must keep what it compiles on first use.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test warm lint types install
+.PHONY: demo test quick warm lint types install
 
 demo: install
 	$(BIN)/parsesweep run demo --out runs/demo
@@ -13,6 +13,11 @@ demo: install
 test: install
 	$(MAKE) --jobs 2 warm lint types
 	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+
+# While you work: all but the tests that start Ray or take seconds.
+quick: install
+	$(MAKE) --jobs 2 warm lint types
+	$(BIN)/pytest -n 2 --dist loadfile -m "not ray and not slow"
 
 warm: install
 	$(BIN)/python -m tests.warm_up

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,18 @@ settings.register_profile("quick", derandomize=True, deadline=None, database=Non
 settings.load_profile("quick")
 
 ROOT = Path(__file__).resolve().parent.parent
+
+# Marks for whole files and for single tests, by name. `@pytest.mark` in the file does as well.
+MARKED = {
+    "ray": [
+        "test_cluster",
+        "test_failures",
+        "test_sweep",
+        "test_tutorial",
+        "test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model",
+        "test_the_schedules_own_commands_replicate",
+    ],
+}
 
 
 @pytest.fixture(scope="session")
@@ -68,17 +81,34 @@ def few_figures():
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "ray: starts Ray, so `make quick` leaves it out")
     config.addinivalue_line("markers", "slow: takes seconds, so `make quick` leaves it out")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The files that start Ray take minutes, so the workers end together only if those go first."""
-    slow = [
-        "test_cluster",
-        "test_sweep",
-        "test_failures",
-        "test_remote",
-        "test_diff",
-        "test_tutorial",
-    ]
-    items.sort(key=lambda item: slow.index(item.path.stem) if item.path.stem in slow else len(slow))
+    for item in items:
+        for mark, names in MARKED.items():
+            if {item.path.stem, getattr(item, "originalname", None)} & set(names):
+                item.add_marker(mark)
+    with_ray = {item.path for item in items if item.get_closest_marker("ray")}
+    longest = {"test_cluster": 0, "test_sweep": 1, "test_failures": 2}
+    items.sort(key=lambda item: longest.get(item.path.stem, 3 if item.path in with_ray else 4))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Without the mark `ray`, neither a test nor its fixtures nor its commands can start Ray."""
+    start = subprocess.Popen.__init__
+
+    def start_all_but_ray(self, args, *others, **options):
+        if isinstance(args, list) and str(args[0]).endswith(("gcs_server", "raylet")):
+            pytest.fail("A test that starts Ray needs @pytest.mark.ray.")
+        start(self, args, *others, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("ray"):
+            patch.setattr(subprocess.Popen, "__init__", start_all_but_ray)
+            patch.setenv("PYTHONPATH", str(ROOT / "tests/without_ray"), prepend=os.pathsep)
+        return (yield)
