@@ -1,0 +1,87 @@
+"""Studies of a real treebank whose group labels are shuffled, with a tiny parser retrained in each.
+
+    python -m benchmarks.halves.shuffled FOLDER [--studies 100] [--treebank pcm_nsc]
+
+Each study's counts are saved in FOLDER, so a second call trains only what is missing.
+"""
+
+import argparse
+import gc
+import itertools
+import time
+from pathlib import Path
+
+import numpy as np
+
+from parsesweep.datasets.catalog import catalog_entry
+from parsesweep.datasets.corpus.spec import TreebankSpec
+from parsesweep.datasets.corpus.treebank import Treebank, load_treebank
+from parsesweep.datasets.sampling.halves import make_halves
+from parsesweep.datasets.sampling.placebo import with_shuffled_groups
+from parsesweep.infra.settings import build
+from parsesweep.parsers.registry import architecture_named
+from parsesweep.stats.inference.groups.runs import Run
+from parsesweep.stats.inference.units import units_of
+from parsesweep.stats.scoring.attachment import count_attachments
+from parsesweep.sweeps.tasks.fitting import fit
+from parsesweep.sweeps.tasks.preprocessing import Preprocessing
+
+REPEATS = 4
+TINY = {
+    "word_dim": 16,
+    "tag_dim": 16,
+    "relation_dim": 8,
+    "hidden_dim": 32,
+    "hidden_layers": 1,
+    "dropout": 0.0,
+    "epochs": 2,
+    "learning_rate": 0.02,
+}
+
+
+def train_study(treebank: Treebank, draw: int) -> dict[str, np.ndarray]:
+    """By "training set, test set, repeat, half": right words, words and units, per sentence."""
+    architecture, counts = architecture_named("transition"), {}
+    halves = make_halves(with_shuffled_groups(treebank, draw), "random", draw, REPEATS)
+    for half, name in itertools.product(halves, treebank.groups):
+        settings = architecture.settings(seed=half.repeat, **TINY)
+        model, _ = fit(architecture, settings, Preprocessing(), half.split.train[name], [])
+        for group in treebank.groups:
+            gold = half.unseen[name][group]
+            found = model.parser.parse([sentence.without_tree() for sentence in gold]).sentences
+            right = count_attachments(gold, found)["las"]
+            columns = right, list(map(len, gold)), units_of(gold).numbers
+            counts[f"{name},{group},{half.repeat},{half.half}"] = np.array(columns)
+    return counts
+
+
+def load_study(path: Path) -> list[Run]:
+    runs = []
+    with np.load(path) as saved:
+        for key, (right, words, units) in saved.items():
+            train_on, test_on, repeat, half = key.split(",")
+            runs.append(Run(train_on, test_on, int(repeat), int(half), right, words, units, words))
+    return runs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--studies", type=int, default=100)
+    parser.add_argument("--treebank", default="pcm_nsc", help="a name in the catalog")
+    options = parser.parse_args()
+    table = catalog_entry(options.treebank).treebank | {"catalog": options.treebank}
+    treebank = load_treebank(options.treebank, build(TreebankSpec, table))
+    gc.freeze()  # or each collection walks the whole treebank
+    options.folder.mkdir(parents=True, exist_ok=True)
+    paths = [options.folder / f"{options.treebank}-{n + 1}.npz" for n in range(options.studies)]
+    for draw, path in enumerate(paths, 1):
+        if not path.exists():
+            start, unfinished = time.process_time(), path.with_suffix(".part.npz")
+            np.savez_compressed(unfinished, **train_study(treebank, draw))
+            unfinished.rename(path)
+            print(f"study {draw}: {time.process_time() - start:.1f} CPU s", flush=True)
+
+
+if __name__ == "__main__":
+    main()
