@@ -9,6 +9,8 @@ from ...datasets.corpus.spec import PARTS
 
 LENGTH_SHARE = 0.03
 """A gap in mean sentence length counts from this share of the mean length."""
+WORDS_RATIO = 1.25
+"""Training sets count as unequal beyond this ratio of their words."""
 RATE_GAP = 0.03
 DOMINANT_SHARE = 0.5
 
@@ -25,7 +27,8 @@ class Flag:
 
 
 def audit(split: Described, groups: Sequence[str]) -> list[Flag]:
-    return [*_lengths(split, groups), *_shared(split), *_dominance(split), *_rates(split, groups)]
+    sizes = [*_lengths(split, groups), *_training_words(split, groups)]
+    return [*sizes, *_shared(split), *_dominance(split), *_rates(split, groups)]
 
 
 def mean_length(split: Described, group: str) -> float:
@@ -43,6 +46,17 @@ def _lengths(split: Described, groups: Sequence[str]) -> Iterator[Flag]:
                 f"ones; in the raw data the difference is {raw:+.2f}"
             )
             yield Flag("length", added, text)
+
+
+def _training_words(split: Described, groups: Sequence[str]) -> Iterator[Flag]:
+    words = sorted((split["train"][group]["tokens"], group) for group in groups)
+    if words and words[-1][0] > WORDS_RATIO * words[0][0] > 0:
+        (fewest, smallest), (most, largest) = words[0], words[-1]
+        text = (
+            f"the {largest} training set has {most:,} words and the {smallest} one {fewest:,}, "
+            "so its model may win by size alone"
+        )
+        yield Flag("training words", most / fewest, text)
 
 
 def _shared(split: Described) -> Iterator[Flag]:

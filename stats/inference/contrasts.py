@@ -1,8 +1,8 @@
 """Scores as sums over test units, and the differences between them that are tested."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,13 @@ class Block:
         return ratio(self.part.sum(axis=1), self.whole.sum(axis=1))
 
     @functools.cached_property
+    def unit_shifts(self) -> Floats:
+        """How far the mean score falls when each unit of `by_unit` is left out."""
+        _, part, whole = self.by_unit
+        without = ratio(part.sum(1, keepdims=True) - part, whole.sum(1, keepdims=True) - whole)
+        return np.asarray(self.scores.mean() - without.mean(axis=0))
+
+    @functools.cached_property
     def effective_units(self) -> float:
         """The number of equally large units that would give as steady a mean (Kish)."""
         sizes = self.by_unit[2].sum(axis=0)
@@ -97,17 +104,70 @@ def difference(a: Block, b: Block) -> Contrast:
     return [(1.0, a), (-1.0, b)]
 
 
+def length_strata(lengths: NDArray[Any]) -> NDArray[np.int64]:
+    return (np.log(np.maximum(1, lengths)) / np.log(_LENGTH_STRATUM)).astype(np.int64)
+
+
 def at_equal_length(a: Block, b: Block) -> Contrast:
     """The difference once both test sets are weighted to one distribution of sentence length.
 
     A length weighs in by the harmonic mean of its words in the two sets, so lengths that only one
     set has drop out, and sets with the same lengths keep their raw difference.
     """
-    strata = [(np.log(block.lengths) / np.log(_LENGTH_STRATUM)).astype(int) for block in (a, b)]
+    strata = [length_strata(block.lengths) for block in (a, b)]
     size = max(stratum.max() for stratum in strata) + 1
     words = [np.bincount(s, block.lengths, size) for s, block in zip(strata, (a, b), strict=True)]
-    weighted = []
-    for block, stratum, other in zip((a, b), strata, reversed(words), strict=True):
-        weights = (2 * other / np.maximum(1, words[0] + words[1]))[stratum]
-        weighted.append(replace(block, part=block.part * weights, whole=block.whole * weights))
-    return difference(*weighted)
+    shifts = functools.cache(lambda: _reweighted_shifts((a, b), strata, size))
+
+    def weighted(side: int, block: Block) -> Block:
+        weights = _harmonic_weights(words)[side][strata[side]]
+        counts = block.part * weights, block.whole * weights
+        names = block.system, block.test_on, block.split, block.seeds
+        return _Reweighted(*names, *counts, block.units, block.lengths, shifts, side)
+
+    return difference(weighted(0, a), weighted(1, b))
+
+
+@dataclass(frozen=True, eq=False)
+class _Reweighted(Block):
+    """One side of a gap at equal length. Leaving out a unit changes the weights of both sides."""
+
+    shifts: Callable[[], tuple[NDArray[np.int64], Floats]]
+    side: int
+
+    @functools.cached_property
+    def unit_shifts(self) -> Floats:
+        units, by_side = self.shifts()
+        return np.asarray(by_side[self.side, np.searchsorted(units, self.by_unit[0])])
+
+
+def _harmonic_weights(words: Sequence[Floats] | Floats) -> list[Floats]:
+    return [2 * other / np.maximum(1, words[0] + words[1]) for other in (words[1], words[0])]
+
+
+def _reweighted_shifts(
+    blocks: Sequence[Block], strata: Sequence[NDArray[np.int64]], size: int
+) -> tuple[NDArray[np.int64], Floats]:
+    """The units of both sets, and (2, units): the side that has a unit bears all of its shift."""
+    units, owners = np.unique(np.concatenate([b.units for b in blocks]), return_inverse=True)
+    pairs, places = np.unique(owners * size + np.concatenate(strata), return_inverse=True)
+    owner, stratum = np.divmod(pairs, size)
+    # (words, part and whole; sides; pairs of a unit and a stratum)
+    own = np.zeros((3, 2, len(pairs)))
+    for side, rows in enumerate(np.split(places, [len(blocks[0].units)])):
+        block = blocks[side]
+        columns = block.lengths, block.part.mean(axis=0), block.whole.mean(axis=0)
+        own[:, side] = [np.bincount(rows, column, len(pairs)) for column in columns]
+
+    def summed(table: Floats, by: NDArray[np.int64]) -> Floats:
+        return np.array([[np.bincount(by, row) for row in sides] for sides in table])
+
+    def weighted(table: Floats) -> Floats:
+        return np.asarray(table[1:] * _harmonic_weights(table[0]))
+
+    totals = summed(own, stratum)
+    lost = summed(weighted(totals[..., stratum]) - weighted(totals[..., stratum] - own), owner)
+    every = weighted(totals).sum(axis=-1, keepdims=True)
+    moved = ratio(*every) - ratio(*(every - lost))
+    in_first = np.bincount(owner, own[2, 0] * totals[0, 1, stratum]) > 0
+    return units, (moved[0] - moved[1]) * np.array([in_first, in_first - 1.0])

@@ -6,12 +6,12 @@ from typing import Literal
 
 from scipy import special
 
-from .contrasts import NOTHING_SCORED, Inference
+from .contrasts import NOTHING_SCORED, Floats, Inference
 
 FEWEST_UNITS = 3
 POWER = 0.8
-WIDEST_GAP = 100.0
-"""No two scores differ by more."""
+NO_VARIANCE = 1e-18
+_BLIND_FROM = 25.0
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,17 @@ class Overall:
         return self.shift * math.sqrt(noncentrality)
 
 
+def is_absurd(detectable: float) -> bool:
+    """Whether a detectable size is beyond any plausible difference, and so not worth stating."""
+    return not detectable < _BLIND_FROM
+
+
+def combined(variances: Floats, degrees: Floats) -> tuple[float, float]:
+    """The sum of independent variances, and its degrees of freedom (Satterthwaite)."""
+    total = float(variances.sum())
+    return total, (total**2 / float((variances**2 / degrees).sum()) if total > NO_VARIANCE else 1.0)
+
+
 Cause = Literal["missing", "nothing scored", "few units", "lone unit", "no spread"]
 
 
@@ -101,6 +112,16 @@ class Declined:
 
     def inference(self) -> Inference:
         return Inference("jackknife", self.difference, reason=self.reason)
+
+
+def estimated(difference: float, variances: Floats, degrees: Floats) -> Estimate | Declined:
+    """A difference whose variance is the sum of these parts."""
+    variance, satterthwaite = combined(variances, degrees)
+    if variance > NO_VARIANCE:
+        return Estimate(difference, math.sqrt(variance), satterthwaite)
+    if abs(difference) < 1e-9:
+        return Estimate(difference, 0.0, 1.0)
+    return Declined("no spread", difference)
 
 
 @dataclass(frozen=True)

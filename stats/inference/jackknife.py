@@ -2,43 +2,28 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from ...datasets.sampling.partition import HELD_OUT_SHARE
-from .contrasts import NOTHING_SCORED, Contrast, Floats, Inference, estimate, is_scored, ratio
+from .contrasts import Contrast, Floats, Inference, estimate, is_scored
+from .estimates import FEWEST_UNITS, Declined, Estimate, estimated
+from .estimates import POWER as POWER
 
-FEWEST_UNITS = 3
-POWER = 0.8
 TRAINING_SHARE = 1 - 2 * HELD_OUT_SHARE
 
 
-@dataclass(frozen=True)
-class Jackknife:
-    difference: float
-    error: float
-    degrees: float
-
-    def inference(self) -> Inference:
-        margin = self._quantile(0.975) * self.error
-        if self.error > 0:
-            p = 2 * float(special.stdtr(self.degrees, -abs(self.difference) / self.error))
-        else:
-            p = float(math.isclose(self.difference, 0, abs_tol=1e-9))
-        low, high = self.difference - margin, self.difference + margin
-        return Inference("jackknife", self.difference, p, low, high)
-
-    def detectable(self, level: float) -> float:
-        """The true difference that a test at this level finds four times in five."""
-        return (self._quantile(1 - level / 2) + self._quantile(POWER)) * self.error
-
-    def _quantile(self, share: float) -> float:
-        return float(special.stdtrit(self.degrees, share))
+Jackknife = Estimate
 
 
-def jackknife(contrast: Contrast, *, shared_training: float = 0.0) -> Jackknife | Inference:
+def jackknife(contrast: Contrast, *, shared_training: float = 0.0) -> Estimate | Inference:
+    """As `jackknife_estimate`, with a refusal as a row of the tests' table."""
+    found = jackknife_estimate(contrast, shared_training)
+    return found.inference() if isinstance(found, Declined) else found
+
+
+def jackknife_estimate(contrast: Contrast, shared_training: float = 0.0) -> Estimate | Declined:
     """The estimate with its error; or the refusal, where the test sets have too few units.
 
     `shared_training` is the share f of a corpus that each split trains on, for a contrast that
@@ -46,37 +31,33 @@ def jackknife(contrast: Contrast, *, shared_training: float = 0.0) -> Jackknife 
     and the other f is common to them all, so f / (1 - f) times their variance is added.
     """
     if not is_scored(contrast):
-        return Inference("jackknife", None, reason=NOTHING_SCORED)
-    if reason := _too_few_units(contrast):
-        return Inference("jackknife", estimate(contrast), reason=reason)
+        return Declined("nothing scored")
+    if declined := too_few_units(contrast):
+        return replace(declined, difference=estimate(contrast))
     components = _unit_components(contrast) + _run_components(contrast, shared_training)
-    variance = sum(part for part, _ in components)
-    if variance < 1e-18:
-        if abs(estimate(contrast)) < 1e-9:
-            return Jackknife(estimate(contrast), 0.0, 1.0)
-        reason = "the difference is the same in every unit and run, so its error is unknown"
-        return Inference("jackknife", estimate(contrast), reason=reason)
-    satterthwaite = variance**2 / sum(part**2 / degrees for part, degrees in components)
-    return Jackknife(estimate(contrast), math.sqrt(variance), satterthwaite)
+    found = estimated(estimate(contrast), *np.array(components).T)
+    if shared_training and isinstance(found, Estimate):
+        # Splits that agree by chance would else borrow the test units' degrees of freedom.
+        splits = len({block.split for _, block in contrast})
+        return replace(found, degrees=min(found.degrees, max(1, splits - 1)))
+    return found
 
 
 def jackknife_test(contrast: Contrast) -> Inference:
-    found = jackknife(contrast)
-    return found.inference() if isinstance(found, Jackknife) else found
+    return jackknife_estimate(contrast).inference()
 
 
-def _too_few_units(contrast: Contrast) -> str:
+def too_few_units(contrast: Contrast) -> Declined | None:
     """A test set's units count over all splits, but leaving one out must leave some in each."""
     tests = defaultdict(list)
     for _, block in contrast:
         tests[block.test_on].append(block.by_unit[0])
-    overall = min(len(np.unique(np.concatenate(units))) for units in tests.values())
-    if overall < FEWEST_UNITS:
-        units = "author(s), document(s) or sentence(s)"
-        return f"a test set has {overall} {units}; {FEWEST_UNITS} are needed"
-    if any(len(block.by_unit[0]) < 2 for _, block in contrast):
-        return "a test set has one author, document or sentence in one of the splits"
-    return ""
+    counts = {test: len(np.unique(np.concatenate(units))) for test, units in tests.items()}
+    smallest = min(counts, key=counts.__getitem__)
+    if counts[smallest] < FEWEST_UNITS:
+        return Declined("few units", group=smallest, units=counts[smallest])
+    lone = [block.test_on for _, block in contrast if len(block.by_unit[0]) < 2]
+    return Declined("lone unit", group=lone[0]) if lone else None
 
 
 def _unit_components(contrast: Contrast) -> list[tuple[float, float]]:
@@ -84,11 +65,10 @@ def _unit_components(contrast: Contrast) -> list[tuple[float, float]]:
     tests = list(dict.fromkeys(block.test_on for _, block in contrast))
     units, shifts, shares, owners = [], [], [], []
     for weight, block in contrast:
-        own, part, whole = block.by_unit
-        without = ratio(part.sum(1, keepdims=True) - part, whole.sum(1, keepdims=True) - whole)
+        own, _, whole = block.by_unit
         scale = weight * math.sqrt(1 - 1 / len(own))
         units.append(own)
-        shifts.append(scale * (block.scores.mean() - without.mean(axis=0)))
+        shifts.append(scale * block.unit_shifts)
         shares.append(abs(weight) * whole.sum(axis=0) / whole.sum())
         owners.append(np.full(len(own), tests.index(block.test_on)))
     _, first, places = np.unique(np.concatenate(units), return_index=True, return_inverse=True)

@@ -1,7 +1,7 @@
 """What a test set is a sample of: its authors, else its documents, else its sentences."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,12 +16,18 @@ class Units:
     name: str
     numbers: NDArray[np.int64]
     """Per sentence. They come from names, so an author has one number in every set and split."""
+    texts: NDArray[np.int64] | None = None
+    """Per sentence, a hash of its words, by which treebanks that share text are found."""
 
 
 def units_of(sentences: Sequence[Sentence]) -> Units:
-    owners = [_owner(sentence) for sentence in sentences]
-    hashes = (hashlib.blake2b(repr(owner).encode(), digest_size=8).digest() for owner in owners)
-    return Units(f"{widest_unit(sentences)}s", np.frombuffer(b"".join(hashes), "<i8"))
+    numbers = _hashes(map(_owner, sentences))
+    return Units(f"{widest_unit(sentences)}s", numbers, _hashes(s.words for s in sentences))
+
+
+def _hashes(values: Iterable[object]) -> NDArray[np.int64]:
+    hashes = (hashlib.blake2b(repr(value).encode(), digest_size=8).digest() for value in values)
+    return np.frombuffer(b"".join(hashes), "<i8")
 
 
 def _owner(sentence: Sentence) -> tuple[str, object]:

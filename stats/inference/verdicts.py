@@ -8,11 +8,12 @@ from typing import Literal
 
 from .comparisons import ALPHA, holm
 from .contrasts import NOTHING_SCORED, Contrast, Inference, estimate, is_scored
-from .jackknife import TRAINING_SHARE, Jackknife, jackknife
+from .estimates import Declined, Estimate
+from .jackknife import TRAINING_SHARE, jackknife_estimate
 from .permutation import placebo_detectable, placebo_test, placebos_needed
 
 Verdict = Literal["difference", "none", "declined"]
-Basis = Literal["placebos", "splits", "seeds", "single runs"]
+Basis = Literal["placebos", "splits", "seeds", "single runs", "halves"]
 
 MOST_RETESTED = 0.5
 """Splits that share more of their test units than this also train on the same ones."""
@@ -53,7 +54,7 @@ def answer_all(questions: Sequence[Evidence]) -> list[Answer]:
 
     answers = []
     for place, (evidence, (inference, spread)) in enumerate(zip(questions, tested, strict=True)):
-        basis = _basis(evidence)
+        basis = basis_of(evidence)
         if inference.p is None:
             answers.append(Answer("declined", basis, inference))
             continue
@@ -70,17 +71,24 @@ def answer_all(questions: Sequence[Evidence]) -> list[Answer]:
     return answers
 
 
-def _test(evidence: Evidence) -> tuple[Inference, Jackknife | None]:
+def _test(evidence: Evidence) -> tuple[Inference, Estimate | None]:
     if evidence.contrast is None:
         return Inference("", None, reason="results are missing"), None
     if not is_scored(evidence.contrast):
         return Inference("", None, reason=NOTHING_SCORED), None
     if evidence.placebos:
         return placebo_test(estimate(evidence.contrast), evidence.placebos), None
-    general = evidence.about_training and _basis(evidence) == "splits"
+    found = estimate_of(evidence)
+    return found.inference(), found if isinstance(found, Estimate) else None
+
+
+def estimate_of(evidence: Evidence) -> Estimate | Declined:
+    """The jackknife's answer, whatever placebo draws there are."""
+    if evidence.contrast is None:
+        return Declined("missing")
+    general = evidence.about_training and _basis_of_runs(evidence) == "splits"
     shared = TRAINING_SHARE if general and _follows_model_quality(evidence.contrast) else 0.0
-    found = jackknife(evidence.contrast, shared_training=shared)
-    return (found.inference(), found) if isinstance(found, Jackknife) else (found, None)
+    return jackknife_estimate(evidence.contrast, shared)
 
 
 def _follows_model_quality(contrast: Contrast) -> bool:
@@ -100,10 +108,13 @@ def _retested(contrast: Contrast) -> float:
     return sum(n * (n - 1) for n in times) / max(1, (len(tested) - 1) * sum(times))
 
 
-def _basis(evidence: Evidence) -> Basis:
+def basis_of(evidence: Evidence) -> Basis:
+    """The widest source of chance that its test covers, besides the test units."""
+    return "placebos" if evidence.placebos else _basis_of_runs(evidence)
+
+
+def _basis_of_runs(evidence: Evidence) -> Basis:
     blocks = [block for _, block in evidence.contrast or ()]
-    if evidence.placebos:
-        return "placebos"
     if len({block.split for block in blocks}) > 1:
         # As with folds, given files, or authors whose sentences are split: no new training sample.
         same = evidence.about_training and _retested(evidence.contrast or []) > MOST_RETESTED

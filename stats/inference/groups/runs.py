@@ -14,7 +14,8 @@ class Run:
 
     train_on: str
     test_on: str
-    repeat: int
+    repeat: Hashable
+    """Names the deal: the repeat's number, with the data seed where there are several."""
     half: int
     part: NDArray[Any]
     whole: NDArray[Any]

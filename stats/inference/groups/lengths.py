@@ -1,0 +1,67 @@
+"""Groups' scores at equal sentence length, from a weighted regression on group and length."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contrasts import Floats
+
+_CHUNK = 500_000
+"""The most numbers in one table of units by groups by strata."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Counts, each with the place of its unit, its group and its stratum of length."""
+
+    unit: NDArray[np.int64]
+    group: NDArray[np.int64]
+    stratum: NDArray[np.int64]
+    part: Floats
+    whole: Floats
+
+
+def scores_at_equal_length(rows: Rows, units: int, groups: int) -> tuple[Floats, Floats] | None:
+    """The groups' scores about their mean, and (units, groups): their fall without each unit.
+
+    The regression is fitted anew without each unit. With two groups it weights each stratum by
+    the harmonic mean of its words. None if lengths in common do not link all groups.
+    """
+    used = np.bincount(rows.stratum) > 0
+    strata = int(used.sum())
+    size = groups * strata
+    column = rows.group * strata + (np.cumsum(used) - 1)[rows.stratum]
+    part, whole = (
+        np.bincount(column, counts, size).reshape(1, groups, strata)
+        for counts in (rows.part, rows.whole)
+    )
+    if np.linalg.eigvalsh(_normal_equations(part, whole)[0][0])[0] < 1e-6:
+        return None
+    scores, shifts = _fitted(part, whole)[0], []
+    step = max(1, _CHUNK // (groups * max(groups, strata)))
+    for first in range(0, units, step):
+        count = min(step, units - first)
+        chosen = np.flatnonzero((rows.unit >= first) & (rows.unit < first + count))
+        places = (rows.unit[chosen] - first) * size + column[chosen]
+        own_part, own_whole = (
+            np.bincount(places, counts[chosen], count * size).reshape(count, groups, strata)
+            for counts in (rows.part, rows.whole)
+        )
+        shifts.append(scores - _fitted(part - own_part, whole - own_whole))
+    return scores, np.concatenate(shifts)
+
+
+def _normal_equations(part: Floats, whole: Floats) -> tuple[Floats, Floats]:
+    """For tables of (fits, groups, strata), with the strata's own effects solved for."""
+    shares = whole / np.maximum(1e-6, whole.sum(axis=1, keepdims=True))
+    matrix = whole.sum(axis=2)[..., None] * np.eye(whole.shape[1]) - shares @ whole.swapaxes(1, 2)
+    excess = (part - shares * part.sum(axis=1, keepdims=True)).sum(axis=2)
+    return matrix + 1, 100 * excess  # the ones make the scores sum to zero
+
+
+def _fitted(part: Floats, whole: Floats) -> Floats:
+    matrix, excess = _normal_equations(part, whole)
+    # Without the one unit that links it to the rest, a group falls to the mean.
+    matrix += 1e-7 * np.eye(whole.shape[1])
+    return np.asarray(np.linalg.solve(matrix, excess[..., None])[..., 0])

@@ -1,0 +1,79 @@
+"""What a study will be able to see, from the sizes of its test units, before any model exists."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..contrasts import Floats
+from ..estimates import FEWEST_UNITS, Declined, Estimate, Overall
+from .halves import degrees_of_deals
+from .joint import Covariance, advantages, differences, effective_units, independent
+from .table import OWN_GROUP, TEST_GAP, TRAINING_GROUP
+
+# Standard deviations in points. docs/halves.md says how they were set.
+_AUTHOR = 2.6
+_WORD = 60.0
+"""Of one word's score; over n words it shrinks by the root of n."""
+_AUTHOR_BY_MODEL = 0.5
+_WORD_BY_MODEL = 30.0
+_WORD_BY_SEED = 35.0
+_TRAINING_AUTHOR = 2.2
+"""Of the score of models, each trained on authors just like one author."""
+_SEED = 0.35
+
+
+def foresee(
+    unit_words: Mapping[str, Sequence[int]],
+    design: str = "halves",
+    repeats: int = 4,
+    seeds: int = 1,
+    splits: int = 1,
+) -> dict[str, Estimate | Overall | Declined]:
+    """Each question about groups as a study without any effect is expected to answer it.
+
+    Ask an answer for its `detectable` size. `unit_words` gives the words of each tested unit by
+    group. `seeds` counts all that a training set's score is averaged over: seeds, architectures
+    and thresholds. With one split, the questions about training are about its models only.
+    """
+    groups = list(unit_words)
+    if len(groups) < 2:
+        return {}
+    words = [np.array([n for n in unit_words[group] if n], dtype=float) for group in groups]
+    fewest, group = min(zip(map(len, words), groups, strict=True))
+    if fewest < FEWEST_UNITS:
+        declined = Declined("few units", group=group, units=fewest)
+        return dict.fromkeys((TEST_GAP, OWN_GROUP, TRAINING_GROUP), declined)
+    count, halves = len(groups), design == "halves"
+    units = np.array(list(map(effective_units, words)))
+    runs = seeds * (repeats if halves else 1)
+    by_model = _over_units(
+        words, _AUTHOR_BY_MODEL, np.hypot(_WORD_BY_MODEL, _WORD_BY_SEED / runs**0.5)
+    )
+    own = by_model.times(count / (count - 1) * (1.5 if halves else 2) / 2)
+    training = independent(np.full(count, by_model.parts.sum() / count**2 / 2), by_model.degrees)
+    if halves:
+        degrees = np.array([degrees_of_deals(repeats, n) for n in units])
+        training += independent(_TRAINING_AUTHOR**2 / units + _SEED**2 / seeds / 4, degrees)
+    elif splits > 1:
+        # Each split shows a fifth of the variance of a sample that is eight times its test set.
+        sample = _TRAINING_AUTHOR**2 / (8 * units / min(splits, 10)) / 5 + _SEED**2 / seeds
+        training += independent(sample * (4 + 1 / splits), np.full(count, (splits - 1) / 2))
+    elif seeds > 1:
+        training += independent(np.full(count, _SEED**2 / seeds), np.full(count, seeds - 1.0))
+    zeros = np.zeros(count)
+    return {
+        TEST_GAP: differences(zeros, _over_units(words, _AUTHOR, _WORD), groups).overall,
+        OWN_GROUP: advantages(zeros, own, groups).overall,
+        TRAINING_GROUP: differences(zeros, training, groups).overall,
+    }
+
+
+def _over_units(words: Sequence[Floats], unit: float, word: float) -> Covariance:
+    """The expected jackknife variance of each group's mean, from these standard deviations."""
+    variances = []
+    for sizes in words:
+        shares, own = sizes / sizes.sum(), unit**2 + word**2 / sizes
+        residuals = own * (1 - 2 * shares) + shares**2 @ own
+        variances.append((1 - 1 / len(sizes)) * (shares / (1 - shares)) ** 2 @ residuals)
+    degrees = [max(1.0, effective_units(sizes) - 1) for sizes in words]
+    return independent(np.array(variances), np.array(degrees))
