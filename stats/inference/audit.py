@@ -26,14 +26,24 @@ class Flag:
     text: str
 
 
-def audit(split: Described, groups: Sequence[str]) -> list[Flag]:
-    sizes = [*_lengths(split, groups), *_training_words(split, groups)]
-    return [*sizes, *_shared(split), *_dominance(split), *_rates(split, groups)]
+def audit(
+    split: Described, groups: Sequence[str], trained: Sequence[str] | None = None
+) -> list[Flag]:
+    """`trained` names the sets that models are trained on; by default, every group."""
+    own = [group for group in groups if trained is None or group in trained]
+    sizes = [*_lengths(split, own if _is_half(split) else groups), *_training_words(split, own)]
+    return [*sizes, *_shared(split), *_dominance(split, trained), *_rates(split, own)]
 
 
 def mean_length(split: Described, group: str) -> float:
-    tokens, sentences = (sum(split[p][group][n] for p in PARTS) for n in ("tokens", "sentences"))
+    """Over the parts that are balanced."""
+    parts = ("train",) if _is_half(split) else PARTS
+    tokens, sentences = (sum(split[p][group][n] for p in parts) for n in ("tokens", "sentences"))
     return float(tokens / sentences)
+
+
+def _is_half(split: Described) -> bool:
+    return "data_half" in split
 
 
 def _lengths(split: Described, groups: Sequence[str]) -> Iterator[Flag]:
@@ -56,7 +66,7 @@ def _training_words(split: Described, groups: Sequence[str]) -> Iterator[Flag]:
             f"the {largest} training set has {most:,} words and the {smallest} one {fewest:,}, "
             "so its model may win by size alone"
         )
-        yield Flag("training words", most / fewest, text)
+        yield Flag("words", most / fewest, text)
 
 
 def _shared(split: Described) -> Iterator[Flag]:
@@ -70,8 +80,10 @@ def _shared(split: Described) -> Iterator[Flag]:
             yield Flag(f"shared {name}", count, f"{count:,} {text}")
 
 
-def _dominance(split: Described) -> Iterator[Flag]:
+def _dominance(split: Described, trained: Sequence[str] | None) -> Iterator[Flag]:
     for part, group in itertools.product(("train", "test"), split["raw_length"]):
+        if part == "train" and trained is not None and group not in trained:
+            continue
         sizes = split[part][group]
         if (share := sizes["two_largest_authors_share"]) > DOMINANT_SHARE:
             few = f"{min(2, sizes['authors'])} of {sizes['authors']} author(s)"
