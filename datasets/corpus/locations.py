@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...infra.errors import InputError
-from ..text import NoSuchFile, find_files, user_path
+from ..readers.folders import data_files
+from ..sentence import Tally
+from ..text import NoSuchFile, user_path
 from .spec import TreebankSpec
 
 
@@ -20,11 +22,17 @@ class Locations:
     def folder(self) -> Path:
         return self.base / user_path(self.spec.folder or "")
 
-    def files(self, setting: str, patterns: Iterable[str]) -> list[Path]:
+    def files(
+        self, setting: str, patterns: Iterable[str], tally: Tally | None = None
+    ) -> list[Path]:
+        """The data among what the patterns match; `tally` gets the names of the rest."""
         try:
-            return find_files(patterns, self.folder)
+            found = data_files(patterns, self.folder, **self.spec.reading)
         except NoSuchFile as error:
             raise self._missing(setting, error.file) from None
+        if tally is not None:
+            tally.update(found.notes())
+        return found.files
 
     def file(self, setting: str, name: str) -> Path:
         path = self.folder / user_path(name)

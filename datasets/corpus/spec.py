@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from ...infra.settings import require
 from ..catalog.ud import NAME as UD_NAME
 from ..catalog.ud import RELEASE as UD_RELEASE
 from ..generated import GeneratedSettings
+from ..readers.formats import FileFormat
+from ..readers.layouts import check_columns
 from ..sentence import Sentence
 from ..tree_settings import TreeSettings
 from ..units import SplitBy
@@ -77,7 +79,11 @@ class TreebankSpec:
     """A treebank of Universal Dependencies, such as `Wolof-WTB`, to download."""
     ud_release: str = UD_RELEASE
     untagged: Literal["keep", "skip"] = "keep"
-    """`skip` leaves out and counts the sentences without UPOS."""
+    """`skip` leaves out and counts the sentences without the tags that most have."""
+    format: FileFormat | None = None
+    """By default it is told from each file's first lines."""
+    columns: tuple[str, ...] = ()
+    """The names of the columns of CoNLL files in a layout of their own."""
 
     def __post_init__(self) -> None:
         require(bool(self.test or not self.train), "train", "goes with `test`: give that too")
@@ -104,8 +110,11 @@ class TreebankSpec:
         require(len(values) == len(set(values)), "groups", "must not share a value")
         require(all(self.leave_out.values()), "leave_out", "needs a value for each attribute")
         require(all(n >= 0 for n in self.expected.values()), "expected", "must not be negative")
-        for name, rule in self.derive.items():
-            _check_derivation(f"derive.{name}", rule)
+        require(self.format != "text", "format", "must be one that holds trees")
+        if self.columns:
+            check_columns(self.columns)
+        for name, derivation in self.derive.items():
+            _check_derivation(f"derive.{name}", derivation)
         others = self.test_treebanks
         require(len(others) == len(set(others)), "test_treebanks", "names a treebank twice")
         if self.vectors == "":  # TOML has no null, and `--set` cannot remove a key
@@ -118,6 +127,11 @@ class TreebankSpec:
         With `ud`, only the spec of the loaded treebank knows this.
         """
         return bool(self.test) and not self.train
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """What the readers are told about its files, as their keyword arguments."""
+        return {"encoding": self.encoding, "format": self.format, "columns": self.columns}
 
     @property
     def joined(self) -> dict[str, TableSpec]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...infra.errors import InputError
 from ...infra.settings import suggestion
 from ..sentence import Tally
-from ..text import WrongEncoding, read_lines
+from ..text import read_lines, spreadsheet_encoding
 from .spec import TableSpec, label_form
 from .workbooks import WORKBOOK_SUFFIXES, sheet_lines
 
@@ -65,14 +65,13 @@ def first_full_row(path: Path) -> list[str]:
 
 
 def _lines(path: Path, encoding: str | None, tally: Tally, sheet: str | None = None) -> list[str]:
-    is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
-    try:
-        lines = sheet_lines(path, sheet, tally) if is_workbook else list(read_lines(path, encoding))
-    except WrongEncoding:
-        if encoding is not None:
-            raise
-        lines = list(read_lines(path, "cp1252"))
-        tally["tables read as Windows-1252, not being UTF-8"] += 1
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        lines = sheet_lines(path, sheet, tally)
+    else:
+        found = encoding or spreadsheet_encoding(path)
+        lines = list(read_lines(path, found))
+        if found == "cp1252" != encoding:
+            tally["tables read as Windows-1252, not being UTF-8"] += 1
     if not any(map(str.strip, lines)):
         raise InputError("the table is empty", "Export or copy it again.", path)
     return lines

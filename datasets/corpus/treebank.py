@@ -12,7 +12,8 @@ from ...infra.settings import suggestion
 from ..catalog import CatalogEntry, catalog_entry, fetch
 from ..catalog.ud import fetch_ud
 from ..generated import generate
-from ..readers.formats import read_sentences
+from ..readers.conll import BadTree
+from ..readers.formats import read_sentences, without_untagged
 from ..sentence import Sentence, Tally, TreeKind
 from ..text import file_checksums
 from ..units import SplitBy, widest_unit
@@ -87,7 +88,7 @@ def load_treebank(
     download = _download(spec)
     if download and spec.ud:
         spec = _with_ud_defaults(spec, download[0])
-    files, table_files = _find(Locations(name, spec, base), download)
+    files, table_files = _find(Locations(name, spec, base), download, tally)
     if spec.generated:
         pairs = [("files", sentence) for sentence in generate(spec.generated)]
     else:
@@ -107,7 +108,8 @@ def labelled_treebank(
     name: str, spec: TreebankSpec, pairs: Read, joins: Sequence[Join], tally: Tally
 ) -> Treebank:
     if spec.untagged == "skip":
-        pairs = _tagged(pairs, tally)
+        tagged = without_untagged([sentence for _, sentence in pairs], tally)
+        pairs = [pair for pair, kept in zip(pairs, tagged, strict=True) if kept is not None]
     derived = with_derived([sentence for _, sentence in pairs], spec, tally)
     labelled, names = label_sentences(derived, spec, None, tally, joins)
     kept = [(part, s) for (part, _), s in zip(pairs, labelled, strict=True) if s is not None]
@@ -127,14 +129,6 @@ def labelled_treebank(
             cause = f"`expected` names '{key}', which is no group and no part of a given split"
             raise InputError(cause, suggestion(key, sizes))
     return treebank
-
-
-def _tagged(pairs: Read, tally: Tally) -> Read:
-    tagged = [(part, sentence) for part, sentence in pairs if sentence.tags is not None]
-    if not tagged:
-        raise InputError("no sentence has UPOS", "Remove `untagged`, and set `tag_column`.")
-    tally["sentences left out: no UPOS"] += len(pairs) - len(tagged)
-    return tagged
 
 
 def _given_parts(kept: Read, spec: TreebankSpec, tally: Tally) -> Parts:
@@ -178,7 +172,7 @@ def _with_ud_defaults(spec: TreebankSpec, entry: CatalogEntry) -> TreebankSpec:
 
 
 def _find(
-    locations: Locations, download: _Download | None
+    locations: Locations, download: _Download | None, tally: Tally
 ) -> tuple[dict[str, list[Path]], dict[str, Path]]:
     """The files of trees and of tables, each by the setting that names them."""
     spec = locations.spec
@@ -189,7 +183,7 @@ def _find(
         files = {part: entry.matching(patterns, folder) for part, patterns in sources.items()}
         pinned = {name: folder / name for name in entry.sha256}
     else:
-        files = {part: locations.files(part, patterns) for part, patterns in sources.items()}
+        files = {part: locations.files(part, patterns, tally) for part, patterns in sources.items()}
     tables = {
         setting: pinned.get(table.file) or locations.file(f"{setting}.file", table.file)
         for setting, table in spec.joined.items()
@@ -206,13 +200,24 @@ def read_parts(files: Mapping[str, Sequence[Path]], spec: TreebankSpec, tally: T
                 cause = f"the file is in both {part_of[path.resolve()]} and {part}"
                 raise InputError(cause, "Narrow the patterns.", path)
             found = read_sentences(
-                path, spec.trees, tally, encoding=spec.encoding, bad_trees=spec.bad_trees
+                path, spec.trees, tally, bad_trees=spec.bad_trees, **spec.reading
             )
             pairs += [(part, sentence) for sentence in found]
     if not pairs:
-        raise InputError("the files hold no sentence", "Check `files`.")
+        raise _why_no_sentence(list(part_of), spec)
     for _, sentence in pairs:
         if tree_kinds(sentence) != tree_kinds(pairs[0][1]):
             cause = "dependency and constituency files are mixed"
             raise InputError(cause, "Make a treebank of each.", sentence.file, sentence.line)
     return pairs
+
+
+def _why_no_sentence(paths: Sequence[Path], spec: TreebankSpec) -> InputError:
+    """Where every sentence was skipped, the fault of the first is likely that of all."""
+    try:
+        for path in paths if spec.bad_trees == "skip" else ():
+            list(read_sentences(path, spec.trees, Tally(), **spec.reading))
+    except BadTree as error:
+        remedy = "If the heads stand in another column, name the layout with `format` or `columns`."
+        return InputError(f"no sentence is a tree: {error.cause}", remedy, error.file, error.line)
+    return InputError("the files hold no sentence", "Check `files`.")

@@ -17,11 +17,16 @@ def init(
     group: Annotated[str | None, typer.Option(metavar="KEY", help="Group by this.")] = None,
     table: Annotated[str | None, typer.Option(metavar="FILE", help="A table to join.")] = None,
     encoding: Encoding = None,
+    format: Annotated[str | None, typer.Option(help="Such as conllx; default: guessed.")] = None,
+    columns: Annotated[str, typer.Option(metavar="ID,FORM,...", help="A CoNLL layout.")] = "",
 ) -> None:
-    """Look at a corpus, and write a study file for it."""
+    """Look at corpora, and write a study file with one treebank for each folder."""
     from ..init import init as write_study
 
-    print(write_study(files, out, group=group, table=table, encoding=encoding))
+    said = write_study(
+        files, out, group=group, table=table, encoding=encoding, format=format, columns=columns
+    )
+    print(said)
 
 
 def compare(

@@ -11,6 +11,7 @@ from ....datasets.corpus.groups import MAX_GROUPS
 from ....datasets.corpus.spec import ALL, GENERIC, PARTS, TreebankSpec, label_form
 from ....datasets.corpus.treebank import Read, Treebank, labelled_treebank
 from ....datasets.sampling.balance import Balance
+from ....datasets.sampling.linking import unit_key
 from ....datasets.sampling.splits import Split, make_splits
 from ....datasets.sentence import Tally
 from ....datasets.units import SplitBy
@@ -33,12 +34,16 @@ class Draft:
     treebank: Treebank
     balance: Balance
     split: Split
+    """Under halves, that of the first half."""
     notes: list[str]
+    halves: bool = False
+    tests_groups: bool = True
+    """False where the groups have too few authors or documents for any test between them."""
 
 
 def groupable(spec: TreebankSpec, attributes: Attributes) -> dict[str, Counter[str]]:
     """The attributes with few values that recur, and the sentences of each value."""
-    units = {"sent_id", "newdoc id", spec.document, spec.author, "file" if spec.train else None}
+    units = {"sent_id", "newdoc id", spec.document, spec.author, "file" if spec.test else None}
     names = [name for name in attributes.names() if name not in units]
     counts = {name: value_counts(attributes.values(name)) for name in names}
     return {
@@ -52,15 +57,20 @@ def gender_attribute(candidates: Mapping[str, Counter[str]]) -> str | None:
     return next(filter(GENDER.fullmatch, candidates), None)
 
 
+def author_attributes(attributes: Attributes) -> list[str]:
+    return [name for name in attributes.names() if _AUTHOR.fullmatch(name)]
+
+
 def with_units(spec: TreebankSpec, attributes: Attributes) -> TreebankSpec:
     """Names the attributes that seem to identify authors and documents."""
-    named = [name for name in attributes.names() if _AUTHOR.fullmatch(name)]
-    reach = {name: value_counts(attributes.values(name)).total() for name in named}
+    named = author_attributes(attributes)
+    counts = {name: value_counts(attributes.values(name)) for name in named}
     files = attributes.values("file")
-    author = max(reach, key=reach.__getitem__, default=None)
+    # Of two that as many sentences have, the coarser is likely to name roles, not people.
+    author = max(counts, key=lambda name: (counts[name].total(), len(counts[name])), default=None)
     if spec.table and spec.table.on == "author":  # which means whatever `author` names
         spec = dataclasses.replace(spec, author="author")
-    elif author is not None and 2 * reach[author] > len(files):
+    elif author is not None and 2 * counts[author].total() > len(files):
         spec = dataclasses.replace(spec, author=author)
     if not attributes.has("document") and len(set(files)) > len(PARTS):
         spec = dataclasses.replace(spec, document="file")
@@ -74,8 +84,13 @@ def find_design(
     joins: Sequence[Join],
     attributes: Attributes,
     tally: Tally,
+    least_tested: int = 0,
+    balanced: bool = True,
 ) -> Draft:
-    """The first that can be split and balanced: the widest unit, then the most groups."""
+    """The first that can be split and balanced: the widest unit, then the most groups.
+
+    A split by author or document must leave `least_tested` of them to test on.
+    """
     notes: list[str] = []
     failure = InputError("no two values have enough sentences to be groups", "Choose another.")
     for unit, units in _units(spec, pairs, attributes):
@@ -84,10 +99,13 @@ def find_design(
             trying = dataclasses.replace(spec, groups=groups, split_by=unit)
             try:
                 treebank = labelled_treebank(name, trying, pairs, joins, tally.copy())
-                balance, split = _balanced(treebank)
+                balance, split = _split(treebank, balanced)
             except InputError as error:
                 failure = error
                 continue
+            if unit in ("author", "document") and tested_units(split) < least_tested:
+                failure = InputError(f"too few {unit}s to test on", "Add data.")
+                break
             if balance == "random":
                 left_out.append("Few sentence lengths occur in all groups, so balance is random.")
             return Draft(treebank, balance, split, notes + left_out)
@@ -96,20 +114,31 @@ def find_design(
     raise InputError(failure.cause, "Add data, or choose another --group.")
 
 
+def tested_units(split: Split) -> int:
+    return len(set(map(unit_key, split.test[ALL])))
+
+
 def _units(
     spec: TreebankSpec, pairs: Read, attributes: Attributes
 ) -> Iterator[tuple[SplitBy | None, Sequence[object]]]:
     """Each way to split, widest first, with the unit of every sentence."""
-    if spec.train:
+    if spec.test:
         yield None, [part for part, _ in pairs]
         return
+    yield from known_units(spec, attributes)
+    yield "sentence", range(len(pairs))
+
+
+def known_units(
+    spec: TreebankSpec, attributes: Attributes
+) -> Iterator[tuple[SplitBy, Sequence[object]]]:
+    """The author and the document of every sentence, where most sentences have them."""
     if spec.author:
         yield "author", attributes.values(spec.author)
     if attributes.has(spec.document):
         documents = attributes.values(spec.document)
-        if 2 * value_counts(documents).total() > len(pairs):
+        if 2 * value_counts(documents).total() > len(documents):
             yield "document", documents
-    yield "sentence", range(len(pairs))
 
 
 def _groupings(
@@ -121,19 +150,14 @@ def _groupings(
         return
     labels = attributes.values(spec.group)
     counts = value_counts(labels)
-    if not 2 <= len(counts) <= MAX_GROUPS:
-        cause = f"'{spec.group}' has {len(counts):,} value(s), and groups need 2 to {MAX_GROUPS}"
-        raise InputError(cause, "Choose another --group; without one, init lists those that fit.")
-    groups = _named_groups(counts)
+    groups = named_groups(spec.group, counts)
     group_of = {label_form(value): name for name, values in groups.items() for value in values}
     members: dict[str | None, set[object]] = {}
     for label, unit in set(zip(labels, units, strict=True)):
         members.setdefault(group_of.get(label_form(label or "")), set()).add(unit)
     sizes = Counter({name: sum(counts[v] for v in values) for name, values in groups.items()})
-    kept = [name for name, _ in sizes.most_common() if len(members[name] - {None}) >= len(PARTS)]
-    kept = [
-        name for name in kept if name in kept[:2] or sizes[name] >= _LEAST_SHARE * sizes[kept[0]]
-    ]
+    least = sum(bool(getattr(spec, part)) for part in PARTS) or len(PARTS)
+    kept = large_enough({n: size for n, size in sizes.items() if len(members[n] - {None}) >= least})
     while len(kept) >= 2:
         rest = ", ".join(f"'{name}'" for name in groups if name not in kept)
         note = f"Too small or too narrow to split and balance, so in no group: {rest}."
@@ -141,8 +165,17 @@ def _groupings(
         kept.pop()
 
 
-def _named_groups(counts: Counter[str]) -> dict[str, tuple[str, ...]]:
+def large_enough(sizes: Mapping[str, int]) -> list[str]:
+    """Largest first: the first two groups, and those that are not dwarfed by the largest."""
+    names = [name for name, _ in Counter(sizes).most_common()]
+    return [n for n in names if n in names[:2] or sizes[n] >= _LEAST_SHARE * sizes[names[0]]]
+
+
+def named_groups(attribute: str, counts: Counter[str]) -> dict[str, tuple[str, ...]]:
     """One per value, except that the usual spellings of two sexes become `female` and `male`."""
+    if not 2 <= len(counts) <= MAX_GROUPS:
+        cause = f"'{attribute}' has {len(counts):,} value(s), and groups need 2 to {MAX_GROUPS}"
+        raise InputError(cause, "Choose another --group; without one, init lists those that fit.")
     groups = {
         sex: tuple(v for v in counts if label_form(v) in known) for sex, known in _SEXES.items()
     }
@@ -155,8 +188,8 @@ def _named_groups(counts: Counter[str]) -> dict[str, tuple[str, ...]]:
     return groups
 
 
-def _balanced(treebank: Treebank) -> tuple[Balance, Split]:
-    if not treebank.groups:
+def _split(treebank: Treebank, balanced: bool) -> tuple[Balance, Split]:
+    if not (treebank.groups and balanced):
         return "none", make_splits(treebank, "none", 1)[0]
     (sampled,) = make_splits(treebank, "random", 1)
     try:

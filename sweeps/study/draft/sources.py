@@ -1,72 +1,134 @@
-"""Which of the user's files hold trees, whether they are a given split, and patterns for them."""
+"""Which treebanks the user's files make, whether they are a given split, and patterns for them."""
 
 import contextlib
 import glob
+import itertools
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ....datasets.catalog.ud import treebank_and_part
 from ....datasets.corpus.spec import PARTS
-from ....datasets.readers.formats import sniff
-from ....datasets.text import STANDARD_INPUT, WrongEncoding, find_files, read_lines
+from ....datasets.readers.folders import NO_TREES, data_files
+from ....datasets.readers.formats import FileFormat
+from ....datasets.text import STANDARD_INPUT, find_files, user_path
 from ....infra.errors import InputError
 
+Sources = dict[str, list[Path]]
+"""The files of one treebank, under `files` or under the parts of a given split."""
+
 _PART_NAMES = {"train": "train(ing|5k)?", "dev": "dev(el|elopment)?|valid(ation)?", "test": "test"}
-_CONLL_COLUMNS = 10
 _FILES_NAMED = 3
 
 
 def choose_files(
     given: Sequence[str | Path], table: Path | None, encoding: str | None, notes: list[str]
-) -> dict[str, list[Path]]:
-    """The files of trees, under `files` or under the parts of a given split."""
+) -> Sources:
+    """All the files of trees, as one treebank."""
+    return _as_one(tree_files(given, table, notes, encoding=encoding), notes)
+
+
+def tree_files(
+    given: Sequence[str | Path],
+    table: Path | None,
+    notes: list[str],
+    *,
+    encoding: str | None = None,
+    format: FileFormat | None = None,
+    columns: Sequence[str] = (),
+) -> list[Path]:
+    """The data among what was given; `notes` gets the names of the rest."""
     if not given or STANDARD_INPUT in map(str, given):
         raise InputError("a study needs files to name", "Give files, folders or globs.")
-    found = [path for path in find_files(given) if not (table and path.samefile(table))]
-    holds_trees = {path: _holds_trees(path, encoding) for path in found}
-    files = [path for path in found if holds_trees[path]]
-    others = [path for path in found if not holds_trees[path]]
+    found = data_files(given, encoding=encoding, format=format, columns=columns)
+    files = [path for path in found.files if not (table and path.samefile(table))]
+    others = [path for path in found.passed_over if not (table and path.samefile(table))]
     if not files:
         remedy = "Give CoNLL, Penn brackets, TIGER-XML or NEGRA export."
         raise InputError(f"no trees in {_named(others) or 'the table'}", remedy)
-    if others:
-        notes.append(f"Not used, as they hold no trees: {_named(others)}.")
+    if without_trees := [path for path in others if found.passed_over[path] == NO_TREES]:
+        notes.append(f"Not used, as they hold no trees: {_named(without_trees)}.")
+    if unreleased := [path for path in others if found.passed_over[path] != NO_TREES]:
+        unreleased.sort(key=lambda path: path.suffix != ".conllu")
+        notes.append(f"Not used, as they are not UD's *-ud-* files: {_named(unreleased)}.")
+    return files
 
+
+def choose_treebanks(
+    given: Sequence[str | Path], files: Sequence[Path], notes: list[str]
+) -> dict[str, Sources]:
+    """One treebank for each folder with a split of its own, and for each other folder given.
+
+    Where no folder has its own split, or just one has, all the files are one treebank.
+    """
     common = _common_folder(files)
-    part_of = {path: _part(path.absolute().relative_to(common)) for path in files}
-    parts = {part: [path for path in files if part_of[path] == part] for part in PARTS}
+    homes: dict[tuple[Path, str], list[Path]] = {}
+    for path in files:
+        homes.setdefault(_home(path, common), []).append(path)
+    split = {home: own for home, own in homes.items() if "test" in _as_one(own, [])}
+    rest = [path for home, own in homes.items() if home not in split for path in own]
+    folders = [_absolute(user_path(p)) for p in given if user_path(p).is_dir()]
+    chosen = dict(split)
+    for folder in folders if split else ():
+        inside = [path for path in rest if _absolute(path).is_relative_to(folder)]
+        if inside and not any(home.is_relative_to(folder) for home, _ in split):
+            chosen[folder, ""] = inside
+            rest = [path for path in rest if path not in set(inside)]
+    if len(chosen) < 2:
+        if folders[1:]:
+            notes.append(f"The {len(folders)} folders are one treebank: none has its own split.")
+        sources = _as_one(files, notes)
+        return {corpus_name([path for paths in sources.values() for path in paths]): sources}
+    if rest:
+        notes.append(f"Not used, as they belong to no folder's split: {_named(rest)}.")
+    names = _names(list(chosen), common)
+    return {name: _as_one(own, notes) for name, own in zip(names, chosen.values(), strict=True)}
+
+
+def _home(path: Path, common: Path) -> tuple[Path, str]:
+    """The folder whose split the file may be part of, and UD's code for its treebank."""
+    folder = _absolute(path).parent
+    if of_ud := treebank_and_part(path.name):
+        return folder, of_ud[0]
+    steps = folder.relative_to(common).parts
+    return common.joinpath(*itertools.takewhile(lambda step: not _part(Path(step)), steps)), ""
+
+
+def _names(homes: Sequence[tuple[Path, str]], common: Path) -> list[str]:
+    """Each folder's name; where two would be alike, UD's code or else the folder's path."""
+    shared = Counter(folder.name for folder, _ in homes)
+    names: list[str] = []
+    for folder, code in homes:
+        longer = code or str(folder.relative_to(common))
+        name = _bare(folder.name if shared[folder.name] == 1 else longer)
+        numbered = (f"{name}-{number}" for number in itertools.count(2))
+        names.append(next(n for n in itertools.chain([name], numbered) if n not in names))
+    return names
+
+
+def _as_one(files: Sequence[Path], notes: list[str]) -> Sources:
+    common = _common_folder(files)
+    part_of = {path: _part(_absolute(path).relative_to(common)) for path in files}
+    parts = {part: own for part in PARTS if (own := [p for p in files if part_of[p] == part])}
     rest = [path for path in files if part_of[path] is None]
     if 2 * len(rest) >= len(files):
-        return {"files": files}
-    if lacking := [part for part in PARTS if not parts[part]]:
-        notes.append(f"No file is named {' or '.join(lacking)}, so the sentences are split anew.")
-        return {"files": files}
+        return {"files": list(files)}
+    if parts.keys() == {"test"} and all(treebank_and_part(path.name) for path in files):
+        return parts
+    if lacking := [part for part in ("train", "test") if part not in parts]:
+        named = f"Of {_named(files)}, none is named {' or '.join(lacking)}"
+        notes.append(f"{named}, so the sentences are split anew.")
+        return {"files": list(files)}
     if rest:
         notes.append(f"Not used, as they are neither train, dev nor test: {_named(rest)}.")
     return parts
 
 
-def _holds_trees(path: Path, encoding: str | None) -> bool:
-    """Trees in another encoding count, so that reading them says what is wrong."""
-    for attempt in (encoding, "latin-1"):
-        try:
-            with contextlib.closing(read_lines(path, attempt)) as lines:  # type: ignore[type-var]
-                found, again = sniff(lines)
-                row = next((line for line in again if line.strip() and line[0] != "#"), None)
-        except WrongEncoding:
-            continue
-        except InputError as error:
-            if error.line is None:  # unreadable or too large, as opposed to not text
-                raise
-            return False
-        if found == "conll" and row is not None and path.suffix.lower() in (".tsv", ".csv"):
-            return row.count("\t") + 1 >= _CONLL_COLUMNS
-        return found != "text" and row is not None
-    return True
-
-
 def _part(path: Path) -> str | None:
+    if of_ud := treebank_and_part(path.name):
+        return of_ud[1]
     words = re.findall(r"[a-z0-9]+", str(path).lower())
     named = [p for p, name in _PART_NAMES.items() if any(re.fullmatch(name, w) for w in words)]
     return named[0] if len(named) == 1 else None
@@ -74,16 +136,29 @@ def _part(path: Path) -> str | None:
 
 def _named(files: Sequence[Path]) -> str:
     more = f" and {len(files) - _FILES_NAMED:,} more" if files[_FILES_NAMED:] else ""
-    return ", ".join(path.name for path in files[:_FILES_NAMED]) + more
+    shown = files[:_FILES_NAMED]
+    in_one_folder = len({path.parent for path in files}) == 1 and files[1:]
+    return (
+        ", ".join(p.name if in_one_folder else Path(*p.parts[-2:]).as_posix() for p in shown) + more
+    )
+
+
+def _absolute(path: Path) -> Path:
+    """Without `..`, but with its links, whose names are what the user knows."""
+    return Path(os.path.abspath(path))
 
 
 def _common_folder(files: Sequence[Path]) -> Path:
-    return Path(os.path.commonpath([path.absolute().parent for path in files]))
+    return Path(os.path.commonpath([_absolute(path).parent for path in files]))
 
 
 def corpus_name(files: Sequence[Path]) -> str:
     """Of the one file or the common folder, and fit for a bare TOML key."""
     name = _common_folder(files).resolve().name if files[1:] else files[0].name.partition(".")[0]
+    return _bare(name)
+
+
+def _bare(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-") or "corpus"
 
 

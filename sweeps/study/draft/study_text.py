@@ -1,23 +1,51 @@
 """A drafted study as commented TOML."""
 
-import json
-import re
+import dataclasses
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from ....datasets.corpus.spec import GENERIC
-from ....parsers.registry import default_architectures
+import tomlkit
+
+from ....datasets.corpus.spec import ALL, GENERIC
+from ....parsers.registry import architecture_named, default_architectures
 from ...tasks.kinds import TASKS
 from .conventions import REASONS
 from .design import Draft
 
 SEEDS = [1, 2, 3, 4, 5, 6]
+REPEATS = 4
+_SEEDS_FOR_SEVERAL = [1, 2, 3]
+_MOST_GROUPS_TRAINED_APART = 5
+"""With more, each group's halves are small, and the models many."""
+_TUNED = {"learning_rate": [0.001, 0.004]}
 _WIDTH = 100
+
+
+@dataclass(frozen=True)
+class DraftedTreebank:
+    design: Draft
+    conventions: Mapping[str, Any]
+    candidates: Sequence[str]
+    """The attributes that could make groups."""
+    derivable: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
+    """Rules for `derive` that would give some of them."""
 
 
 def architectures(design: Draft) -> list[str]:
     return [one.name for one in default_architectures() if one.kind == design.treebank.kinds[0]]
+
+
+def count_models(designs: Sequence[Draft]) -> int:
+    trained = _trained(designs)
+    runs = 2 * REPEATS if trained[0].halves else len(_seeds(trained))
+
+    def sets(design: Draft) -> int:
+        groups = len(design.treebank.groups)
+        return 1 if _on_everyone(trained) or not groups else groups + (not design.halves)
+
+    return runs * sum(sets(design) * len(architectures(design)) for design in trained)
 
 
 def study_text(
@@ -27,35 +55,71 @@ def study_text(
     tag_column: str,
     candidates: Sequence[str],
 ) -> str:
-    """`candidates` are the attributes that could make groups."""
+    """For one treebank. `candidates` are the attributes that could make groups."""
+    return text_of_study(name, [DraftedTreebank(design, conventions, candidates)], tag_column)
+
+
+def text_of_study(name: str, treebanks: Sequence[DraftedTreebank], tag_column: str) -> str:
+    """Every setting that is commented out works once its `# ` is removed."""
+    trained = _trained([treebank.design for treebank in treebanks])
+    used = list(dict.fromkeys(name for design in trained for name in architectures(design)))
     lines = [
         "# A parsesweep study. Paths are relative to this file; docs/study-file.md has every key.",
         _line("name", name),
-        "",
-        *_treebank(design, candidates),
+        *_design(trained),
     ]
-    if conventions:
-        lines += ["", "# Guessed from the leaves: check them against docs/trees.md."]
-        lines.append(f"[treebanks.{design.treebank.name}.trees]")
-        lines += [_line(key, value, REASONS[key]) for key, value in conventions.items()]
-    lines += ["", *_grid(design)]
-    for architecture in architectures(design):
+    for treebank in treebanks:
+        lines += ["", *_treebank(treebank, alone=len(treebanks) == 1)]
+    lines += ["", *_grid(trained, used), "", *_comparison(trained, used)]
+    for architecture in used:
         lines += ["", f"[parsers.{architecture}]"]
-        if tag_column != "upos":
+        if tag_column != "upos" and "tag_column" in _settings_of(architecture):
             lines.append(_line("tag_column", tag_column, "some sentences have no UPOS"))
-        quicker = "cycles" if architecture == "pcfgla" else "epochs"
+        quicker = "epochs" if "epochs" in _settings_of(architecture) else "cycles"
         lines.append("# " + _line(quicker, 1, "for a quick first try"))
     return "\n".join(lines) + "\n"
 
 
-def _treebank(design: Draft, candidates: Sequence[str]) -> Iterator[str]:
-    spec = design.treebank.spec
-    yield f"[treebanks.{design.treebank.name}]"
-    for key in ("files", "train", "dev", "test", "encoding"):
-        if getattr(spec, key):
-            yield _line(key, getattr(spec, key))
+def _trained(designs: Sequence[Draft]) -> list[Draft]:
+    return [design for design in designs if not design.treebank.spec.test_only]
+
+
+def _seeds(trained: Sequence[Draft]) -> list[int]:
+    return _SEEDS_FOR_SEVERAL if trained[1:] else SEEDS
+
+
+def _on_everyone(trained: Sequence[Draft]) -> bool:
+    return any(
+        not design.tests_groups
+        or (design.halves and len(design.treebank.groups) > _MOST_GROUPS_TRAINED_APART)
+        for design in trained
+    )
+
+
+def _settings_of(architecture: str) -> set[str]:
+    return {field.name for field in dataclasses.fields(architecture_named(architecture).settings)}
+
+
+def _design(trained: Sequence[Draft]) -> Iterator[str]:
+    if trained[0].halves:
+        yield _line("design", "halves", "each model trains on one half, and is tested on the rest")
+        yield _line("repeats", REPEATS, "how often the halves are dealt anew")
+    yield _line("margin", 1.0, "the smallest difference that matters to you, in points")
+    if not trained[0].tests_groups:
+        yield _line("questions", ["architecture"], "too few authors or documents to test groups")
+
+
+def _treebank(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
+    treebank, spec = drafted.design.treebank, drafted.design.treebank.spec
+    yield f"[treebanks.{treebank.name}]"
+    plain = ("language", "files", "train", "dev", "test", "encoding", "format", "columns")
+    yield from (_line(key, getattr(spec, key)) for key in plain if getattr(spec, key))
+    if spec.test_treebanks:
+        yield _line("test_treebanks", spec.test_treebanks, "its models are scored on these too")
     if spec.bad_trees == "skip":
         yield _line("bad_trees", "skip", "sentences that are no tree are left out and counted")
+    if spec.untagged == "skip":
+        yield _line("untagged", "skip", "sentences without tags are left out and counted")
     if spec.table:
         yield "# The table's column `key` holds the values of the sentences' attribute `on`."
         table = {key: getattr(spec.table, key) for key in ("file", "key", "on", "columns")}
@@ -65,35 +129,78 @@ def _treebank(design: Draft, candidates: Sequence[str]) -> Iterator[str]:
     if spec.document != "document":
         yield _line("document", spec.document, "each file is one document")
     if spec.split_by:
-        yield _line("split_by", spec.split_by, "what is never divided among train, dev and test")
+        parts = "the halves" if drafted.design.halves else "train, dev and test"
+        yield _line("split_by", spec.split_by, f"what is never divided among {parts}")
+    if alone and spec.split_by and not drafted.design.halves:
         yield "# " + _line("folds", 5, "cross-validation instead of one 80/10/10 split")
-    yield "# " + _line("train_sentences", 1000, "samples each training set down")
-    yield ""
-    if others := [name for name in candidates if name != spec.group]:
+    if alone:
+        yield "# " + _line("train_sentences", 1000, "samples each training set down")
+    yield from _groups(drafted, alone)
+    if drafted.conventions:
+        yield from ["", "# Guessed from the leaves: check them against docs/trees.md."]
+        yield f"[treebanks.{treebank.name}.trees]"
+        yield from (_line(key, value, REASONS[key]) for key, value in drafted.conventions.items())
+
+
+def _groups(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
+    treebank, spec = drafted.design.treebank, drafted.design.treebank.spec
+    others = [name for name in drafted.candidates if name != spec.group]
+    if alone:
+        yield ""
+    if others:
         yield from _comment(f"Could {'also ' * bool(spec.group)}group by: {', '.join(others)}.")
+    for name, rule in drafted.derivable.items():
+        yield "# " * (name not in spec.derive) + "derive." + _line(name, dict(rule))
     if spec.group is None:
-        yield "# " + _line("group", next(iter(others), "gender"), "a comment key or table column")
+        if alone:
+            example = next(iter(others), "gender")
+            yield "# " + _line("group", example, "better: init --group, which also picks a design")
         return
     yield _line("group", spec.group)
     yield ""
     yield "# Each group with its values. List several to merge them; any other is left out."
-    yield f"[treebanks.{design.treebank.name}.groups]"
-    sizes = design.treebank.sizes()
+    yield f"[treebanks.{treebank.name}.groups]"
+    sizes = treebank.sizes()
     for name, values in spec.groups.items():
         yield _line(name, values, f"{sizes[name]:,} sentences")
 
 
-def _grid(design: Draft) -> Iterator[str]:
+def _grid(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
     yield "# Every combination is one model."
     yield "[grid]"
-    yield _line("architecture", architectures(design))
-    yield _line("seed", SEEDS, "with fewer, Wilcoxon's test cannot reach p = 0.05")
-    if groups := design.treebank.groups:
-        yield _line("balance", design.balance, "gives the groups the same size")
-        sets = [*groups[:2], GENERIC]
-        yield "# " + _line("train_on", sets, "by default each group and their even mix")
-    thresholds = list(TASKS[design.treebank.kinds[0]].usual_thresholds)
-    yield "# " + _line("rare_threshold", thresholds, "any parser setting can be an axis")
+    yield _line("architecture", used)
+    if not trained[0].halves:
+        yield _line("seed", _seeds(trained), "Wilcoxon's test needs six to reach p = 0.05")
+    if grouped := next((design for design in trained if design.treebank.groups), None):
+        if grouped.balance == "none":
+            yield _line("balance", "none")
+        else:
+            yield _line("balance", grouped.balance, "gives the groups the same size")
+        if _on_everyone(trained):
+            yield _line("train_on", ALL, "without this line, each group gets models of its own")
+        elif grouped.halves:
+            yield "# " + _line("train_on", ALL, "fewer models, which answer `test-gap` alone")
+        else:
+            sets = [*grouped.treebank.groups[:2], GENERIC]
+            yield "# " + _line("train_on", sets, "by default each group and their even mix")
+    yield "# " + _line("rare_threshold", _thresholds(trained), "any parser setting can be an axis")
+    yield from ("# " + _line(name, _TUNED[name]) for name in _tunable(used))
+
+
+def _comparison(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
+    yield "# For the axes above: what the others are tested against, and what is chosen on dev."
+    yield "[comparison]"
+    yield "# " + _line("baseline", {"rare_threshold": _thresholds(trained)[0]})
+    if tunable := _tunable(used):
+        yield "# " + _line("tune", tunable)
+
+
+def _thresholds(trained: Sequence[Draft]) -> list[int]:
+    return max(list(TASKS[design.treebank.kinds[0]].usual_thresholds) for design in trained)
+
+
+def _tunable(used: Sequence[str]) -> list[str]:
+    return [name for name in _TUNED if all(name in _settings_of(one) for one in used)]
 
 
 def _comment(text: str) -> list[str]:
@@ -102,16 +209,14 @@ def _comment(text: str) -> list[str]:
 
 
 def _line(key: str, value: Any, comment: str = "") -> str:
-    bare = re.fullmatch(r"[A-Za-z0-9_-]+", key)
-    return f"{key if bare else _toml(key)} = {_toml(value)}" + (f"  # {comment}" if comment else "")
-
-
-def _toml(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(_line(key, item) for key, item in value.items()) + " }"
-    if isinstance(value, list | tuple):
-        items = list(map(_toml, value))
-        if len(items) > 3 and sum(map(len, items)) > _WIDTH:
-            return "[\n" + "".join(f"    {item},\n" for item in items) + "]"
-        return f"[{', '.join(items)}]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        item: Any = tomlkit.inline_table()
+        item.update(value)
+    else:
+        item = tomlkit.item(value)
+        if isinstance(value, list | tuple) and value[3:] and len(item.as_string()) > _WIDTH:
+            item.multiline(True)
+    if comment:
+        item.comment(comment)
+        item.trivia.comment_ws = "  "
+    return tomlkit.dumps({key: item}).rstrip("\n")

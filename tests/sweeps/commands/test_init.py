@@ -1,14 +1,17 @@
 import dataclasses
 import gzip
+import itertools
 import re
 from pathlib import Path
 
 import pytest
 
+from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.infra.errors import InputError
 from parsesweep.sweeps.commands.init import init
+from parsesweep.sweeps.plan.comparison import Comparison
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 from tests.datasets.readers.test_fuzz import fuzz
@@ -68,10 +71,22 @@ def test_the_command_lists_attributes_groups_by_sex_and_gives_the_next_step():
     assert cli("run", "my study.toml", "--dry-run").code == 0
 
 
-def test_every_setting_that_is_commented_out_works():
-    init([write("corpus.conllu", conll(speakers))])
-    write("study.toml", re.sub(r"(?m)^# (\w+ = )", r"\1", Path("study.toml").read_text()))
-    assert len(make_plan(load_study("study.toml")).trials) == 36 * 5 * 2
+def uncomment(*keys):
+    start = "|".join(keys) or r"[\w.]+"
+    write("study.toml", re.sub(rf"(?m)^# ({start}) = ", r"\1 = ", Path("study.toml").read_text()))
+
+
+@pytest.mark.parametrize(
+    ("comments", "models"),
+    [(speakers, 8), (lambda n: {"sex": "FM"[n % 2]}, 3 * 5 * 6)],
+    ids=["halves", "split"],
+)
+def test_every_setting_that_is_commented_out_works(comments, models):
+    init([write("corpus.conllu", conll(comments))])
+    uncomment()
+    architectures, thresholds, rates = 2, 3, 2
+    plan = make_plan(load_study("study.toml"))
+    assert len(plan.trials) == models * architectures * thresholds * rates
 
 
 def test_an_existing_file_is_never_overwritten():
@@ -105,10 +120,113 @@ def test_train_dev_and_test_files_are_a_given_split(pattern):
     assert profile["split_by"] == "the given files"
 
 
-def test_train_and_test_alone_are_split_anew():
+def test_without_a_dev_file_the_test_file_stays_the_test_set():
     files = [write("train.conllu", conll(numbers=range(200))), write("test.conllu", conll())]
     said, spec, _ = drafted(files)
-    assert "No file is named dev" in said and not spec.train
+    assert "train 180, dev 20, test 240" in said and spec.test == ("test.conllu",)
+
+
+def clone(folder, code, **parts):
+    """A folder as Universal Dependencies ships it."""
+    write(f"{folder}/stats.xml", "<?xml version='1.0'?>\n<treebank><size/></treebank>\n")
+    write(f"{folder}/not-to-release/news-test.conllu", conll(numbers=range(7)))
+    for part, size in parts.items():
+        write(f"{folder}/{code}-ud-{part}.conllu", conll(numbers=range(size)))
+    return folder
+
+
+def planned_sizes():
+    specs = load_study("study.toml").study.treebanks
+    return {name: list(load_treebank(name, s).sizes().values())[1:] for name, s in specs.items()}
+
+
+@pytest.mark.parametrize("given", [["ud/A", "ud/B", "ud/C", "ud/D"], ["ud"], ["ud/*/*.conllu"]])
+def test_each_folder_with_a_split_is_one_treebank(given):
+    clone("ud/A", "aa_one", train=30, dev=5, test=6)
+    clone("ud/B", "bb_one", train=20, test=9)
+    clone("ud/C", "aa_two", test=8)
+    clone("ud/D", "dd_one", test=40)
+    said = init(given)
+    assert planned_sizes() == {"A": [30, 5, 6], "B": [18, 2, 9], "C": [0, 0, 8], "D": []}
+    source = load_study("study.toml")
+    assert source.study.treebanks["A"].test_treebanks == ("C",)
+    assert f"a study of {len(make_plan(source).trials)} models" in said
+    assert "news-test.conllu" in said or "*" in given[0]
+
+
+def test_treebanks_in_one_folder_or_in_namesakes_are_kept_apart():
+    clone("flat", "aa_one", train=30, test=6)
+    clone("flat", "bb_one", train=20, test=9)
+    for folder, part in itertools.product("xy", ["train", "dev", "test"]):
+        write(f"{folder}/data/{part}/1.conllu", conll(numbers=range(10)))
+    articles()
+    init(["flat", "x/data", "y/data", "corpus"])
+    assert list(planned_sizes()) == ["aa_one", "bb_one", "x_data", "y_data", "corpus"]
+
+
+def test_folders_without_a_split_are_one_treebank_and_that_is_said():
+    write("02/a.conllu", conll(numbers=range(100)))
+    write("03/a.conllu", conll(numbers=range(100, 240)))
+    said, _, profile = drafted(["02", "03"])
+    assert sizes(profile) == {"all": 240} and "The 2 folders are one treebank" in said
+
+
+def test_four_edited_lines_tune_the_learning_rate_and_compare_thresholds():
+    init([clone(name, f"{name}_x", train=30, dev=5, test=6) for name in ("aa", "bb")])
+    uncomment("rare_threshold", "learning_rate", "baseline", "tune")
+    plan = make_plan(load_study("study.toml"))
+    assert plan.comparison == Comparison({"rare_threshold": 0}, ("learning_rate",))
+    assert {trial.axes["rare_threshold"] for trial in plan.trials} == {0, 1, 5}
+
+
+def test_among_several_treebanks_one_without_the_attribute_has_halves_without_groups():
+    for part in ("train", "test"):
+        write(f"a/{part}.conllu", conll(speakers, range(part == "test", 240, 2)))
+    init(["a", clone("b", "bb_x", train=30, test=6)], group="speaker_sex")
+    plan = make_plan(load_study("study.toml"))
+    assert plan.design == "halves"
+    assert [profile["groups"] for profile in plan.treebanks.values()] == [("female", "male"), ()]
+
+
+def test_people_are_the_authors_and_not_their_roles():
+    text = conll(lambda n: {"speaker": f"L{n % 3}", "speaker_id": f"p{n // 10}"})
+    said, spec, _ = drafted([write("corpus.conllu", text)])
+    assert spec.author == "speaker_id" and "'speaker' (3 values) could be" in said
+
+
+def test_a_genre_with_one_author_is_named_and_documents_are_dealt():
+    def comments(n):
+        genre, author = ("news", "The Agency") if n < 120 else ("blog", f"s{n // 10}")
+        return {} if n % 10 else {"newdoc id": f"d{n}", "genre": genre, "meta::author": author}
+
+    said, spec, _ = drafted([write("corpus.conllu", conll(comments))], group="genre")
+    assert "All 12 documents of 'news' have one 'meta::author', 'The Agency'" in said
+    assert (spec.split_by, load_study("study.toml").study.design) == ("document", "halves")
+
+
+def test_a_genre_at_the_start_of_the_ids_is_offered_and_can_be_grouped_by():
+    text = conll(lambda n: {"sent_id": f"{['web', 'mail', 'news'][n % 3]}-{n}"})
+    said, spec, _ = drafted([write("corpus.conllu", text)], "plain.toml")
+    assert "genre: web (80)" in said and not spec.derive
+    assert "# derive.genre = " in Path("plain.toml").read_text()
+    _, _, profile = drafted(["corpus.conllu"], group="genre")
+    assert sizes(profile) == {"mail": 80, "news": 80, "web": 80}
+
+
+def test_an_untagged_sentence_is_skipped_and_a_missing_text_is_named():
+    text = re.sub(r"(?m)^(\d+)\t\S+", r"\1\t_", conll() + conll(numbers=[0], tags=None, xpos=None))
+    said, spec, profile = drafted([write("corpus.conllu", text)])
+    assert spec.untagged == "skip" and sizes(profile) == {"all": 240}
+    assert "no upos: 1" in said and "the text is missing" in said
+
+
+def test_a_layout_of_the_corpus_s_own_is_named_once():
+    rows = (zip(s.words, s.heads, s.relations, s.tags, strict=True) for s in SENTENCES)
+    text = "".join("".join("\t".join(map(str, row)) + "\n" for row in own) + "\n" for own in rows)
+    done = cli("init", write("corpus.tab", text), "--columns", "form,head,deprel,upos")
+    spec = load_study("study.toml").study.treebanks["corpus"]
+    assert done.code == 0
+    assert [s.heads for s in load_treebank("", spec).sentences] == [s.heads for s in SENTENCES]
 
 
 @pytest.mark.parametrize(
@@ -147,6 +265,8 @@ def test_too_few_authors_give_a_narrower_split_and_a_warning():
     text = conll(lambda n: {"author": f"s{n // 60}", "sex": "FM"[n // 120]})
     said, spec, _ = drafted([write("corpus.conllu", text)])
     assert spec.split_by == "sentence" and "One author may be in both train and test" in said
+    assert load_study("study.toml").study.questions == ("architecture",)
+    assert "Too few authors: 'female' (2), 'male' (2)" in said
 
 
 def test_a_gender_that_makes_no_groups_is_passed_over_unless_it_was_asked_for():
@@ -172,7 +292,8 @@ def test_broken_trees_other_tags_and_an_encoding_get_their_settings():
         ([], {}, "needs files"),
         (["-"], {}, "needs files"),
         (["absent"], {}, "absent: no such file"),
-        (["table.csv"], {}, "no trees in table.csv"),
+        (["table.csv"], {}, "table.csv:1: .*no known treebank format"),
+        (["cycles"], {}, "cycles:1: no sentence is a tree: word 1 heads itself"),
         (["corpus", "brackets"], {}, "are mixed"),
         (["brackets"], {}, "too few"),
         (["untagged"], {}, "untagged:1: the sentence has no UPOS"),
@@ -187,6 +308,7 @@ def test_broken_trees_other_tags_and_an_encoding_get_their_settings():
 def test_bad_input_is_explained_and_nothing_is_written(files, options, message):
     write("corpus", conll(speakers))
     write("untagged", conll(tags=None, xpos=None))
+    write("cycles", "1\ta\t_\tX\t_\t_\t1\troot\t_\t_\n")
     write("brackets", "(S (N a))\n")
     write("table.csv", "id,sex\nx1,F\nx2,M\n")
     with pytest.raises(InputError, match=message):
