@@ -39,5 +39,5 @@ DEPENDENCY = _Dependency(
     suffix=".conllu",
     testable=("uas", "las", "las_universal", "clas", "upos"),
     has_function_labels=False,
-    usual_thresholds=(0, 1),
+    usual_thresholds=(0, 1, 5),
 )

@@ -27,6 +27,8 @@ _LEAST_SHARE = 0.1
 """Balancing cuts all groups to the smallest, so a smaller share of the largest makes no group."""
 _LEAST_MATCHED = 0.25
 """Length matching must keep this share of the training sentences that sampling keeps."""
+_LEAST_DESCRIBED = 0.9
+"""Where groups are only described, a split by author must keep this share of their sentences."""
 
 
 @dataclass(frozen=True)
@@ -106,12 +108,19 @@ def find_design(
             if unit in ("author", "document") and tested_units(split) < least_tested:
                 failure = InputError(f"too few {unit}s to test on", "Add data.")
                 break
+            if unit == "author" and not balanced and _leaves_out_many(treebank, attributes):
+                break
             if balance == "random":
                 left_out.append("Few sentence lengths occur in all groups, so balance is random.")
             return Draft(treebank, balance, split, notes + left_out)
         cause = f"too few {unit}s in each group" if failure is before else failure.cause
         notes.append(f"Not split by {unit}: {cause}. One {unit} may be in both train and test.")
-    raise InputError(failure.cause, "Add data, or choose another --group.")
+    raise InputError(failure.cause, f"Add data{', or choose another --group' * bool(spec.group)}.")
+
+
+def _leaves_out_many(treebank: Treebank, attributes: Attributes) -> bool:
+    labelled = value_counts(attributes.values(treebank.spec.group or "file")).total()
+    return len(treebank.sentences) < _LEAST_DESCRIBED * labelled
 
 
 def tested_units(split: Split) -> int:

@@ -52,7 +52,9 @@ def tree_files(
         notes.append(f"Not used, as they hold no trees: {_named(without_trees)}.")
     if unreleased := [path for path in others if found.passed_over[path] != NO_TREES]:
         unreleased.sort(key=lambda path: path.suffix != ".conllu")
-        notes.append(f"Not used, as they are not UD's *-ud-* files: {_named(unreleased)}.")
+        notes.append(
+            f"Not used, as they are not UD's *-ud-* files: {_named(unreleased, files, 1)}."
+        )
     return files
 
 
@@ -82,7 +84,7 @@ def choose_treebanks(
         sources = _as_one(files, notes)
         return {corpus_name([path for paths in sources.values() for path in paths]): sources}
     if rest:
-        notes.append(f"Not used, as they belong to no folder's split: {_named(rest)}.")
+        notes.append(f"Not used, as they belong to no folder's split: {_named(rest, files)}.")
     names = _names(list(chosen), common)
     return {name: _as_one(own, notes) for name, own in zip(names, chosen.values(), strict=True)}
 
@@ -122,7 +124,7 @@ def _as_one(files: Sequence[Path], notes: list[str]) -> Sources:
         notes.append(f"{named}, so the sentences are split anew.")
         return {"files": list(files)}
     if rest:
-        notes.append(f"Not used, as they are neither train, dev nor test: {_named(rest)}.")
+        notes.append(f"Not used, as they are neither train, dev nor test: {_named(rest, files)}.")
     return parts
 
 
@@ -134,13 +136,12 @@ def _part(path: Path) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
-def _named(files: Sequence[Path]) -> str:
-    more = f" and {len(files) - _FILES_NAMED:,} more" if files[_FILES_NAMED:] else ""
-    shown = files[:_FILES_NAMED]
-    in_one_folder = len({path.parent for path in files}) == 1 and files[1:]
-    return (
-        ", ".join(p.name if in_one_folder else Path(*p.parts[-2:]).as_posix() for p in shown) + more
-    )
+def _named(files: Sequence[Path], beside: Sequence[Path] = (), most: int = _FILES_NAMED) -> str:
+    """The first few, by their paths below the folder that they share with those `beside`."""
+    more = f" and {len(files) - most:,} more" if files[most:] else ""
+    start = _common_folder([*files, *beside]) if files else Path()
+    shown = (_absolute(path).relative_to(start).as_posix() for path in files[:most])
+    return ", ".join(shown) + more
 
 
 def _absolute(path: Path) -> Path:

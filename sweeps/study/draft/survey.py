@@ -151,11 +151,15 @@ def _doubts_about_authors(
         texts: dict[str | None, set[tuple[str | None, str | None]]] = {}
         for value, *text in zip(attributes.values(name), authors, documents, strict=True):
             texts.setdefault(value, set()).add((text[0], text[1]))
-        for value, own in texts.items():
-            writers = {author for author, _ in own}
-            if value and len(own) > 2 and len(writers) == 1 and None not in writers:
-                notes.append(
-                    f"All {len(own):,} documents of '{value}' have one '{spec.author}', "
-                    f"'{writers.pop()}'. If that is no person, remove `author`."
-                )
+        lone = [
+            f"'{value}' ({writers.pop()})"
+            for value, own in texts.items()
+            if value and len(own) > 2 and len(writers := {author for author, _ in own}) == 1
+            if None not in writers
+        ]
+        if lone:
+            notes.append(
+                f"One '{spec.author}' has all documents of {', '.join(lone)}. "
+                "If that is no person, remove `author`."
+            )
     return notes

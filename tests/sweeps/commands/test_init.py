@@ -200,7 +200,7 @@ def test_a_genre_with_one_author_is_named_and_documents_are_dealt():
         return {} if n % 10 else {"newdoc id": f"d{n}", "genre": genre, "meta::author": author}
 
     said, spec, _ = drafted([write("corpus.conllu", conll(comments))], group="genre")
-    assert "All 12 documents of 'news' have one 'meta::author', 'The Agency'" in said
+    assert "One 'meta::author' has all documents of 'news' (The Agency)" in said
     assert (spec.split_by, load_study("study.toml").study.design) == ("document", "halves")
 
 
@@ -316,6 +316,7 @@ def test_bad_input_is_explained_and_nothing_is_written(files, options, message):
     assert not Path("study.toml").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "options", "expected"),
     [
