@@ -1,5 +1,6 @@
 """The command line: its commands, and the exit code and message for each kind of error."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -28,6 +29,8 @@ data.command()(corpora.check)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a treebank's letters
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(arguments, prog_name="parsesweep")
     except InputError as error:

@@ -40,6 +40,19 @@ class SourceRows:
     def rows(self) -> list[Row]:
         return [line for line in self.lines if isinstance(line, list)]
 
+    def column(self, name: str) -> list[str]:
+        """The words' cells in the column of CoNLL-U that is named."""
+        place = places_of(self.columns)[CONLL_U.index(name)]
+        return ["_" if place is None else row[place] for row in self.words]
+
+    def ranges(self) -> list[tuple[int, int, str]]:
+        """Each multiword token's first word, last word and form."""
+        place, form = places_of(self.columns)[:2]
+        if place is None:
+            return []
+        found = ((row[place].rpartition("_")[2].partition("-"), row[form]) for row in self.rows)
+        return [(int(first), int(last), text) for (first, _, last), text in found if last]
+
     def fill(self, column: str, cells: Iterable[str]) -> None:
         """Gives each word a new cell in the column of CoNLL-U that is named, if there is one."""
         place = places_of(self.columns)[CONLL_U.index(column)]

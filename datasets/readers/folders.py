@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...infra.errors import InputError
 from ..sentence import Tally
 from ..text import STANDARD_INPUT, find_files, first_lines, user_path
 from .conll_rows import names_columns
-from .formats import FileFormat, family_of, sniff
+from .formats import KNOWN_FORMATS, FileFormat, family_of, sniff
 
 NO_TREES = "no trees"
 NOT_RELEASED = "not the treebank's released *-ud-* files"
@@ -26,6 +27,14 @@ class DataFiles:
     files: list[Path]
     passed_over: dict[Path, str]
     """Each with the reason."""
+
+    def at_least_one(self) -> list[Path]:
+        if not self.files:
+            first = next(iter(self.passed_over))
+            others = len(self.passed_over) - 1
+            cause = "holds no trees" + f", nor do the {others} other files" * bool(others)
+            raise InputError(cause, KNOWN_FORMATS, first)
+        return self.files
 
     def notes(self) -> Tally:
         """The files that were passed over, by name, for each reason."""

@@ -3,8 +3,9 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 from ...infra.errors import InputError
 from ...infra.settings import suggestion
@@ -12,8 +13,8 @@ from ..sentence import Sentence, Tally, TreeKind
 from ..text import first_lines, read_lines
 from ..tree_settings import TreeSettings
 from .conll import MAX_WORDS, BadTrees, conll_sentences
-from .conll_rows import names_columns
-from .layouts import LAYOUTS
+from .conll_rows import names_columns, row_width
+from .layouts import LAYOUTS, check_columns, least_width
 from .trees import TreeFormat, tree_format, trees_from_lines
 
 Format = Literal["conll", "trees", "text"]
@@ -30,6 +31,23 @@ _SNIFFED_LINES = 200
 # A first row, also one typed with spaces, so that the CoNLL reader can say what is wrong with it.
 _CONLL_ROW = re.compile(r"\s*\d[\d_.-]* *\t|1(-\d+)? .* _ .*_\s*$")
 _CONLL_COMMENT = re.compile(r"\s*$|#(\s|$)|#\S+\s*=")
+
+
+@dataclass(frozen=True)
+class FileLayout:
+    """The settings that override the guess of a file's format."""
+
+    format: FileFormat | None = None
+    columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_columns(self.columns)
+
+
+def take_layout(values: dict[str, Any], settings: Any = None) -> dict[str, Any]:
+    """Takes `format` and `columns` out of `values`, unless the class `settings` has them too."""
+    own = getattr(settings, "__dataclass_fields__", ())
+    return {k: values.pop(k) for k in ("format", "columns") if k in values and k not in own}
 
 
 def sniff(lines: Iterable[str]) -> tuple[Format, Iterator[str]]:
@@ -86,6 +104,20 @@ def tree_kind_of(
     """The kind of tree that a file holds, if it holds any."""
     family = family_of(format, columns) or sniff(first_lines(path, encoding))[0]
     return "constituency" if family == "trees" else "dependency"
+
+
+def fits_layout(
+    path: str | Path, encoding: str | None, format: FileFormat | None, columns: Sequence[str]
+) -> bool:
+    """Whether the settings name a layout that the file's first row could be in."""
+    if not columns and format not in LAYOUTS:
+        return False
+    lines = (line for line in first_lines(path, encoding) if line.strip() and line[0] != "#")
+    width = row_width(next(lines, ""))
+    if columns:
+        return width == len(check_columns(columns))
+    known = LAYOUTS[str(format)]
+    return width == len(known) if format == "corenlp" else width >= least_width(known)
 
 
 def read_sentences(

@@ -1,7 +1,6 @@
 """Attachment scores, from integer counts per sentence."""
 
 import functools
-import itertools
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,25 +8,137 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...datasets.readers.words import Integers, Labels, Words
 from ...datasets.sentence import Sentence
-from ...infra.errors import InputError
+from ...infra.settings import added_later
+from .alignment import align_words, same_words
 
 COLUMNS = ("length", "words", "uas", "las", "las_universal", "clas", "content_gold", "content_test")
-# The relations of content words in the CoNLL 2018 shared task; CLAS counts only these.
+# The lists of the CoNLL 2018 shared task. CLAS, MLAS and BLEX count only content words, and MLAS
+# also compares their function words and universal features.
 _CONTENT = frozenset(
     {"nsubj", "obj", "iobj", "csubj", "ccomp", "xcomp", "obl", "vocative", "expl", "dislocated"}
     | {"advcl", "advmod", "discourse", "nmod", "appos", "nummod", "acl", "amod", "conj", "fixed"}
     | {"flat", "compound", "list", "parataxis", "orphan", "goeswith", "reparandum", "root", "dep"}
 )
+_FUNCTION = frozenset({"aux", "case", "cc", "clf", "cop", "det", "mark"})
+_FEATURES = frozenset(
+    {"Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender"}
+    | {"Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex"}
+    | {"Tense", "VerbForm", "Voice"}
+)
+_Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class AttachmentScoring:
     punctuation: bool = True
     """False leaves out words made only of Unicode punctuation, as the CoNLL-X scorer does."""
+    align: bool = added_later(False)
+    """Whether predictions may have their own tokens and sentences; every metric is then an F1."""
 
 
 _SCORING = AttachmentScoring()
+
+
+class ArcComparison:
+    """Predicted arcs beside the gold ones, as whole columns.
+
+    The masks named after a metric have one entry for each pair of words in `alignment`.
+    """
+
+    def __init__(
+        self, gold: Words, predicted: Words, scoring: AttachmentScoring, file: str | None = None
+    ) -> None:
+        self.gold, self.predicted, self.scoring = gold, predicted, scoring
+        self.alignment = (align_words if scoring.align else same_words)(gold, predicted, file)
+        here, there = self.alignment[:2]
+        self.gold_scored, self.predicted_scored = (_scored(s, scoring) for s in (gold, predicted))
+        self.aligned = self.gold_scored[here] & self.predicted_scored[there]
+        # One more entry, at -1, takes the root to the root.
+        partners = np.append(np.full(len(predicted.forms), -2), -1)
+        partners[there] = here
+        self._same_head = gold.parents[here] == partners[predicted.parents[there]]
+        self.uas = self.aligned & self._same_head
+        self.las = self.uas & self._agree(gold.relations, predicted.relations)
+
+    def _agree(self, gold: Labels, predicted: Labels) -> _Mask:
+        return gold.codes[self.alignment.gold] == predicted.coded_as(gold)[self.alignment.predicted]
+
+    def _of_pairs(self, chosen: _Mask) -> Integers:
+        return self.gold.per_sentence(self.alignment.gold[chosen])
+
+    def _of_predicted(self, chosen: _Mask) -> Integers:
+        sentences = self.alignment.sentence_of[chosen & self.predicted_scored]
+        return np.bincount(sentences, minlength=len(self.gold.lengths))
+
+    def counts(self, tags: bool = False) -> dict[str, Integers]:
+        """Per gold sentence. `tags`, as alignment does, needs the words' details."""
+        gold, predicted = self.gold, self.predicted
+        ours, theirs = (side.relations.changed(_without_subtype) for side in (gold, predicted))
+        same_arc = self._same_head & self._agree(ours, theirs)
+        content = ours.where(_CONTENT.__contains__)
+        clas = self.aligned & same_arc & content[self.alignment.gold]
+        counts = {
+            "length": gold.lengths.copy(),
+            "words": gold.per_sentence(self.gold_scored),
+            "uas": self._of_pairs(self.uas),
+            "las": self._of_pairs(self.las),
+            "las_universal": self._of_pairs(self.aligned & same_arc),
+            "clas": self._of_pairs(clas),
+            "content_gold": gold.per_sentence(content & self.gold_scored),
+            "content_test": self._of_predicted(theirs.where(_CONTENT.__contains__)),
+        }
+        if tags or self.scoring.align:
+            same_tag = self._agree(Labels.of(gold.tags), Labels.of(predicted.tags))
+            counts["upos"] = self._of_pairs(self.aligned & same_tag)
+        if self.scoring.align:
+            features = (Labels.of(side.features).changed(_universal) for side in (gold, predicted))
+            same_word = same_arc & same_tag & self._agree(*features)
+            lemmas = Labels.of(gold.lemmas)
+            unknown = lemmas.where("_".__eq__)[self.alignment.gold]
+            counts |= self.alignment.segments | {
+                "aligned": self._of_pairs(self.aligned),
+                "words_test": self._of_predicted(self.predicted_scored),
+                "mlas": self._of_pairs(
+                    clas & same_word & self._same_function_words(ours, theirs, same_word)
+                ),
+                "blex": self._of_pairs(
+                    clas & (unknown | self._agree(lemmas, Labels.of(predicted.lemmas)))
+                ),
+            }
+        return counts
+
+    def _same_function_words(self, ours: Labels, theirs: Labels, same_word: _Mask) -> _Mask:
+        """Whether a pair's words have as many function words below them as are right."""
+
+        def below(side: Words, children: _Mask | Integers) -> Integers:
+            return np.bincount(side.parents[children] + 1, minlength=len(side.forms) + 1)[1:]
+
+        here, there = self.alignment[:2]
+        expected, found = (labels.where(_FUNCTION.__contains__) for labels in (ours, theirs))
+        right = below(self.gold, here[same_word & expected[here]])[here]
+        all_found = right == below(self.gold, expected)[here]
+        return all_found & (right == below(self.predicted, found)[there])
+
+
+def _scored(words: Words, scoring: AttachmentScoring) -> _Mask:
+    if scoring.punctuation:
+        return np.ones(len(words.forms), bool)
+    return ~Labels.of(words.forms).where(is_punctuation)
+
+
+def _without_subtype(relation: str) -> str:
+    return relation.partition(":")[0]
+
+
+def _universal(features: str) -> str:
+    return "|".join(sorted(f for f in features.split("|") if f.partition("=")[0] in _FEATURES))
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def is_punctuation(word: str) -> bool:
+    return all(unicodedata.category(character).startswith("P") for character in word)
 
 
 def count_attachments(
@@ -37,34 +148,38 @@ def count_attachments(
     *,
     tags: bool = False,
 ) -> dict[str, NDArray[np.int64]]:
-    """Per sentence: its length, the words scored, those correct by each metric, content words."""
-    gold, predicted = list(gold), list(predicted)
-    rows = [
-        _count(*_aligned(number, expected, found), scoring.punctuation)
-        for number, (expected, found) in enumerate(itertools.zip_longest(gold, predicted), 1)
-    ]
-    table = np.array(rows, dtype=np.int64).reshape(len(rows), len(COLUMNS))
-    counts = {name: table[:, index].copy() for index, name in enumerate(COLUMNS)}
-    if tags:
-        right = [
-            sum(
-                ours == theirs and (scoring.punctuation or not is_punctuation(word))
-                for word, ours, theirs in zip(a.words, a.tags or (), b.tags or (), strict=False)
-            )
-            for a, b in zip(gold, predicted, strict=True)
-        ]
-        counts["upos"] = np.array(right, dtype=np.int64)
-    return counts
+    """Per gold sentence: its length, the words scored, those right by each metric, content words.
+
+    With `tags`, also `upos`: the words whose tag is right.
+    """
+    details = tags or scoring.align
+    sides = Words.of(gold, details), Words.of(predicted, details)
+    return ArcComparison(*sides, scoring).counts(tags)
 
 
 def attachment_fractions(
     counts: Mapping[str, NDArray[np.int64]],
 ) -> dict[str, tuple[NDArray[np.int64], NDArray[np.int64]]]:
     """Each metric's numerator and denominator per sentence."""
-    fractions = {name: (counts[name], counts["words"]) for name in ("uas", "las", "las_universal")}
-    fractions["clas"] = (2 * counts["clas"], counts["content_gold"] + counts["content_test"])
+
+    def of_words(name: str) -> tuple[Integers, Integers]:
+        if "words_test" in counts:
+            return 2 * counts[name], counts["words"] + counts["words_test"]
+        return counts[name], counts["words"]
+
+    def of_content_words(name: str) -> tuple[Integers, Integers]:
+        return 2 * counts[name], counts["content_gold"] + counts["content_test"]
+
+    fractions = {name: of_words(name) for name in ("uas", "las", "las_universal")}
+    fractions["clas"] = of_content_words("clas")
     if "upos" in counts:
-        fractions["upos"] = counts["upos"], counts["words"]
+        fractions["upos"] = of_words("upos")
+    if "words_test" in counts:
+        fractions |= {name: of_content_words(name) for name in ("mlas", "blex")}
+        fractions["words_f1"] = of_words("aligned")
+        for name in ("tokens", "sentences"):
+            both = counts[f"{name}_gold"] + counts[f"{name}_test"]
+            fractions[f"{name}_f1"] = 2 * counts[name], both
     return fractions
 
 
@@ -78,46 +193,3 @@ def attachment_metrics(counts: Mapping[str, NDArray[np.int64]]) -> dict[str, flo
 
 def attachment_scores(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> dict[str, float]:
     return attachment_metrics(count_attachments(gold, predicted))
-
-
-def _aligned(
-    number: int, gold: Sentence | None, predicted: Sentence | None
-) -> tuple[Sentence, Sentence]:
-    remedy = "Both files must hold the same sentences and words in the same order."
-    if gold is None or predicted is None:
-        extra = gold or predicted
-        assert extra is not None
-        cause = f"sentence {number} is missing from the {'predicted' if gold else 'gold'} trees"
-        raise InputError(cause, remedy, extra.file, extra.line)
-    if gold.words != predicted.words:
-        pairs = itertools.zip_longest(gold.words, predicted.words, fillvalue="(nothing)")
-        expected, found = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
-        cause = f"sentence {number} has '{found}' where the gold sentence has '{expected}'"
-        raise InputError(cause, remedy, predicted.file, predicted.line)
-    return gold, predicted
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def is_punctuation(word: str) -> bool:
-    return all(unicodedata.category(character).startswith("P") for character in word)
-
-
-def _count(gold: Sentence, predicted: Sentence, punctuation: bool) -> tuple[int, ...]:
-    assert gold.heads and gold.relations and predicted.heads and predicted.relations
-    words = uas = las = universal = clas = content_gold = content_test = 0
-    for word, gold_head, gold_label, head, label in zip(
-        gold.words, gold.heads, gold.relations, predicted.heads, predicted.relations, strict=True
-    ):
-        if not punctuation and is_punctuation(word):
-            continue
-        words += 1
-        gold_base, base = gold_label.partition(":")[0], label.partition(":")[0]
-        content_gold += gold_base in _CONTENT
-        content_test += base in _CONTENT
-        if head == gold_head:
-            uas += 1
-            las += label == gold_label
-            if base == gold_base:
-                universal += 1
-                clas += base in _CONTENT
-    return len(gold), words, uas, las, universal, clas, content_gold, content_test

@@ -1,19 +1,13 @@
 """PARSEVAL scores under the settings that Dakota and Kübler (2017) compare."""
 
-import contextlib
-import dataclasses
-import gc
 import operator
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, get_args
 
 from ...datasets.labels import split_label
-from ...datasets.readers.constituency.builder import ROOT_ADDED
-from ...datasets.readers.trees import read_trees, unescape_word
-from ...datasets.sentence import Sentence, Tally
+from ...datasets.readers.trees import unescape_word
+from ...datasets.sentence import Sentence
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
 from ...infra.settings import require
@@ -27,6 +21,7 @@ from .bracket_counts import (
     skipped_row,
     within,
 )
+from .differences import ending_early, unseen_difference
 
 __all__ = [
     "BracketScoring",
@@ -35,8 +30,6 @@ __all__ = [
     "bracket_scores",
     "bracket_totals",
     "count_brackets",
-    "read_bracket_files",
-    "score_bracket_files",
     "within",
 ]
 
@@ -110,7 +103,8 @@ def count_brackets(
             f"and {len(predicted):,} predictions"
         )
         remedy = "Give one prediction for each gold tree, and (()) where there is no parse."
-        raise InputError(cause, remedy, extra.file, extra.line)
+        error = InputError(cause, remedy, extra.file, extra.line)
+        raise ending_early(error, predicted[-1].file) if 0 < len(predicted) < len(gold) else error
     return as_counts(rows)
 
 
@@ -172,6 +166,7 @@ def _require_same_words(truth: Sentence, guess: Sentence, number: int) -> None:
     for position, (ours, theirs) in enumerate(zip(truth.words, guess.words, strict=False), 1):
         if unescape_word(ours) != unescape_word(theirs):
             difference = f"word {position} is {theirs!r}, but {ours!r} in gold"
+            difference += unseen_difference(theirs, ours)
             break
     else:
         if len(truth) == len(guess):
@@ -181,99 +176,3 @@ def _require_same_words(truth: Sentence, guess: Sentence, number: int) -> None:
     remedy = "Parse the gold file's words, in order, and write (()) where there is no parse."
     cause = f"sentence {number} differs: {difference}{place}"
     raise InputError(cause, remedy, guess.file, guess.line)
-
-
-def score_bracket_files(
-    gold_path: str | Path,
-    predicted_path: str | Path,
-    scoring: BracketScoring = _SCORING,
-    trees: TreeSettings = _TREES,
-    tally: Tally | None = None,
-    *,
-    encoding: str | None = None,
-) -> Counts:
-    """`count_brackets` for two files."""
-    with _no_garbage_collection():
-        sides = read_bracket_files(gold_path, predicted_path, scoring, trees, tally, encoding)
-        counts = count_brackets(*sides, scoring, trees)
-        del sides
-    return counts
-
-
-def read_bracket_files(
-    gold_path: str | Path,
-    predicted_path: str | Path,
-    scoring: BracketScoring,
-    trees: TreeSettings,
-    tally: Tally | None,
-    encoding: str | None,
-) -> tuple[list[Sentence], list[Sentence]]:
-    """Both sides as they are scored. The tally's phrases begin `gold:` or `predicted:`."""
-    notes: dict[str, Tally] = {"gold": Counter(), "predicted": Counter()}
-    gold = list(read_trees(gold_path, trees, notes["gold"], encoding=encoding))
-    if not gold:
-        raise InputError("there are no trees in it", "Check the file.", gold_path, 1)
-    predicted = read_trees(
-        predicted_path,
-        trees,
-        notes["predicted"],
-        encoding=encoding,
-        predictions=True,
-        expected=len(gold),
-    )
-    sides = {"gold": gold, "predicted": list(predicted)}
-    _take_back_added_roots(sides, notes, scoring)
-    if tally is not None:
-        for side, noted in notes.items():
-            tally.update({f"{side}: {note}": count for note, count in noted.items() if count})
-    return sides["gold"], sides["predicted"]
-
-
-def _take_back_added_roots(
-    sides: dict[str, list[Sentence]], notes: dict[str, Tally], scoring: BracketScoring
-) -> None:
-    """Reading puts `ROOT` over a tree with no known root. Two cases are scored without it.
-
-    A label that is outermost in all of a file's trees, and occurs nowhere else, is a root by
-    another name. And `standard` earns no match from a root that neither file has.
-    """
-    rootless = {
-        side: sentences
-        for side, sentences in sides.items()
-        if notes[side][ROOT_ADDED] == sum(s.brackets is not None for s in sentences)
-    }
-    if not rootless:
-        return
-    inner = {
-        bracket.label
-        for side, sentences in sides.items()
-        for sentence in sentences
-        for bracket in (sentence.brackets or ())[1 + (side in rootless) :]
-    }
-    for side, sentences in rootless.items():
-        outer = {s.brackets[1].label if s.brackets[1:] else "" for s in sentences if s.brackets}
-        if scoring.preset == "standard" and len(rootless) == len(sides):
-            sides[side] = [_without_bracket(sentence, 0) for sentence in sentences]
-            del notes[side][ROOT_ADDED]
-        elif len(outer) == 1 and not outer & {"", *inner}:
-            sides[side] = [_without_bracket(sentence, 1) for sentence in sentences]
-            notes[side][f"trees whose root is {outer.pop()}"] = notes[side].pop(ROOT_ADDED)
-
-
-def _without_bracket(sentence: Sentence, index: int) -> Sentence:
-    if sentence.brackets is None:
-        return sentence
-    brackets = sentence.brackets[:index] + sentence.brackets[index + 1 :]
-    return dataclasses.replace(sentence, brackets=brackets)
-
-
-@contextlib.contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Trees hold no cycles, and searching millions of brackets for one is slow."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
+from os import PathLike
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,6 +22,13 @@ Dialect = Literal["evalb", "spmrl"]
 _PIECE = re.compile(r"([^\s)]*+)(?:\s++([^\s)]*+)(\)))?([\s)]*+)", re.ASCII)
 _QUOTES = ("'", '"', "/")
 _CACHED_PIECES = 500_000
+_Files = str | Path | Sequence[str | Path]
+
+
+class _Line(NamedTuple):
+    text: str
+    file: str | Path
+    number: int
 
 
 class _Quote(NamedTuple):
@@ -214,8 +222,8 @@ class _Scorer:
 
 
 def count_evalb(
-    gold_path: str | Path,
-    predicted_path: str | Path,
+    gold_path: _Files,
+    predicted_path: _Files,
     params: str | Path | EvalbParams | None = None,
     tally: Tally | None = None,
     *,
@@ -228,7 +236,7 @@ def count_evalb(
     """One entry per sentence that the scorer records, in each of `bracket_counts.COLUMNS`.
 
     `penalise_unparsed` and `first` are EVALB_SPMRL's `-X` and `-K`. With `functions`, which neither
-    program offers, labels are not cut at `-` or `=`.
+    program offers, labels are not cut at `-` or `=`. Several files of a side are joined.
     """
     tally = Tally() if tally is None else tally
     if dialect not in ("evalb", "spmrl"):
@@ -242,12 +250,9 @@ def count_evalb(
     scorer = _Scorer(params, dialect == "spmrl", functions)
     rows: list[Row] = []
     errors = 0
-    for number, gold, test in islice(_line_pairs((gold_path, predicted_path), encoding), first):
-        recorded, fault = scorer.rows(
-            scorer.read(gold, gold_path, number),
-            scorer.read(test, predicted_path, number),
-            penalise_unparsed,
-        )
+    sides = [[p] if isinstance(p, str | PathLike) else list(p) for p in (gold_path, predicted_path)]
+    for gold, test in islice(_line_pairs(sides, encoding), first):
+        recorded, fault = scorer.rows(scorer.read(*gold), scorer.read(*test), penalise_unparsed)
         rows += recorded
         if fault:
             tally[f"sentences in error: {fault}"] += 1
@@ -255,22 +260,42 @@ def count_evalb(
             if errors > params.max_errors + 1:
                 cause = f"{fault}; EVALB stops at this error, which is number {errors}"
                 remedy = "Check that the files belong together, or raise MAX_ERROR."
-                raise InputError(cause, remedy, predicted_path, number)
+                raise InputError(cause, remedy, test.file, test.number)
     if not rows:
-        raise InputError("there are no trees in it", "Check the file.", gold_path, 1)
+        raise InputError("there are no trees in it", "Check the file.", sides[0][0], 1)
     return as_counts(rows)
 
 
 def _line_pairs(
-    paths: Sequence[str | Path], encoding: str | None
-) -> Iterator[tuple[int, str, str]]:
+    sides: Sequence[Sequence[str | Path]], encoding: str | None
+) -> Iterator[tuple[_Line, _Line]]:
     """EVALB would score a file cut short as far as it goes; here that is an error."""
-    pairs = zip_longest(*(read_lines(path, encoding) for path in paths))
-    for number, (gold, test) in enumerate(pairs, 1):
+    gold_lines, test_lines = (
+        _lines(sides[0], "gold", encoding),
+        _lines(sides[1], "predicted", encoding),
+    )
+    for gold, test in zip_longest(gold_lines, test_lines):
         if gold is not None and test is not None:
-            yield number, gold, test
-        elif (gold or test or "").strip():
-            longer, shorter = paths if test is None else reversed(paths)
-            cause = f"this line has no counterpart in {shorter}"
+            yield gold, test
+        elif (extra := gold or test).text.strip():
+            if extra.text.count("(") != extra.text.count(")"):
+                raise _spanning("gold" if gold else "predicted", extra)
+            cause = f"this line has no counterpart in {sides[test is None][-1]}"
             remedy = "Give one line for each gold tree, and (()) where there is no parse."
-            raise InputError(cause, remedy, longer, number)
+            raise InputError(cause, remedy, extra.file, extra.number)
+
+
+def _lines(paths: Sequence[str | Path], side: str, encoding: str | None) -> Iterator[_Line]:
+    for path in paths:
+        before = _Line("", path, 0)
+        for number, text in enumerate(read_lines(path, encoding), 1):
+            indented = text[:1].isspace() and not before.text[:1].isspace() and text.strip()
+            if indented and before.text.count("(") > before.text.count(")"):
+                raise _spanning(side, before)
+            yield (before := _Line(text, path, number))
+
+
+def _spanning(side: str, line: _Line) -> InputError:
+    cause = f"the {side} trees span several lines, and EVALB takes each line for a tree"
+    remedy = "Put each tree on one line, or score without EVALB parameters."
+    return InputError(cause, remedy, line.file, line.number)

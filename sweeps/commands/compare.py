@@ -24,6 +24,7 @@ from ..plan.results import Point, Result
 from ..report.build import LISTING, Report, write_report
 from ..study.profiling import profile_treebank
 from ..tasks.kinds import TASKS
+from ..tasks.outputs.scored import FileScorer
 
 _OF_THE_GOLD_FILE = ("groups", "document", "table", "trees", "language")
 
@@ -59,12 +60,13 @@ def compare(
     tally = Tally()
     for name, sums in checksums.items():
         tally[f"files of {name} that are copies of another"] = len(sums) - len({*sums.values()})
+    score_file = TASKS[treebank.kinds[0]].against(treebank)
     results = [
         result
         for name, paths in files.items()
         for seed, path in enumerate(paths, 1)
         for scoring in scorings
-        for result in _results(treebank, name, seed, path, scoring)
+        for result in _results(treebank, score_file, name, seed, path, scoring)
     ]
     runs = sum(map(len, files.values()))
     material = StudyResults(
@@ -125,18 +127,17 @@ def _seed_files(pattern: str | Path, gold: Path) -> list[Path]:
 
 
 def _results(
-    treebank: Treebank, system: str, seed: int, path: Path, chosen: Mapping[str, Any]
+    treebank: Treebank,
+    score_file: FileScorer,
+    system: str,
+    seed: int,
+    path: Path,
+    chosen: Mapping[str, Any],
 ) -> Iterator[Result]:
-    (kind, *_), spec, tally = treebank.kinds, treebank.spec, Tally()
+    (kind, *_), tally = treebank.kinds, Tally()
     scorer = TASKS[kind]
     scoring = build(scorer.settings, dict(chosen))
-    gold, predicted = scorer.read_predictions(path, treebank, scoring, tally)
-    try:
-        counts = scorer.count(gold, predicted, scoring, spec.trees)
-    except InputError as error:
-        if error.file == str(path):
-            raise
-        raise InputError(error.cause, error.remedy, path) from None
+    scored = score_file(path, scoring, tally)
 
     axes = {"treebank": treebank.name, "language": treebank.language, "balance": "none"}
     run = axes | {"train_on": ALL, "architecture": system, "seed": seed, "data_seed": 1}
@@ -145,14 +146,13 @@ def _results(
         kept = [
             n for n, sentence in enumerate(treebank.sentences) if test_on in (ALL, sentence.group)
         ]
-        pairs = ([sentences[place] for place in kept] for sentences in (gold, predicted))
         yield Result(
             axes=run | {"test_on": test_on},
             kind=kind,
             trial=f"{system}/{seed}/{path.name}",
             scoring=vars(scoring),
-            counts={name: column[kept] for name, column in counts.items()},
+            counts={name: column[kept] for name, column in scored.counts.items()},
             tally=+tally if test_on == ALL else Tally(),
-            breakdown=scorer.breakdown(next(pairs), next(pairs), scoring, spec.trees),
+            breakdown=scored.breakdown(kept),
             units=units_of([treebank.sentences[place] for place in kept]),
         )

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...datasets.corpus.treebank import tree_kinds
-from ...datasets.readers.formats import read_sentences
+from ...datasets.readers.folders import data_files
+from ...datasets.readers.formats import FileLayout, read_sentences, take_layout, without_untagged
 from ...datasets.readers.vectors import read_vectors
 from ...datasets.sentence import Sentence, Tally
-from ...datasets.text import find_files
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
 from ...infra.files import replacing
@@ -35,6 +35,7 @@ class _Inputs:
     trees: TreeSettings = field(default_factory=TreeSettings)
     function_labels: bool = False
     vectors: str | None = None
+    untagged: Literal["keep", "skip"] = "keep"
 
 
 def train(
@@ -62,6 +63,7 @@ def train(
     inputs = build(
         _Inputs, {k: values.pop(k) for k in list(values) if k in _Inputs.__annotations__}
     )
+    layout = build(FileLayout, take_layout(values, architecture.settings))
     chosen = build(architecture.settings, values)
     if out.exists() and not (out / MODEL_FILE).exists() and (out.is_file() or any(out.iterdir())):
         raise InputError("exists and is not a model", "Choose another --out.", out)
@@ -69,7 +71,7 @@ def train(
     tally = Tally()
     task, steps = TASKS[architecture.kind], Preprocessing(inputs.trees, inputs.function_labels)
     sets = [
-        task.training_trees(_read_treebank(part, architecture, inputs, tally), steps)
+        task.training_trees(_read_treebank(part, architecture, inputs, layout, tally), steps)
         for part in (train, dev)
     ]
     if column := architecture.capabilities.gold_tags(chosen):
@@ -97,15 +99,24 @@ def train(
 
 
 def _read_treebank(
-    source: str | Path, architecture: Architecture, inputs: _Inputs, tally: Tally
+    source: str | Path,
+    architecture: Architecture,
+    inputs: _Inputs,
+    layout: FileLayout,
+    tally: Tally,
 ) -> list[Sentence]:
+    reading = {"encoding": inputs.encoding, **vars(layout)}
+    found = data_files([source], **reading)
+    tally.update(found.notes())
     sentences = [
         sentence
-        for path in find_files([source])
+        for path in found.at_least_one()
         for sentence in read_sentences(
-            path, inputs.trees, tally, encoding=inputs.encoding, bad_trees=inputs.bad_trees
+            path, inputs.trees, tally, bad_trees=inputs.bad_trees, **reading
         )
     ]
+    if inputs.untagged == "skip":
+        sentences = [s for s in without_untagged(sentences, tally) if s is not None]
     if not sentences:
         raise InputError("holds no sentence", "Check the file.", source)
     for sentence in sentences:

@@ -2,17 +2,16 @@
 
 import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.labels import function_labels, strip_functions
 from ...datasets.readers.trees import format_tree, unescape_word
 from ...datasets.sentence import Sentence, Tally
-from ...datasets.text import user_path
 from ...infra.settings import key_values
 from ...stats.scoring import brackets
 from ...stats.scoring.breakdown import bracket_breakdown
+from .outputs import brackets as bracket_outputs
 from .preprocessing import Preprocessing
 from .scorer import Counts, Fractions
 from .task import Task
@@ -26,13 +25,6 @@ class _Constituency(Task):
         words = tuple(map(unescape_word, sentence.words))
         bare = dataclasses.replace(sentence.without_tree(), words=words)
         return _as_learnt(steps.tagged(bare, tally), steps)
-
-    def read_predictions(
-        self, path: Path, gold: Treebank, scoring: Any, tally: Tally
-    ) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
-        spec = gold.spec
-        source = user_path(spec.files[0])
-        return brackets.read_bracket_files(source, path, scoring, spec.trees, tally, spec.encoding)
 
     def describe(self, treebank: Treebank) -> dict[str, Any]:
         trees = treebank.spec.trees
@@ -77,4 +69,6 @@ CONSTITUENCY = _Constituency(
     testable=("f1", "precision", "recall"),
     has_function_labels=True,
     usual_thresholds=(5, 20),
+    score_files=bracket_outputs.score_files,
+    against=bracket_outputs.against,
 )

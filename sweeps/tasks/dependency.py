@@ -1,15 +1,17 @@
 """Dependency parsing: heads and relations, scored by attachment."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from ...datasets.corpus.treebank import Treebank
-from ...datasets.readers.conll import format_conll, read_conll
+from ...datasets.readers.conll import format_conll
 from ...datasets.sentence import Sentence, Tally
+from ...datasets.tree_settings import TreeSettings
+from ...parsers.protocol import Parses
 from ...stats.scoring import attachment
 from ...stats.scoring.breakdown import arc_breakdown
+from .outputs import arcs
 from .preprocessing import Preprocessing
+from .scorer import Counts
 from .task import Task
 
 
@@ -20,10 +22,10 @@ class _Dependency(Task):
     def parser_input(self, sentence: Sentence, steps: Preprocessing, tally: Tally) -> Sentence:
         return steps.tagged(sentence.without_tree(), tally)
 
-    def read_predictions(
-        self, path: Path, gold: Treebank, scoring: Any, tally: Tally
-    ) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
-        return gold.sentences, list(read_conll(path, tally, encoding=gold.spec.encoding))
+    def count_parses(
+        self, gold: Sequence[Sentence], parses: Parses, scoring: Any, trees: TreeSettings
+    ) -> Counts:
+        return attachment.count_attachments(gold, parses.sentences, scoring, tags=parses.tagged)
 
 
 DEPENDENCY = _Dependency(
@@ -37,7 +39,12 @@ DEPENDENCY = _Dependency(
     always_shown=(),
     format=format_conll,
     suffix=".conllu",
-    testable=("uas", "las", "las_universal", "clas", "upos"),
+    testable=(
+        *("uas", "las", "las_universal", "clas", "upos"),
+        *("mlas", "blex", "words_f1", "tokens_f1", "sentences_f1"),  # with `align`
+    ),
     has_function_labels=False,
+    score_files=arcs.score_files,
+    against=arcs.against,
     usual_thresholds=(0, 1, 5),
 )

@@ -5,8 +5,10 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ...datasets.readers.blinding import without_gold_tree
+from ...datasets.readers.given import Given, as_sentences
 from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
 from ...infra.files import read_json
@@ -15,9 +17,6 @@ from ...parsers.protocol import Parser, Parses
 from ...parsers.registry import Architecture
 from .kinds import TASKS
 from .preprocessing import Preprocessing
-
-if TYPE_CHECKING:
-    pass
 
 _INPUT_FILE = "input.json"
 
@@ -30,31 +29,38 @@ class Model:
     notes: Sequence[str] = ()
     """Counted for every sentence that it parses."""
 
-    def parse(
-        self, sentences: Sequence[Sentence], decoding: Mapping[str, Any] | None = None
-    ) -> Parses:
-        """The sentences with predicted trees; the trees that they came with stay hidden."""
+    def parse(self, sentences: Given, decoding: Mapping[str, Any] | None = None) -> Parses:
+        """The sentences with predicted trees; the trees that they came with stay hidden.
+
+        Each sentence is a `Sentence`, a list of words, or a text with spaces between its words.
+        One text may also hold them all, in any format that `parsesweep parse` reads.
+        """
         if decoding and self.architecture.decoding is None:
             cause = f"{self.architecture.name} has no setting '{next(iter(decoding))}' for parsing"
             raise InputError(cause, "Leave it out.")
         choices = build(self.architecture.decoding, decoding) if decoding else None
-        tally = Tally(dict.fromkeys(self.notes, len(sentences)))
+        tally = Tally()
+        given = as_sentences(sentences, self.preprocessing.trees, tally)
+        tally.update(dict.fromkeys(self.notes, len(given)))
         task = TASKS[self.architecture.kind]
-        bare = [task.parser_input(sentence, self.preprocessing, tally) for sentence in sentences]
+        bare = [task.parser_input(sentence, self.preprocessing, tally) for sentence in given]
         parses = self.parser.parse(bare, choices)
-        whole = [
-            dataclasses.replace(found, source=given.source, attributes=_comments(given))
-            for given, found in zip(sentences, parses.sentences, strict=True)
-        ]
-        return Parses(whole, tally + parses.tally)
+        pairs = zip(given, parses.sentences, strict=True)
+        whole = [_in_its_lines(*pair, parses.tagged) for pair in pairs]
+        return dataclasses.replace(parses, sentences=whole, tally=tally + parses.tally)
 
     def save(self, folder: Path) -> None:
         self.parser.save(folder)
         (folder / _INPUT_FILE).write_text(json.dumps(dataclasses.asdict(self.preprocessing)))
 
 
-def _comments(sentence: Sentence) -> dict[str, str]:
-    return {key: value for key, value in sentence.attributes.items() if key != "file"}
+def _in_its_lines(given: Sentence, found: Sentence, tagged: bool) -> Sentence:
+    """The parse with the comments and columns of the input, less those of its gold tree."""
+    comments = {key: value for key, value in given.attributes.items() if key != "file"}
+    lines = without_gold_tree(given, found.tags if tagged else None) if given.source else given
+    return dataclasses.replace(
+        found, source=lines.source, columns=lines.columns, attributes=comments
+    )
 
 
 def open_model(folder: Path, architecture: Architecture, device: str, threads: int) -> Model:

@@ -49,5 +49,8 @@ class Preprocessing:
 def check_tags(sentences: Iterable[Sentence], column: str) -> None:
     for sentence in sentences:
         if getattr(sentence, _TAG_FIELDS[column]) is None:
-            remedy = "Fill the column, or choose the other with the parser's `tag_column`."
+            remedy = (
+                "Fill the column, choose the other with the parser's `tag_column`, "
+                'or leave a few such sentences out with `untagged = "skip"`.'
+            )
             raise InputError(f"the sentence has no {column}", remedy, sentence.file, sentence.line)

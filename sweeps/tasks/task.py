@@ -1,15 +1,15 @@
 """A task: all that differs between dependency and constituency parsing."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.sentence import Sentence, Tally
 from ...datasets.tree_settings import TreeSettings
 from ...parsers.protocol import Parses
+from .outputs.scored import FileScorer, ScoreRequest
 from .preprocessing import Preprocessing
 from .scorer import Counts, Scorer
 
@@ -22,6 +22,10 @@ class Task(Scorer, ABC):
     """Whether a model can be trained with or without them, under the treebank's `trees`."""
     usual_thresholds: tuple[int, ...]
     """The rare-word thresholds that a drafted study tries."""
+    score_files: Callable[[ScoreRequest, Tally], dict[str, Any]]
+    """The figures and settings that `score` prints."""
+    against: Callable[[Treebank], FileScorer]
+    """Prepares gold sentences once, to score any number of other parsers' files against them."""
 
     @property
     def metric(self) -> str:
@@ -35,12 +39,6 @@ class Task(Scorer, ABC):
     @abstractmethod
     def parser_input(self, sentence: Sentence, steps: Preprocessing, tally: Tally) -> Sentence:
         """What a parser is given: nothing of the gold tree."""
-
-    @abstractmethod
-    def read_predictions(
-        self, path: Path, gold: Treebank, scoring: Any, tally: Tally
-    ) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
-        """The gold sentences and another parser's output for them, ready for `count`."""
 
     def count_parses(
         self, gold: Sequence[Sentence], parses: Parses, scoring: Any, trees: TreeSettings

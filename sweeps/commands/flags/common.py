@@ -30,7 +30,8 @@ def settings_from(overrides: Sequence[str] | None, **flags: Any) -> dict[str, An
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False))
+    """JSON is UTF-8, so where the output is not, other letters are escaped."""
+    print(json.dumps(value, indent=2, ensure_ascii=sys.stdout.encoding not in ("utf-8", None)))
 
 
 def print_values(values: Mapping[str, Any], indent: str = "") -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -19,9 +19,16 @@ from .common import (
     warn,
 )
 
+Format = Annotated[
+    str | None,
+    typer.Option(help="Overrides the guess: conllu, conll2009, brackets, text, and others."),
+]
+
 
 def train(
-    arch: Annotated[str, typer.Option(help="transition, graph, pcfgla, or your own.")],
+    arch: Annotated[
+        str, typer.Option(help="transition, graph, biaffine, pcfgla, span, or your own.")
+    ],
     train: Annotated[str, typer.Option(metavar="FILE", help="Training trees.")],
     dev: Annotated[str, typer.Option(metavar="FILE", help="Dev trees.")],
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to write.")],
@@ -32,6 +39,7 @@ def train(
     study: OwnStudy = None,
     encoding: Encoding = None,
     overrides: Overrides = None,
+    format: Format = None,
 ) -> None:
     """Train one model, without Ray."""
     from ..train import train as train_model
@@ -39,7 +47,9 @@ def train(
     def show(step: int, metrics: Mapping[str, float]) -> None:
         print(f"{step}: " + ", ".join(f"{k} {v:.2f}" for k, v in metrics.items()), flush=True)
 
-    settings = settings_from(overrides, seed=seed, rare_threshold=rare_threshold, encoding=encoding)
+    settings = settings_from(
+        overrides, seed=seed, rare_threshold=rare_threshold, encoding=encoding, format=format
+    )
     trained = train_model(
         arch, train, dev, out, settings, threads=threads, device=device, study=study, report=show
     )
@@ -58,6 +68,7 @@ def parse(
     study: OwnStudy = None,
     encoding: Encoding = None,
     overrides: Overrides = None,
+    format: Format = None,
 ) -> None:
     """Parse with a model. Any trees in INPUT are hidden from it."""
     from ..parse import parse as parse_files
@@ -71,6 +82,7 @@ def parse(
         device=device,
         study=study,
         encoding=encoding,
+        format=cast(Any, format),  # checked with the other settings
     )
     for note, count in tally.items():
         warn(f"{note}: {count}")
@@ -89,11 +101,12 @@ def score(
     ] = None,
     encoding: Encoding = None,
     overrides: Overrides = None,
+    format: Format = None,
 ) -> None:
     """Score predicted dependency or constituency trees."""
     from ..score import score as score_files
 
-    settings = settings_from(overrides, preset=preset, functions=functions or None)
+    settings = settings_from(overrides, preset=preset, functions=functions or None, format=format)
     scores = score_files(gold, pred, settings, evalb_params=evalb_params, encoding=encoding)
     if as_json:
         print_json(scores)

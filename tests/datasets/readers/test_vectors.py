@@ -151,3 +151,13 @@ def test_without_gensim_the_error_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim.models.fasttext", None)
     with pytest.raises(InputError, match="pip install"):
         read(tmp_path, b"", name="words.bin")
+
+
+def test_a_word_may_hold_a_space_but_a_row_with_a_number_too_many_is_an_error(tmp_path):
+    path = tmp_path / "spaces.vec"
+    path.write_text("tea 1 2\nat sea 3 4\n")
+    found = read_vectors(path, ["at", "at sea"])
+    assert (found.words, found.matrix.tolist()) == (("at sea",), [[3, 4]])
+    path.write_text("tea 1 2\nsea 3 4 5\n")
+    with pytest.raises(InputError, match=r":2: .*has 3 numbers, not 2. If its word holds a space"):
+        read_vectors(path, ["tea"])

@@ -10,13 +10,13 @@ import pytest
 from parsesweep.datasets.readers.trees import trees_from_lines
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.errors import InputError
+from parsesweep.stats.scoring.bracket_files import score_bracket_files
 from parsesweep.stats.scoring.brackets import (
     BracketScoring,
     bracket_metrics,
     bracket_scores,
     bracket_totals,
     count_brackets,
-    score_bracket_files,
     within,
 )
 
@@ -128,9 +128,9 @@ def test_empty_lines_are_failures_or_spacing_as_the_gold_file_shows(totals):
     [
         ([TREE, TREE.replace("b)", "c)")], "test:2: .*word 2 is 'c', but 'b'"),
         ([TREE, "(ROOT (NN a))"], "test:2: .*1 words, but 2"),
-        ([TREE], "gold:2: .*2 gold trees and 1 predictions"),
+        ([TREE], "test: .*2 gold trees and 1 predictions.*gold:2"),
         ([TREE] * 3, "test:3: "),
-        ([], "gold:1: "),
+        ([], "test:1: "),
     ],
 )
 def test_files_that_do_not_belong_together_get_no_score(totals, test, message):

@@ -6,9 +6,11 @@ import sys
 import pytest
 from udtools import udeval
 
+from parsesweep import InputError, load_model
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll, read_conll
 from parsesweep.datasets.readers.trees import format_tree, read_trees
+from parsesweep.datasets.sentence import Sentence
 from tests.sweeps.support import cli
 
 SMALL = [f"--set={setting}" for setting in ("word_dim=16", "hidden_dim=32", "learning_rate=0.01")]
@@ -140,3 +142,32 @@ def test_bracket_scores_equal_the_known_figures(shared):
     assert f1(benchmark / "test.mrg", benchmark / "berkeley-output.mrg") == 78.00
     flat = [cases / "gold.mrg", cases / "pred_flat.mrg"]
     assert f1(*flat, "--evalb-params", cases / "root.prm") == 68.21
+
+
+def test_a_loaded_model_takes_text_and_lists_of_words(trained):
+    model, sentences = load_model(trained[1]), trained[3][:2]
+    expected = model.parse([Sentence(sentence.words) for sentence in sentences]).sentences
+    texts = [" ".join(sentence.words) for sentence in sentences]
+    for given in (texts, "\n".join(texts), [list(sentence.words) for sentence in sentences]):
+        assert model.parse(given).sentences == expected
+    for wrong in (["two", "words"], [[]], [["a\tb"]], [""], [3]):
+        with pytest.raises(InputError):
+            model.parse(wrong)
+
+
+def test_the_format_can_be_named_and_nothing_parsed_is_an_error(trained, tmp_path):
+    model, text, parsed = trained[1], tmp_path / "text", tmp_path / "parsed"
+    for content in ("((cough)) yes\n", "# yes\n"):
+        text.write_text(content)
+        done = cli("parse", model, text, "-o", parsed)
+        assert done.code == 2 and "--format text" in done.err
+        for flag in ("--format=text", "--set=format=text"):
+            succeed("parse", model, text, "-o", parsed, flag)
+            assert "yes" in parsed.read_text()
+
+
+def test_enhanced_arcs_do_not_reach_the_output(trained, tmp_path):
+    (tmp_path / "gold").write_text("1\tyes\t_\tX\t_\t_\t0\tgoldarc\t0:goldarc\t_\n")
+    succeed("parse", trained[1], tmp_path / "gold", "-o", tmp_path / "parsed")
+    output = (tmp_path / "parsed").read_text()
+    assert "yes" in output and "goldarc" not in output

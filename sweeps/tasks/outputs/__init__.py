@@ -1,0 +1,1 @@
+"""Scoring the files that any parser wrote, for `score` and `compare`."""
