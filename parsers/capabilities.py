@@ -4,6 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ..infra.digests import digest_json
+
+_ENCODING_VERSION = 1
+"""Raise it when the same encoder would give other vectors."""
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -11,6 +16,29 @@ class Cost:
 
     seconds: float
     model_bytes: float
+
+
+@dataclass(frozen=True)
+class EncoderUse:
+    """The pretrained encoder that a parser's settings ask for, in their field `encoder`."""
+
+    name: str
+    layer: int
+    frozen: bool
+
+
+@dataclass(frozen=True)
+class EncoderIdentity:
+    """All that fixes a sentence's vectors, wherever the encoder's files lie."""
+
+    digest: str
+    """Of its weights, configuration and tokeniser."""
+    layer: int
+    width: int
+
+    @property
+    def key(self) -> str:
+        return digest_json([self.digest, self.layer, _ENCODING_VERSION])
 
 
 @dataclass(frozen=True)
@@ -23,6 +51,9 @@ class Capabilities:
     """For one that starts from pretrained word vectors: the width that they must have."""
     cost: Callable[[Any, int, bool], Cost] | None = None
     """Also takes the number of training words, and whether the trees have function labels."""
+    encoder: Callable[[Any], EncoderUse | None] = lambda settings: None
+    summary: str = ""
+    """For a report's methods: a noun phrase that follows its name and the verb is."""
 
 
 def by_field_names(settings_class: Any) -> Capabilities:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from ..datasets.sentence import Sentence, Tally, TreeKind
+from .capabilities import EncoderIdentity
 
 if TYPE_CHECKING:
     from ..datasets.readers.vectors import WordVectors
@@ -36,6 +37,24 @@ class Parser(Protocol):
         """Writes `MODEL_FILE` and safetensors into an existing folder: no pickle, no device."""
 
 
+@dataclass(frozen=True)
+class Encodings:
+    """What a pretrained encoder has made of a corpus."""
+
+    name: str
+    """Where the encoder is now."""
+    identity: EncoderIdentity
+    folder: Path | None
+    """Holds its shards of vectors; None where the encoder is fine-tuned."""
+
+
+@runtime_checkable
+class ReadsEncodings(Protocol):
+    """A parser that can spare itself its encoder."""
+
+    def use(self, encodings: Encodings) -> None: ...
+
+
 class Checkpoint(Protocol):
     """The latest state of one training run."""
 
@@ -60,6 +79,8 @@ class Training:
     vectors: "WordVectors | None" = None
     device: str = "cpu"
     threads: int = 1
+    encodings: Encodings | None = None
+    """In a sweep: the pretrained encoder that the trial was planned with, and its vectors."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +92,12 @@ class Trained:
     """Training trees that were changed or left out."""
     facts: dict[str, str | int | float] = field(default_factory=dict)
     """For the trial's record: the epoch chosen, how word vectors began, and the like."""
+
+
+def dev_sample(dev: Sequence[Sentence], size: int) -> list[Sentence]:
+    """Evenly spaced, and so the same for every seed."""
+    size = min(size, len(dev))
+    return [dev[place * len(dev) // size] for place in range(size)]
 
 
 class Implementation(Protocol):

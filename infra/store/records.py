@@ -18,6 +18,8 @@ class TrainingInputs(TypedDict):
     function_labels: NotRequired[bool]
     definition: NotRequired[dict[str, Any]]
     """Of a user's own parser."""
+    encoder: NotRequired[dict[str, Any]]
+    """Of a pretrained encoder: its digest, layer and width, which the key has for its name."""
 
 
 class TrainingProvenance(Provenance):

@@ -1,50 +1,5 @@
-"""Devices and threads."""
+"""`Hardware` has moved up a folder."""
 
-import contextlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from ..hardware import Hardware
 
-import numpy as np
-import torch
-
-from ...infra.errors import InputError
-
-
-@dataclass(frozen=True)
-class Hardware:
-    device: torch.device
-    threads: int
-    kernels: bool
-    """Whether Numba works on the tensors' memory. If not, plain torch does, on any device."""
-
-    @classmethod
-    def named(cls, device: str = "cpu", threads: int = 1) -> "Hardware":
-        kind, colon, number = device.partition(":")
-        if kind not in ("cpu", "cuda") or (colon and not number.isdecimal()):
-            raise InputError(f"unknown device '{device}'", "Choose 'cpu' or 'cuda'.")
-        if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
-            remedy = "Use 'cpu', or install a CUDA build of torch on a machine with a GPU."
-            raise InputError(f"device '{device}' is not available", remedy)
-        if threads < 1:
-            raise InputError("threads must be at least 1")
-        return cls(torch.device(device), threads, kernels=kind == "cpu")
-
-    def put(self, array: np.ndarray) -> torch.Tensor:
-        """`array` on the device, without waiting for the work that is queued there."""
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
-
-    def empty(self, *shape: int) -> torch.Tensor:
-        """Operands of matrix products come from here: their rounding depends on alignment,
-        which torch fixes and NumPy leaves to chance."""
-        return torch.empty(shape, dtype=torch.float32, device=self.device)
-
-    @contextlib.contextmanager
-    def working(self) -> Iterator[None]:
-        """Uses our number of threads, and leaves the process as it was found."""
-        before = torch.get_num_threads()
-        torch.set_num_threads(self.threads)
-        try:
-            with torch.no_grad():
-                yield
-        finally:
-            torch.set_num_threads(before)
+__all__ = ["Hardware"]

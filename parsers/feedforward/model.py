@@ -15,8 +15,8 @@ from safetensors import SafetensorError
 
 from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
+from ..hardware import Hardware
 from ..protocol import MODEL_FILE, MODEL_FORMAT, Parses
-from .hardware import Hardware
 from .network import Gradients, Network, NetworkShape
 from .settings import NeuralSettings
 from .vocabulary import UNKNOWN, Arcs, Tokens, Vocabulary, batches

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 import torch
 
-from .hardware import Hardware
+from ..hardware import Hardware
 from .rows import distinct, distinct_by_slot, spread_rows, sum_rows
 
 Features = Mapping[str, np.ndarray]

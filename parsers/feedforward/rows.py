@@ -5,7 +5,7 @@ import torch
 from numba import njit
 from torch.nn.functional import embedding_bag
 
-from .hardware import Hardware
+from ..hardware import Hardware
 
 
 def sum_rows(table: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:

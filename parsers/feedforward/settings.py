@@ -73,7 +73,7 @@ class NeuralSettings:
             require(getattr(self, key) >= 1, key, "must be at least 1")
 
 
-def feedforward_capabilities(epoch_seconds: float, input_words: int) -> Capabilities:
+def feedforward_capabilities(epoch_seconds: float, input_words: int, summary: str) -> Capabilities:
     """`epoch_seconds` is per word, with default settings; the network reads `input_words` words."""
 
     def cost(settings: NeuralSettings, words: int, function_labels: bool) -> Cost:
@@ -81,7 +81,7 @@ def feedforward_capabilities(epoch_seconds: float, input_words: int) -> Capabili
         numbers = vocabulary_size(words) * settings.word_dim + _weights(settings, input_words)
         return Cost(epoch_seconds * size * settings.epochs * words, 4 * numbers)
 
-    return Capabilities(lambda s: s.tag_column, lambda s: s.word_dim, cost)
+    return Capabilities(lambda s: s.tag_column, lambda s: s.word_dim, cost, summary=summary)
 
 
 def _weights(settings: NeuralSettings, words: int) -> int:

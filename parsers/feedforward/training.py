@@ -13,9 +13,9 @@ import torch
 from ...datasets.readers.vectors import WordVectors
 from ...datasets.sentence import Sentence
 from ...infra.errors import InputError
+from ..hardware import Hardware
 from ..protocol import Trained, Training
 from .adam import Adam
-from .hardware import Hardware
 from .model import NeuralParser
 from .network import Network
 from .settings import NeuralSettings

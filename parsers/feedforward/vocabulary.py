@@ -10,8 +10,8 @@ import numpy as np
 
 from ...datasets.sentence import Sentence
 from ...infra.errors import InputError
+from ..rooting import UNSPECIFIED
 from .settings import NeuralSettings
-from .trees import UNSPECIFIED
 
 NULL, UNKNOWN, ROOT = range(3)
 """The ids of an empty position, of a word or tag that has no id, and of the root."""

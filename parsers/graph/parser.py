@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..feedforward.hardware import Hardware
 from ..feedforward.model import NeuralParser, Update
 from ..feedforward.network import Input, NetworkShape, dropout_masks
 from ..feedforward.rows import distinct, sum_rows
 from ..feedforward.training import fit
 from ..feedforward.vocabulary import NULL, RESERVED, Arcs, Tokens, Vocabulary, batches, ranges
+from ..hardware import Hardware
 from ..protocol import Trained, Training
 from .eisner import best_trees
 from .scoring import Candidates, score_arcs

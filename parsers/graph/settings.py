@@ -33,4 +33,9 @@ class Settings(NeuralSettings):
         self._require_positive("distance_dim", "max_distance", "batch_words")
 
 
-CAPABILITIES = feedforward_capabilities(epoch_seconds=1.6e-4, input_words=10)
+CAPABILITIES = feedforward_capabilities(
+    epoch_seconds=1.6e-4,
+    input_words=10,
+    summary="a first-order graph-based dependency parser with a feed-forward network "
+    "(Pei et al., 2015)",
+)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
-from ..protocol import Parses, Trained, Training
+from ..protocol import Parses, Trained, Training, dev_sample
 from . import checkpoint
 from .binarise import Node, restore
 from .corpus import index_corpus
@@ -145,12 +145,6 @@ def train(settings: Settings, training: Training) -> Trained:
 def load(folder: Path, device: str = "cpu", threads: int = 1) -> PcfglaParser:
     """The parser runs on one CPU thread, whatever is offered."""
     return PcfglaParser(read_model(folder))
-
-
-def dev_sample(dev: Sequence[Sentence], size: int) -> list[Sentence]:
-    """Evenly spaced, and so the same for every seed."""
-    size = min(size, len(dev))
-    return [dev[place * len(dev) // size] for place in range(size)]
 
 
 def _substates(model: LearntGrammar) -> int:

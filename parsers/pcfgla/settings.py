@@ -83,4 +83,7 @@ def _cost(settings: Settings, words: int, function_labels: bool) -> Cost:
     return Cost(per_word * words, vocabulary_size(words) * 60 * 2**settings.cycles)
 
 
-CAPABILITIES = Capabilities(cost=_cost)
+CAPABILITIES = Capabilities(
+    cost=_cost,
+    summary="a constituency parser with a latent-variable grammar (Petrov et al., 2006)",
+)

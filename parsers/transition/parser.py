@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..feedforward.hardware import Hardware
 from ..feedforward.model import NeuralParser, Update
 from ..feedforward.network import Features, Input, NetworkShape, dropout_masks
 from ..feedforward.rows import distinct, sum_rows
 from ..feedforward.training import fit
 from ..feedforward.vocabulary import RESERVED, Arcs, Tokens, Vocabulary, ranges
+from ..hardware import Hardware
 from ..protocol import Trained, Training
 from .settings import Settings
 from .steppers import CompiledStepper, TensorStepper

@@ -29,4 +29,9 @@ class Settings(NeuralSettings):
         self._require_positive("relation_dim", "batch_transitions")
 
 
-CAPABILITIES = feedforward_capabilities(epoch_seconds=8.5e-5, input_words=18)
+CAPABILITIES = feedforward_capabilities(
+    epoch_seconds=8.5e-5,
+    input_words=18,
+    summary="a greedy transition-based dependency parser with a feed-forward network "
+    "(Chen and Manning, 2014)",
+)

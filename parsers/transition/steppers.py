@@ -7,8 +7,8 @@ which each slot begins.
 import numpy as np
 import torch
 
-from ..feedforward.hardware import Hardware
 from ..feedforward.vocabulary import Arcs, Tokens
+from ..hardware import Hardware
 from . import system
 from .system import FIRST_CHILD, LEFTMOST, POSITIONS, RIGHTMOST, SHIFT
 

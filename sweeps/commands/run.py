@@ -12,6 +12,7 @@ from ...infra.errors import InputError
 from ...infra.processes import terminable
 from ...infra.store.contents import PLAN, Store
 from ..execution.devices import earlier_devices, mixed_devices
+from ..execution.encodings import encode_corpora
 from ..execution.mirror import Mirror
 from ..execution.preflight import checked_resources
 from ..execution.progress import SweepProgress
@@ -109,6 +110,7 @@ def _train(
 ) -> None:
     with SweepProgress(trials, store, console) as progress, ray_session(address, resources.cpus):
         resources = checked_resources(trials, store, resources, address, console.print)
+        encode_corpora(trials, store, resources, console.print)
         mirror.start()
         try:
             listeners = [progress, mirror, *others]

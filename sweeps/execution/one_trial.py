@@ -17,13 +17,14 @@ from ...infra.settings import build
 from ...infra.store.contents import Store, TrialFolder
 from ...infra.store.records import EvaluationRecord, TrialRecord
 from ...parsers.own.lookup import launched
-from ...parsers.protocol import CurveReporter, Parses
+from ...parsers.protocol import CurveReporter, Parses, ReadsEncodings
 from ...parsers.registry import Architecture
 from ..plan.trial import OwnTrial, Trial
 from ..tasks.fitting import fit
 from ..tasks.kinds import TASKS
 from ..tasks.models import Model, open_model
 from ..tasks.preprocessing import Preprocessing
+from .encodings import encodings_of
 
 _EARLIER_LOG_BYTES = 1_000_000
 
@@ -42,7 +43,10 @@ def run_trial(
         _train(trial, _runnable(trial, folder), store, report, device, threads, checkpoint)
     # Always the saved model, so that a score is the same whenever it is asked for.
     with folder.local_model() as path:
-        _evaluate(trial, store, open_model(path, _runnable(trial, folder), device, threads))
+        model = open_model(path, _runnable(trial, folder), device, threads)
+        if isinstance(model.parser, ReadsEncodings) and (stored := encodings_of(trial, store)):
+            model.parser.use(stored)
+        _evaluate(trial, store, model)
 
 
 def _runnable(trial: Trial, folder: TrialFolder) -> Architecture:
@@ -133,6 +137,7 @@ def _train(
         vectors=unpack_vectors(store.get_data(vectors)) if vectors else None,
         device=device,
         threads=threads,
+        encodings=encodings_of(trial, store),
     )
     record: TrialRecord = {
         "training": inputs,

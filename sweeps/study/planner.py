@@ -19,6 +19,7 @@ from ..tasks.preprocessing import check_tags
 from .aims import check_metric, check_questions, checked_comparison
 from .file import StudyFile
 from .grid import Grid, expand, unknown_name
+from .parser_input import unheeded_tags
 from .profiling import add_split, profile_treebank, unit_words
 from .samples import PackedSets, Sample, samples_of, whole_test_set
 from .trial_list import ScoredSet, TrialList
@@ -46,7 +47,7 @@ class _Planner:
             metric=study.metric,
             comparison=study.comparison,
         )
-        self._trials = TrialList(self._plan, study, grid)
+        self._trials = TrialList(self._plan, study, grid, source.base)
         self._set_names: dict[str, None] = {}
         self._test_treebanks: dict[str, Treebank] = {}
         self._trained = grid.data.treebank or tuple(study.treebanks)
@@ -76,6 +77,8 @@ class _Planner:
         self._trials.count_excluded()
         if not self._plan.trials:
             raise setting_error("grid", "leaves no trial", "; ".join(self._plan.left_out) + ".")
+        for note in unheeded_tags(self._study, self._plan.trials):
+            self._trials.leave_out(note)
         check_metric(self._plan)
         check_questions(self._plan)
         return dataclasses.replace(self._plan, comparison=checked_comparison(self._plan))

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.sentence import Sentence
@@ -18,6 +19,7 @@ from ..plan.trial import Evaluation, OwnTrial, Part, Trial
 from ..tasks.kinds import TASKS
 from .file import Study
 from .grid import Grid, Variant, check_size, is_excluded
+from .parser_input import TrialKeys, with_tags_axis
 from .samples import PackedSets, Sample, sample_axes
 
 ScoredSet = tuple[Part, Axes, list[Sentence]]
@@ -27,8 +29,9 @@ ScoredSet = tuple[Part, Axes, list[Sentence]]
 class TrialList:
     """Fills in a plan's trials, and what was left out of them."""
 
-    def __init__(self, plan: Plan, study: Study, grid: Grid) -> None:
+    def __init__(self, plan: Plan, study: Study, grid: Grid, base: Path) -> None:
         self._plan, self._study, self._grid = plan, study, grid
+        self._keys = TrialKeys(study, base)
         self._excluded: Counter[int] = Counter()
         # Before the data is read, so that a missing jar or program is reported at once.
         self._definitions = {
@@ -119,7 +122,8 @@ class TrialList:
                     digest_json(training), axes, training, words, evaluations, *own
                 )
             else:
-                trial = Trial(digest_json(training), axes, training, words, evaluations)
+                key = self._keys.key(training, architecture, variant.settings)
+                trial = with_tags_axis(Trial(key, axes, training, words, evaluations))
             self._plan.trials.append(trial)
             check_size(len(self._plan.trials))
 

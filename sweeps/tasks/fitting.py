@@ -6,7 +6,7 @@ from typing import Any
 
 from ...datasets.readers.vectors import WordVectors
 from ...datasets.sentence import Sentence
-from ...parsers.protocol import Checkpoint, CurveReporter, Trained, Training
+from ...parsers.protocol import Checkpoint, CurveReporter, Encodings, Trained, Training
 from ...parsers.registry import Architecture
 from .kinds import TASKS
 from .models import Model
@@ -25,10 +25,11 @@ def fit(
     vectors: WordVectors | None = None,
     device: str = "cpu",
     threads: int = 1,
+    encodings: Encodings | None = None,
 ) -> tuple[Model, Trained]:
     """`train` and `dev` are as the task's `training_trees` gives them."""
     score = functools.partial(TASKS[architecture.kind].scores, trees=steps.trees)
-    training = Training(train, dev, score, report, checkpoint, vectors, device, threads)
+    training = Training(train, dev, score, report, checkpoint, vectors, device, threads, encodings)
     trained = architecture.implementation.train(settings, training)
     steps = steps.reading_tags(architecture.capabilities.gold_tags(settings), train)
     return Model(architecture, trained.parser, steps), trained

@@ -66,7 +66,7 @@ def portions(sentences: Iterable[Words], words: int = SHARD_WORDS) -> Iterator[l
 def pack_shard(sentences: Sequence[Words], vectors: np.ndarray) -> tuple[str, bytes]:
     """The name and content of the file for these sentences' `vectors` [words, width]."""
     names = b"".join(map(_name, sentences))
-    tensors = {
+    tensors: dict[str, np.ndarray] = {
         "sentences": np.frombuffer(names, np.uint8).reshape(-1, _NAME_BYTES),
         "starts": np.cumsum([0, *map(len, sentences)][:-1], dtype=np.int64),
         "vectors": vectors,

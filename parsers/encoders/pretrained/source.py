@@ -4,11 +4,11 @@ import functools
 import hashlib
 import importlib.util
 import json
-from dataclasses import dataclass
 from pathlib import Path
 
 from ....infra.digests import digest_json
 from ....infra.errors import InputError
+from ...capabilities import EncoderIdentity
 
 _WEIGHTS = "model*.safetensors"
 _FILES = (
@@ -23,22 +23,6 @@ _FILES = (
     "*.model",
 )
 """All that is downloaded and digested: no code, and no pickle."""
-_METHOD = 1
-"""Raise it when the same encoder would give other vectors."""
-
-
-@dataclass(frozen=True)
-class EncoderIdentity:
-    """All that fixes a sentence's vectors, wherever the encoder's files lie."""
-
-    digest: str
-    """Of its weights, configuration and tokeniser."""
-    layer: int
-    width: int
-
-    @property
-    def key(self) -> str:
-        return digest_json([self.digest, self.layer, _METHOD])
 
 
 def located(name: str, base: Path = Path()) -> str:

@@ -12,9 +12,11 @@ import torch
 from safetensors import SafetensorError
 
 from ....infra.errors import InputError
+from ...hardware import Hardware
 
 Words = Sequence[str]
 
+_CPU = Hardware.named()
 _LONGEST_WINDOW = 512
 _BATCH_SUBWORDS = {"cpu": 1024, "cuda": 16384}
 _FEWEST_SUBWORDS = 8
@@ -29,9 +31,10 @@ class Window(NamedTuple):
 
 
 class Transformer(torch.nn.Module):
-    def __init__(self, folder: Path, layer: int) -> None:
+    def __init__(self, folder: Path, layer: int, hardware: Hardware = _CPU) -> None:
         super().__init__()
-        self._tokenizer, self.model = _load(folder, layer)
+        self._tokenizer, model = _load(folder, layer)
+        self.model, self._hardware = model.to(hardware.device), hardware
         probe = self._tokenizer("a", return_special_tokens_mask=True)
         ids, special = probe["input_ids"], probe["special_tokens_mask"]
         self._before = ids[: special.index(0)]
@@ -58,11 +61,12 @@ class Transformer(torch.nn.Module):
             by_length[len(window.ids)].append(number)
         kept = {}
         for length, numbers in by_length.items():
-            room = _BATCH_SUBWORDS.get(self.model.device.type, 1024)
+            room = _BATCH_SUBWORDS["cpu" if self._hardware.kernels else "cuda"]
             for batch in np.array_split(numbers, -(-len(numbers) // (room // length))):
                 rows = [windows[number].ids for number in batch]
                 rows *= -(-_FEWEST_SUBWORDS // (len(rows) * length))
-                for number, states in zip(batch, self._states(rows).cpu(), strict=False):
+                fetched = torch.from_numpy(self._hardware.fetch(self._states(rows)))
+                for number, states in zip(batch, fetched, strict=False):
                     kept[number] = states[windows[number].kept]
         return _means([kept[number] for number in range(len(windows))], sizes).half().numpy()
 
@@ -102,7 +106,7 @@ class Transformer(torch.nn.Module):
         ids = [row + [padding] * (longest - len(row)) for row in rows]
         mask = [[1] * len(row) + [0] * (longest - len(row)) for row in rows]
         inputs = {"input_ids": ids, "attention_mask": mask}
-        placed = {name: torch.tensor(v, device=self.model.device) for name, v in inputs.items()}
+        placed = {name: self._hardware.put(np.array(v, np.int64)) for name, v in inputs.items()}
         return self.model(**placed).last_hidden_state
 
 

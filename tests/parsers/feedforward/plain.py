@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from parsesweep.datasets.sentence import Sentence
-from parsesweep.parsers.feedforward.hardware import Hardware
 from parsesweep.parsers.feedforward.vocabulary import Vocabulary
+from parsesweep.parsers.hardware import Hardware
 
 KERNELS = Hardware.named("cpu")
 TENSORS = Hardware(torch.device("cpu"), 1, kernels=False)

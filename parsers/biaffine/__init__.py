@@ -1,0 +1,1 @@
+"""A biaffine dependency parser, after Dozat and Manning (2017)."""

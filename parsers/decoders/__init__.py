@@ -1,0 +1,1 @@
+"""Exact search over scores of word pairs, on arrays."""

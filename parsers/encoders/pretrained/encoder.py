@@ -1,0 +1,74 @@
+"""A parser's pretrained encoder: stored vectors where there are any, and else the model itself."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ....infra.errors import InputError
+from ...capabilities import EncoderIdentity, EncoderUse
+from ...hardware import Hardware
+from ...protocol import MODEL_FILE, Encodings
+from .shards import Shards, Words, pack_shard, portions
+from .source import folder_of, identify
+from .transformer import Transformer
+
+
+class Encoder:
+    def __init__(self, use: EncoderUse, identity: EncoderIdentity, hardware: Hardware) -> None:
+        self.identity, self._use, self._hardware = identity, use, hardware
+        self._shards: Shards | None = None
+
+    @functools.cached_property
+    def transformer(self) -> Transformer:
+        """Loaded when it is first needed: a trial on stored vectors never does."""
+        self._require(identify(self._use.name, self.identity.layer))
+        transformer = Transformer(folder_of(self._use.name), self.identity.layer, self._hardware)
+        # The subword embeddings are most of a multilingual encoder, and a treebank has few of them.
+        transformer.model.get_input_embeddings().requires_grad_(False)
+        return transformer
+
+    def use(self, encodings: Encodings) -> None:
+        self._use = dataclasses.replace(self._use, name=encodings.name)
+        self._require(encodings.identity)
+        self._shards = encodings.folder and Shards(encodings.folder)
+
+    def forget_shards(self) -> None:
+        self._shards = None
+
+    def tuned_weights(self) -> dict[str, torch.nn.Parameter]:
+        named = () if self._use.frozen else self.transformer.named_parameters()
+        return {name: weights for name, weights in named if weights.requires_grad}
+
+    def vectors(self, sentences: Sequence[Words]) -> torch.Tensor:
+        """[words, width], on the device."""
+        if not self._use.frozen:
+            return self.transformer(sentences)
+        if self._shards is None or self._shards.lacking(sentences):
+            return self._hardware.put(self.transformer.encode(sentences))
+        return self._hardware.put(np.concatenate([self._shards[words] for words in sentences]))
+
+    def shard(self, sentences: Sequence[Words]) -> tuple[str, bytes]:
+        """The name and content of a file with these sentences' vectors."""
+        with self._hardware.working():
+            return pack_shard(sentences, self.transformer.encode(sentences))
+
+    def encode_into(self, folder: Path, sentences: Iterable[Words]) -> None:
+        """Encodes those that `folder` lacks, and reads from there from now on."""
+        shards = self._shards = Shards(folder)
+        for portion in portions(shards.lacking(sentences)):
+            name, content = self.shard(portion)
+            (folder / name).write_bytes(content)
+            shards.add(folder / name)
+
+    def _require(self, found: EncoderIdentity) -> None:
+        if found != self.identity:
+            cause = (
+                f"the encoder '{self._use.name}' has the digest {found.digest}, "
+                f"but the model needs {self.identity.digest}"
+            )
+            remedy = f"Give a folder with that one as `encoder` in {MODEL_FILE}, or train anew."
+            raise InputError(cause, remedy)

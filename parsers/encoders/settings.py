@@ -1,0 +1,80 @@
+"""The settings that `biaffine` and `span` share."""
+
+import math
+from dataclasses import dataclass
+
+from ...infra.settings import require
+from ..capabilities import Capabilities, Cost, EncoderUse, vocabulary_size
+
+NO_ENCODER = "none"
+_DEFAULT_WIDTH, _DEFAULT_LAYERS = 128, 2
+_FIXED_SHARE = 0.3
+"""Of an epoch's time: what does not shrink with the network."""
+_FINETUNING = Cost(seconds=1 / 75, model_bytes=2.3e8)
+"""Of a base-sized encoder; the seconds are per word and epoch."""
+
+
+@dataclass(frozen=True)
+class StackSettings:
+    seed: int = 1
+    rare_threshold: int = 0
+    """A word seen at most this often in training is known only by its spelling."""
+    gold_tags: bool = False
+    """Whether it reads the treebank's tags. If not, it tags by itself."""
+    encoder: str = NO_ENCODER
+    """A pretrained encoder: its name on the Hugging Face hub, or a folder."""
+    encoder_layer: int = 0
+    """The layer whose output is used; 0 stands for two thirds of the encoder's depth."""
+    finetune: bool = False
+    encoder_rate: float = 3e-5
+    """The encoder's own learning rate, if it is fine-tuned."""
+    hidden_dim: int = _DEFAULT_WIDTH
+    """Of each embedding, and of each direction of an LSTM layer."""
+    hidden_layers: int = _DEFAULT_LAYERS
+    dropout: float = 0.2
+    word_dropout: float = 1.0
+    """α: in training, a word seen c times is unknown with probability α / (α + c)."""
+    epochs: int = 10
+    batch_words: int = 400
+    learning_rate: float = 4e-3
+    weight_decay: float = 0.05
+    dev_sample: int = 300
+    """Dev sentences parsed after each epoch, for the learning curve alone."""
+
+    def __post_init__(self) -> None:
+        for key in ("hidden_dim", "hidden_layers", "epochs", "batch_words"):
+            require(getattr(self, key) >= 1, key, "must be at least 1")
+        amounts, rates = ("word_dropout", "weight_decay"), ("learning_rate", "encoder_rate")
+        for key in ("seed", "rare_threshold", "encoder_layer", "dev_sample", *amounts):
+            require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
+        for key in rates:
+            require(0 < getattr(self, key) < math.inf, key, "must be above 0")
+        require(0 <= self.dropout < 1, "dropout", "must be at least 0 and below 1")
+        # What trains the same model must give the same trial key.
+        object.__setattr__(self, "encoder", self.encoder or NO_ENCODER)
+        for key in ("dropout", *amounts, *rates):
+            object.__setattr__(self, key, float(getattr(self, key)))
+        require(self.encoder != NO_ENCODER or not self.finetune, "finetune", "needs an `encoder`")
+
+
+def encoder_use(settings: StackSettings) -> EncoderUse | None:
+    if settings.encoder == NO_ENCODER:
+        return None
+    return EncoderUse(settings.encoder, settings.encoder_layer, not settings.finetune)
+
+
+def stack_capabilities(epoch_seconds: float, summary: str) -> Capabilities:
+    """`epoch_seconds` is per word, with default settings."""
+
+    def cost(settings: StackSettings, words: int, function_labels: bool) -> Cost:
+        width, layers = settings.hidden_dim, settings.hidden_layers
+        size = (width / _DEFAULT_WIDTH) ** 2 * layers / _DEFAULT_LAYERS
+        seconds = epoch_seconds * (_FIXED_SHARE + (1 - _FIXED_SHARE) * size)
+        numbers = 2 * vocabulary_size(words) * width + (24 * layers + 12) * width**2
+        extra = _FINETUNING if settings.finetune else Cost(0, 0)
+        total = (seconds + extra.seconds) * settings.epochs * words
+        return Cost(total, 4 * numbers + extra.model_bytes)
+
+    return Capabilities(
+        lambda s: "upos" if s.gold_tags else None, cost=cost, encoder=encoder_use, summary=summary
+    )

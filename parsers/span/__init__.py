@@ -1,0 +1,1 @@
+"""A constituency parser that scores spans, then labels the chosen ones."""

@@ -1,0 +1,71 @@
+"""Training and parsing on torch's `meta` device, which has shapes and no numbers.
+
+As on a GPU, NumPy cannot read such a tensor, and no operation may mix it with one of the host.
+"""
+
+import sys
+
+import numpy as np
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from parsesweep.parsers.hardware import Hardware
+from tests.parsers.encoders.support import held_out, make_encoder, train
+
+pytestmark = pytest.mark.slow
+
+
+class OneDevice(TorchDispatchMode):
+    """Stricter than `meta` alone, which takes indices from the host."""
+
+    def __init__(self):
+        super().__init__()
+        self.on_device = set()
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        tensors = [x for x in tree_leaves((args, kwargs)) if torch.is_tensor(x) and x.dim()]
+        devices = {tensor.device.type for tensor in tensors}
+        if function is not torch.ops.aten.copy_.default:
+            assert len(devices) < 2, f"{function} mixes devices"
+        if devices == {"meta"}:
+            self.on_device.add(function.__name__.partition(".")[0])
+        return function(*args, **kwargs or {})
+
+
+@pytest.fixture
+def device(monkeypatch):
+    def fetch(self, tensor):
+        assert tensor.is_meta
+        return np.zeros(tensor.shape, str(tensor.dtype).removeprefix("torch."))
+
+    monkeypatch.setattr(Hardware, "named", lambda *_: Hardware(torch.device("meta"), 1, False))
+    monkeypatch.setattr(Hardware, "fetch", fetch)
+    adam = sys.modules["torch.optim.adam"]  # which would refuse to be fused on this device
+    monkeypatch.setattr(adam, "_device_dtype_check_for_fused", lambda *_, **__: None)
+    return OneDevice()
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("biaffine", {"gold_tags": True}),
+        ("span", {"encoder": "tiny"}),
+        ("biaffine", {"encoder": "tiny", "finetune": True}),
+    ],
+)
+def test_every_tensor_is_on_the_device(name, settings, device, tmp_path):
+    if "encoder" in settings:
+        settings = settings | {"encoder": make_encoder(tmp_path), "encoder_layer": 1}
+    trees = sorted(held_out(), key=len)[:2]
+    with device:
+        parser = train(name, trees, epochs=1, hidden_layers=1, dev_sample=0, **settings).parser
+        assert len(parser.parse(trees).sentences) == 2
+    assert {"embedding", "_fused_adamw_"} <= device.on_device
+
+
+def test_a_tensor_left_on_the_host_is_caught(device, monkeypatch):
+    monkeypatch.setattr(Hardware, "put", lambda self, array: torch.from_numpy(array))
+    with device, pytest.raises(AssertionError, match="mixes devices"):
+        train("span", held_out()[:1])
