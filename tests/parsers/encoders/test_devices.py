@@ -31,6 +31,8 @@ class OneDevice(TorchDispatchMode):
             assert len(devices) < 2, f"{function} mixes devices"
         if devices == {"meta"}:
             self.on_device.add(function.__name__.partition(".")[0])
+        if function is torch.ops.aten._local_scalar_dense.default and args[0].is_meta:
+            return False  # a GPU would have an answer; transformers asks about its mask
         return function(*args, **kwargs or {})
 
 

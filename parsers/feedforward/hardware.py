@@ -1,5 +1,0 @@
-"""`Hardware` has moved up a folder."""
-
-from ..hardware import Hardware
-
-__all__ = ["Hardware"]
