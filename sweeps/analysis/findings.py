@@ -1,4 +1,4 @@
-"""The questions that a study's design asks, and their answers."""
+"""Secondary findings: each question in each single cell, where nothing is pooled."""
 
 import dataclasses
 import itertools
@@ -6,26 +6,27 @@ from collections.abc import Iterator, Sequence
 
 from ...stats.inference.contrasts import Block, Contrast, difference, mean_of
 from ...stats.inference.jackknife import jackknife_test
-from ...stats.inference.questions import (
-    RAW_GAP,
-    askable,
-    common_test,
-    evidence_for,
-)
-from ...stats.inference.verdicts import Evidence, answer_all
-from ..plan.results import Point, Result, block_of, narrowed, pooled_over, split_by, values_of
-from ..tasks.kinds import TASKS
+from ...stats.inference.questions import RAW_GAP, askable, common_test, evidence_for
+from ...stats.inference.verdicts import Evidence, basis_of, estimate_of
+from ..plan.results import Point, Result, block_of, pooled_over, split_by, values_of
+from .answering.counts import Finished, distinct_splits
+from .answering.judging import judge
+from .answering.measurement import Measurement
+from .answering.primary import measure
+from .asking.aims import Aims
+from .asking.selection import is_halves, under_one_scorer
+from .asking.topics import cell_topics, has_many_groups
 from .cells import across_architectures, members_of
 from .records.findings import Finding as Finding
-from .records.findings import Scope
 from .records.findings import Topic as Topic
+from .records.questions import TEST_GAP
 
 _POOLED = ("train_on", "test_on", "seed", "data_seed", "placebo")
 
 
 def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]:
-    """Under one scorer setting: asking again under each would only weaken every answer."""
-    points = _under_one_scorer(planned)
+    """On a split, as the papers ask them: of each two groups, and of each two architectures."""
+    points = under_one_scorer(planned)
     topics = [
         Topic(cell, asked, members)
         for cell, members in pooled_over(points, *_POOLED).items()
@@ -47,18 +48,6 @@ def share_training(points: Sequence[Point]) -> bool:
     return any(len(values_of(members, "architecture")) > 1 for members in sets)
 
 
-def distinct_splits(results: Sequence[Result]) -> list[Result]:
-    """Without the data seeds that only repeat another's models, as given files make them do.
-
-    Taken for splits, they would not vary at all, and so hide the variance over seeds.
-    """
-    first: dict[frozenset[str], int] = {}
-    for (data_seed,), members in split_by(results, "data_seed").items():
-        models = frozenset(r.trial for r in members if not r.axes.get("placebo"))
-        first.setdefault(models, data_seed)
-    return [result for result in results if result.axes["data_seed"] in first.values()]
-
-
 def architecture_pairs(points: Sequence[Point]) -> Iterator[tuple[str, str, list[Point]]]:
     """Each two that make the same kind of tree for one treebank, with their points."""
     for members in split_by(points, "treebank").values():
@@ -69,27 +58,55 @@ def architecture_pairs(points: Sequence[Point]) -> Iterator[tuple[str, str, list
                 yield a, b, first + second
 
 
-def find(topics: Sequence[Topic], results: Sequence[Result]) -> list[Finding]:
-    """`results` include those of placebo runs."""
+def find(
+    topics: Sequence[Topic], results: Sequence[Result], margin: float | None = None
+) -> list[Finding]:
+    """Answers what `topics_of` asks, as one family. `results` include those of placebo runs."""
     cells = pooled_over(results, *_POOLED)
-    found = [distinct_splits(members_of(pooled_over(t.points, *_POOLED), cells)) for t in topics]
-    evidence = list(map(evidence_of, topics, found))
-    findings = []
-    for topic, own, basis, answer in zip(
-        topics, found, evidence, answer_all(evidence), strict=True
-    ):
-        raw = None
-        if topic.asked[0] == "test-gap" and basis.contrast:
-            contrast = evidence_of(as_raw(topic), own).contrast
-            raw = jackknife_test(contrast) if contrast else None
-        units = own[0].units.name if own else "units"
-        splits = len({block.split for _, block in basis.contrast or ()})
-        runs = sum(len(block.seeds) for _, block in basis.contrast or ())
-        narrow = ("seeds", "single runs") if topic.question.about_training else ("single runs",)
-        general = topic.asked[0] == "test-gap" or answer.basis not in narrow
-        scope: Scope = "general" if general else "these models"
-        findings.append(Finding(topic, answer, basis.placebos, units, splits, raw, runs, scope))
-    return findings
+    found = (distinct_splits(members_of(pooled_over(t.points, *_POOLED), cells)) for t in topics)
+    return judge(list(map(_measure, topics, found)), margin)
+
+
+def secondary_findings(
+    aims: Aims, results: Sequence[Result], primary: Sequence[Finding], margin: float | None
+) -> list[Finding]:
+    """Two families: the papers' questions on a split, and the other single cells."""
+    of_the_papers = [
+        dataclasses.replace(topic, chosen_metric=metric)
+        for metric, points in aims.by_metric.items()
+        for topic in topics_of([point for point in points if not is_halves(point)], aims.questions)
+        if not (topic.question.about_groups and has_many_groups(topic.points))
+    ]
+    answered = {_identity(finding.topic) for finding in primary}
+    others = [topic for topic in cell_topics(aims) if _identity(topic) not in answered]
+    finished = Finished(results)
+    measured = [measure(topic, finished) for topic in others]
+    return find(of_the_papers, results, margin) + judge(measured, margin)
+
+
+def _identity(topic: Topic) -> tuple[object, ...]:
+    return topic.asked, topic.metric, frozenset(map(id, topic.points))
+
+
+def _measure(topic: Topic, results: Sequence[Result]) -> Measurement:
+    evidence = evidence_of(topic, results)
+    blocks = [block for _, block in evidence.contrast or ()]
+    raw = None
+    if topic.question == TEST_GAP and blocks:
+        contrast = evidence_of(as_raw(topic), results).contrast
+        raw = jackknife_test(contrast) if contrast else None
+    own = dataclasses.replace(evidence, placebos=())
+    return Measurement(
+        topic,
+        estimate_of(own),
+        basis_of(own),
+        evidence.placebos,
+        raw,
+        units=results[0].units.name if results else "units",
+        unit_count=len({unit for block in blocks for unit in block.by_unit[0].tolist()}),
+        splits=len({block.split for block in blocks}),
+        runs=sum(len(block.seeds) for block in blocks),
+    )
 
 
 def as_raw(topic: Topic) -> Topic:
@@ -100,7 +117,7 @@ def evidence_of(topic: Topic, results: Sequence[Result]) -> Evidence:
     """`results` are those of the topic's cell."""
     if topic.asked[0] == "architecture":
         return Evidence(_between_architectures(topic, results))
-    metric = topic.points[0].metric
+    metric = topic.metric
     draws: dict[int, dict[int, dict[tuple[str, str], Block]]] = {}
     runs = split_by(results, "placebo", "data_seed", "train_on", "test_on")
     for (draw, split, system, test), seeds in runs.items():
@@ -115,7 +132,7 @@ def evidence_of(topic: Topic, results: Sequence[Result]) -> Evidence:
 
 def _between_architectures(topic: Topic, results: Sequence[Result]) -> Contrast | None:
     """On the test set that mixes the groups, as the mean over training groups and splits."""
-    tests, metric = values_of(topic.points, "test_on"), topic.points[0].metric
+    tests, metric = values_of(topic.points, "test_on"), topic.metric
     chosen = [common] if (common := common_test(tests)) else tests
     real = [r for r in results if not r.axes.get("placebo") and r.axes["test_on"] in chosen]
     splits = []
@@ -130,12 +147,3 @@ def _pairs(results: Sequence[Result], names: Sequence[str], metric: str) -> Iter
         runs = split_by(members, "architecture")
         if all((name,) in runs for name in names):
             yield difference(*(block_of(runs[name,], metric) for name in names))
-
-
-def _under_one_scorer(planned: Sequence[Point]) -> list[Point]:
-    scoring = {field.name for s in TASKS.values() for field in dataclasses.fields(s.settings)}
-    return [
-        point
-        for points in split_by(planned, "treebank", "architecture").values()
-        for point in narrowed(points, *(set(points[0].axes) - scoring - {*points[0].decoding_axes}))
-    ]

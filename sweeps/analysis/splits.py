@@ -9,7 +9,11 @@ from ...stats.inference.audit import audit
 from ...stats.inference.comparisons import ALPHA
 from ...stats.inference.jackknife import jackknife_test
 from ..plan.results import Result, select, split_by
-from .findings import Topic, as_raw, distinct_splits, evidence_of
+from .answering.counts import distinct_splits
+from .asking.selection import is_halves
+from .findings import as_raw, evidence_of
+from .records.findings import EVERY, Topic
+from .records.questions import TEST_GAP
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,9 @@ def split_rates(
     topics: Sequence[Topic], results: Sequence[Result], treebanks: Mapping[str, Any]
 ) -> list[SplitRates]:
     rates = []
-    for topic in (topic for topic in topics if topic.asked[0] == "test-gap"):
+    for topic in topics:
+        if topic.question != TEST_GAP or topic.asked[1] == EVERY or is_halves(topic.points[0]):
+            continue
         axes = dict(topic.cell)
         splits = split_by(distinct_splits(select(results, **axes)), "data_seed")
         splits = {seed: own for seed, own in splits.items() if evidence_of(topic, own).contrast}

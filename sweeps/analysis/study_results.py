@@ -17,6 +17,8 @@ from ..plan.completion import Status, status_of
 from ..plan.plan import Plan
 from ..plan.results import Point, Result, planned_points, read_results, real
 from ..plan.trial import Trial
+from .asking.aims import Aims
+from .asking.tuning import Tuning
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,20 @@ class StudyResults:
     @functools.cached_property
     def real(self) -> list[Result]:
         return real(self.results)
+
+    @functools.cached_property
+    def tuning(self) -> Tuning:
+        return Tuning(self.comparison.tune, self.planned, self.dev, self.metric)
+
+    @functools.cached_property
+    def chosen(self) -> list[Result]:
+        """The results with the values that won on dev data, without the tuned axes."""
+        return self.tuning.chosen(self.results)
+
+    @functools.cached_property
+    def aims(self) -> Aims:
+        planned, baseline = self.tuning.chosen(self.planned), self.comparison.baseline
+        return Aims(planned, self.questions, baseline, self.metric, self.chosen)
 
     @functools.cached_property
     def scorer(self) -> dict[str, list[Any]]:

@@ -1,17 +1,16 @@
 """`diff`: did a rerun replicate, and if not, what else differed?"""
 
-import math
-import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from scipy import special
 
 from ...infra.store.contents import Store
 from ...stats.inference.comparisons import ALPHA, holm
+from ...stats.inference.estimates import Estimate
+from ...stats.inference.pooling.reruns import shifts
 from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.axes import Cell, shown
 from ..plan.plan import Plan
@@ -143,25 +142,15 @@ def _score(result: Result) -> float:
 def _beyond_seed_noise(
     old: Mapping[Cell, Sequence[Result]], new: Mapping[Cell, Sequence[Result]]
 ) -> Iterator[str]:
-    """A t test of each cell's mean, with Holm's correction over all cells.
-
-    The variance over seeds is pooled within a treebank and architecture, since a cell's few seeds
-    alone would excuse any shift.
-    """
-    scores = {cell: [list(map(_score, side[cell])) for side in (old, new)] for cell in old}
-    system = {cell: (dict(cell)["treebank"], dict(cell)["architecture"]) for cell in old}
-    squares, degrees = dict.fromkeys(system.values(), 0.0), dict.fromkeys(system.values(), 0)
-    for cell, sides in scores.items():
-        squares[system[cell]] += sum(len(side) * statistics.pvariance(side) for side in sides)
-        degrees[system[cell]] += sum(len(side) - 1 for side in sides)
-    shifts, values = [], []
-    for cell, (first, second) in scores.items():
-        shifts.append(statistics.fmean(second) - statistics.fmean(first))
-        free = degrees[system[cell]]
-        error = math.sqrt(squares[system[cell]] / free * 2 / len(first)) if free else 0.0
-        p = 2 * special.stdtr(free, -abs(shifts[-1]) / error) if error else shifts[-1] == 0
-        values.append(float(p))
-    for cell, shift, p in zip(scores, shifts, holm(values), strict=True):
+    """With Holm's correction over all cells. A treebank and architecture has one seed noise."""
+    systems: dict[tuple[str, str], list[Cell]] = {}
+    for cell in old:
+        systems.setdefault((dict(cell)["treebank"], dict(cell)["architecture"]), []).append(cell)
+    moved: dict[Cell, Estimate] = {}
+    for cells in systems.values():
+        scores = [(list(map(_score, old[cell])), list(map(_score, new[cell]))) for cell in cells]
+        moved |= zip(cells, shifts(scores), strict=True)
+    for cell, p in zip(old, holm([moved[cell].p for cell in old]), strict=True):
         if p <= ALPHA:
-            why = "beyond seed noise" if degrees[system[cell]] else "and one seed shows no noise"
-            yield f"{described(cell)} moves by {shift:+.2f}, {why}"
+            why = "beyond seed noise" if moved[cell].degrees else "and one seed shows no noise"
+            yield f"{described(cell)} moves by {moved[cell].difference:+.2f}, {why}"

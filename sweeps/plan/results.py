@@ -136,8 +136,14 @@ def _pooled(parts: Sequence[Result]) -> Result:
         counts=pooled([part.counts for part in parts]),
         tally=sum((part.tally for part in parts), Tally()),
         breakdown=summed(part.breakdown for part in parts),
-        units=Units(first.units.name, np.concatenate([part.units.numbers for part in parts])),
+        units=_joined([part.units for part in parts]),
     )
+
+
+def _joined(parts: Sequence[Units]) -> Units:
+    texts = [part.texts for part in parts if part.texts is not None]
+    numbers = np.concatenate([part.numbers for part in parts])
+    return Units(parts[0].name, numbers, np.concatenate(texts) if texts else None)
 
 
 def real(points: Iterable[P]) -> list[P]:

@@ -7,7 +7,7 @@ import numpy as np
 from ..contrasts import Floats
 from ..estimates import FEWEST_UNITS, Declined, Estimate, Overall
 from .halves import degrees_of_deals
-from .joint import Covariance, advantages, differences, effective_units, independent
+from .joint import Covariance, advantages, differences, effective_units, independent, weighted_sum
 from .table import OWN_GROUP, TEST_GAP, TRAINING_GROUP
 
 # Standard deviations in points. docs/halves.md says how they were set.
@@ -20,6 +20,8 @@ _WORD_BY_SEED = 35.0
 _TRAINING_AUTHOR = 2.2
 """Of the score of models, each trained on authors just like one author."""
 _SEED = 0.35
+_AUTHOR_BY_SYSTEM = 0.3
+_WORD_BY_SYSTEM = 15.0
 
 
 def foresee(
@@ -66,6 +68,22 @@ def foresee(
         OWN_GROUP: advantages(zeros, own, groups).overall,
         TRAINING_GROUP: differences(zeros, training, groups).overall,
     }
+
+
+def foresee_systems(unit_words: Sequence[int], samples: int, models: int) -> Estimate | Declined:
+    """Likewise for one system against another, on test units of so many words.
+
+    `samples` counts the seeds, splits or repeats, and `models` all that each side averages over.
+    """
+    words = np.array([n for n in unit_words if n], dtype=float)
+    if len(words) < FEWEST_UNITS:
+        return Declined("few units", units=len(words))
+    word = np.hypot(_WORD_BY_SYSTEM, _WORD_BY_SEED / models**0.5)
+    error = _over_units([words], _AUTHOR_BY_SYSTEM, word)
+    if samples > 1:
+        seed = 2 * _SEED**2 + _WORD_BY_SEED**2 / words.sum()
+        error += independent(np.array([seed / models]), np.array([2 * (samples - 1.0)]))
+    return weighted_sum(np.zeros(1), error, np.ones(1))
 
 
 def _over_units(words: Sequence[Floats], unit: float, word: float) -> Covariance:

@@ -22,10 +22,12 @@ OTHERS = "(others)"
 
 Reading = Literal["difference", "negligible", "suggestive", "inconclusive", "declined"]
 Cause = estimates.Cause | Literal["few placebos"]
-Scope = Literal["general", "halves", "training set", "one training group", "these models"]
+Scope = Literal[
+    "general", "halves", "training set", "these documents", "one training group", "these models"
+]
 """What a finding speaks for, from the widest to the narrowest: parsers trained on such text; those
-trained on half of it; any seed on this training set; models of the only group that was trained on;
-the models that were trained."""
+trained on half of it; any seed on this training set; that, but only on test documents too few to
+resample; models of the only group that was trained on; the models that were trained."""
 
 
 @dataclass(frozen=True)
@@ -187,5 +189,5 @@ class Finding:
 
     @property
     def general(self) -> bool:
-        """False where it says nothing of any models but those that were trained."""
-        return self.speaks_for not in ("these models", "one training group")
+        """False where it holds only for the models or documents at hand."""
+        return self.speaks_for in ("general", "halves", "training set")

@@ -27,6 +27,10 @@ class NoteKind(Enum):
         "{a} and {b} share no value of {axes}, so their difference includes that.",
         "Give both the same value, or tune it.",
     )
+    UNLIKE_TAGS = (
+        "{a} is given the test set's gold tags and {b} is not, which favours {a}.",
+        "Give both gold tags, or neither.",
+    )
     UNEQUAL_TUNING = (
         "{a} is the best of {tried_a} setting(s) on dev and {b} of {tried_b}; luck in the seeds "
         "favours the one with more.",
@@ -50,7 +54,12 @@ class NoteKind(Enum):
     )
     FEW_UNITS = (
         "{questions} cannot be tested: {group} has {units} test author(s) or document(s).",
-        'Merge small groups, leave them out, or set `design = "halves"`, which tests everyone.',
+        "{help}",
+    )
+    FEW_DOCUMENTS = (
+        "The test set has too few authors or documents to resample, so its sentences are, and a "
+        "difference between systems holds for those documents only.",
+        "Test on three or more.",
     )
     FEW_PLACEBOS = (
         "{draws} placebo draws cannot reach significance among {questions} question(s): "
@@ -62,7 +71,7 @@ class NoteKind(Enum):
         "",
     )
     BLIND = (
-        "The {question} that this plan can see is about {size:.1f} {metric}, more than {wanted}.",
+        "A difference of {size:g} in {questions} would probably be missed.",
         "{help}",
     )
     SHARED_TEST_TEXT = (
@@ -70,8 +79,8 @@ class NoteKind(Enum):
         "",
     )
     NO_SUCH_METRIC = (
-        "These results have no {metric}, so nothing rests on it.",
-        "Choose a `metric` of {known}.",
+        "{systems} gave no {metric}, so no finding on it covers them.",
+        "",
     )
 
 

@@ -6,15 +6,20 @@ from typing import Any
 import pandas as pd
 
 from ....stats.scoring.breakdown import summed
+from ...analysis.analyse import Analysis
 from ...analysis.families import Family
-from ...analysis.findings import Finding
+from ...analysis.records.findings import REST, Finding
 from ...plan.results import Result, pooled_over
 from .table import MISSING, Entry, Table
 
 _CELL = ("treebank", "language", "balance", "architecture", "rare_threshold")
 _RESULT_START = ("trial", *_CELL[:3], "train_on", "architecture", "seed", "rare_threshold")
-_FLOATS = ("value", "difference", "low", "high", "p", "p_holm", "detectable", "raw_gap", "raw_p")
+_FLOATS = {"value", "difference", "low", "high", "p", "p_holm", "detectable", "raw_gap", "raw_p"}
+_FLOATS |= {"bound", "margin", "others_low", "others_high"}
 _INFERENCE = ("metric", "a", "b", "method", "difference", "low", "high", "p", "p_holm")
+_ANSWER = ("verdict", "basis", "general", "placebos", "detectable", "raw_gap", "raw_p", "reason")
+_READING = ("primary", "reading", "bound", "margin", "speaks_for")
+_ACROSS = ("treebanks", "higher_on", "lower_on", "others_low", "others_high")
 _BIN_COUNTS = ("gold_found", "gold", "predicted_right", "predicted")
 
 
@@ -40,18 +45,40 @@ def tests_frame(families: Sequence[Family]) -> pd.DataFrame:
     return _frame(rows, (*_CELL, "train_on"), ("factor", "test_on", *_INFERENCE, "reason"))
 
 
+def dev_frame(analysis: Analysis) -> pd.DataFrame:
+    """Dev scores as in `results_frame`, and whether each has the values that won."""
+    dev = analysis.study.dev
+    chosen = [analysis.study.tuning.is_chosen(result) for result in dev for _ in result.metrics]
+    return results_frame(dev).assign(chosen=chosen)
+
+
 def findings_frame(findings: Sequence[Finding]) -> pd.DataFrame:
-    rows = [
-        dict(f.topic.cell)
-        | dict(zip(("question", "a", "b"), f.topic.asked, strict=True))
-        | vars(f.answer.inference)
-        | {name: getattr(f.answer, name) for name in ("verdict", "basis", "p_holm", "detectable")}
-        | {"metric": f.topic.points[0].metric, "placebos": len(f.placebos), "general": f.general}
-        | ({"raw_gap": f.raw.difference, "raw_p": f.raw.p} if f.raw else {})
-        for f in findings
-    ]
-    rest = ("verdict", "basis", "general", "placebos", "detectable", "raw_gap", "raw_p", "reason")
-    return _frame(rows, _CELL, ("question", *_INFERENCE, *rest))
+    """An overall test is followed by a row for each group against the rest, which is no claim."""
+    rows = []
+    for finding in findings:
+        asked = dict(finding.topic.cell) | {"question": finding.question.name}
+        asked |= {"metric": finding.metric, "basis": finding.answer.basis}
+        asked |= {"placebos": len(finding.placebos), "general": finding.general}
+        asked |= {"speaks_for": finding.speaks_for}
+        rows.append(asked | _answer(finding))
+        rows += [
+            asked | vars(part.inference) | {"a": part.group, "b": REST, "primary": False}
+            for part in finding.parts
+        ]
+    return _frame(rows, _CELL, ("question", *_INFERENCE, *_ANSWER, *_READING, *_ACROSS))
+
+
+def _answer(finding: Finding) -> dict[str, Any]:
+    row = vars(finding.answer.inference) | dict(zip("ab", finding.sides, strict=True))
+    row |= {"verdict": finding.answer.verdict}
+    own = ("p_holm", "detectable", "primary", "reading", "bound", "margin")
+    row |= {name: getattr(finding, name) for name in own}
+    if finding.raw:
+        row |= {"raw_gap": finding.raw.difference, "raw_p": finding.raw.p}
+    if across := finding.across:
+        counts = len(across.members), across.higher, across.lower
+        row |= zip(_ACROSS, (*counts, *(across.others or ())), strict=False)
+    return row
 
 
 def breakdown_frame(results: Sequence[Result]) -> pd.DataFrame:

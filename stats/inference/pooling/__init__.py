@@ -1,0 +1,1 @@
+"""Many estimates at once: their family, their mean over treebanks, and shifts between reruns."""
