@@ -35,6 +35,17 @@ MARKED = {
         "test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model",
         "test_the_schedules_own_commands_replicate",
     ],
+    "slow": [
+        "test_constituency_treebanks_have_600_test_trees_and_5000_for_training",
+        "test_the_papers_finding_on_groups_of_equal_mean_length",
+        "test_icelandic_loses_its_lemmas_traces_and_markup",
+        "test_sentences_or_our_own_error",
+        "test_diff_gives_a_verdict_and_names_the_cause",
+        "test_no_unit_is_in_two_parts_and_every_sentence_is_accounted_for",
+        "test_the_catalog_treebanks_have_their_known_sizes",
+        "test_german_keeps_every_token_and_phrase",
+        "test_japanese_keeps_the_functions_of_its_empty_nodes",
+    ],
 }
 
 
