@@ -1,6 +1,7 @@
 """`parse`: one saved model over a user's files, without Ray."""
 
 import contextlib
+import dataclasses
 import itertools
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -40,6 +41,7 @@ def parse(
 
     A model of a user's own parser needs the `study` that defines it, or its entry point.
     `format` and `columns`, which `decoding` may hold too, override the guess of the input's.
+    Its `trees` change the model's settings for reading brackets.
     """
     check_device(device)
     find_files([source])  # before the model, which is slow to load
@@ -52,6 +54,8 @@ def parse(
     layout = build(FileLayout, named)
     found = data_files([source], encoding=encoding, text=True, **vars(layout))
     tally, trees = found.notes(), loaded.preprocessing.trees
+    if isinstance(decoding.get("trees"), Mapping):
+        trees = build(TreeSettings, dataclasses.asdict(trees) | decoding.pop("trees"), "trees")
     sentences = itertools.chain.from_iterable(
         _read(path, trees, tally, encoding, layout) for path in found.at_least_one()
     )

@@ -1,9 +1,10 @@
 """`score`: one prediction file against its gold file. Imports neither Ray, MLflow nor torch."""
 
+import contextlib
 import shutil
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +36,12 @@ def score(
         raise InputError("only one file can be standard input", "Name the other.")
     encoding = values.pop("encoding", encoding)
     layout = build(FileLayout, take_layout(values))
-    with tempfile.TemporaryDirectory() as folder:
+    with _folder_for_pipes() as folder:
         sides = []
         for side, source in (("gold", gold), ("predicted", predicted)):
             found = data_files([source], encoding=encoding, **vars(layout))
             tally.update(of_side(side, found.notes()))
-            sides.append([_readable_twice(p, Path(folder, side)) for p in found.at_least_one()])
+            sides.append([_readable_twice(p, folder / side) for p in found.at_least_one()])
         request = ScoreRequest(
             sides[0], sides[1], values, encoding, layout.format, layout.columns, evalb_params
         )
@@ -48,6 +49,18 @@ def score(
         task = TASKS[tree_kind_of(sides[0][0], encoding, format, layout.columns)]
         scores = task.score_files(request, tally)
     return scores | {"notes": dict(+tally)}
+
+
+@contextlib.contextmanager
+def _folder_for_pipes() -> Iterator[Path]:
+    """An error about a copy in it names the pipe, not the folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            yield Path(folder)
+        except InputError as error:
+            if error.file and Path(error.file).is_relative_to(folder):
+                error.file = Path(error.file).name
+            raise
 
 
 def _readable_twice(path: Path, folder: Path) -> Path:

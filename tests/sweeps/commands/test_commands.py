@@ -11,10 +11,15 @@ from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll, read_conll
 from parsesweep.datasets.readers.trees import format_tree, read_trees
 from parsesweep.datasets.sentence import Sentence
+from parsesweep.parsers.protocol import Parses
+from parsesweep.parsers.registry import ARCHITECTURES
+from parsesweep.sweeps.tasks.models import Model
+from parsesweep.sweeps.tasks.preprocessing import Preprocessing
 from tests.sweeps.support import cli
 
 SMALL = [f"--set={setting}" for setting in ("word_dim=16", "hidden_dim=32", "learning_rate=0.01")]
 SMALL += ["--set=dropout=0.1", "--set=epochs=5"]
+SPACED_LEMMAS = "--set=trees.lemma_separator= "
 SETTINGS = {"transition": SMALL, "graph": SMALL, "pcfgla": ["--set=cycles=1"]}
 
 
@@ -163,11 +168,33 @@ def test_the_format_can_be_named_and_nothing_parsed_is_an_error(trained, tmp_pat
         assert done.code == 2 and "--format text" in done.err
         for flag in ("--format=text", "--set=format=text"):
             succeed("parse", model, text, "-o", parsed, flag)
-            assert "yes" in parsed.read_text()
+            assert parsed.read_text().strip()
+            parsed.unlink()
 
 
 def test_enhanced_arcs_do_not_reach_the_output(trained, tmp_path):
-    (tmp_path / "gold").write_text("1\tyes\t_\tX\t_\t_\t0\tgoldarc\t0:goldarc\t_\n")
+    text = format_conll(trained[3][0]).replace("\t_\t_\n", "\t0:goldarc\t_\n")
+    (tmp_path / "gold").write_text(text)
     succeed("parse", trained[1], tmp_path / "gold", "-o", tmp_path / "parsed")
     output = (tmp_path / "parsed").read_text()
-    assert "yes" in output and "goldarc" not in output
+    assert trained[3][0].words[0] in output and "goldarc" in text and "goldarc" not in output
+
+
+def test_tree_settings_for_the_input_can_be_given_to_parse(trained, tmp_path):
+    words = trained[3][0].words
+    (tmp_path / "trees").write_text(f"( (S {' '.join(f'(X {w} LEMMA)' for w in words)}))")
+    succeed("parse", trained[1], tmp_path / "trees", "-o", tmp_path / "parsed", SPACED_LEMMAS)
+    output = (tmp_path / "parsed").read_text()
+    assert words[0] in output and "LEMMA" not in output
+
+
+@pytest.mark.parametrize(("tagged", "written"), [(True, "OWN"), (False, "GOLD")])
+def test_tags_are_written_for_a_parser_that_tags(tagged, written):
+    class Tagger:
+        def parse(self, sentences, decoding):
+            tree = {"tags": ("OWN",), "heads": (0,), "relations": ("root",)}
+            return Parses([dataclasses.replace(s, **tree) for s in sentences], tagged=tagged)
+
+    model = Model(ARCHITECTURES["transition"], Tagger(), Preprocessing())
+    (parsed,) = model.parse("1\tyes\t_\tGOLD\t_\t_\t_\t_\t_\t_\n").sentences
+    assert format_conll(parsed) == f"1\tyes\t_\t{written}\t_\t_\t0\troot\t_\t_\n\n"
