@@ -28,7 +28,8 @@ def apply_overrides(values: dict[str, Any], overrides: Overrides) -> tuple[str, 
 
 
 def _parsed(override: str) -> tuple[str, Any]:
-    key, equals, text = (part.strip() for part in override.partition("="))
+    key, equals, text = override.partition("=")
+    key, text = key.strip(), text.strip() or text  # a space alone is a value
     if not key or not equals:
         raise InputError(f"--set {override}: not key=value", "Write it as epochs=10.")
     try:
