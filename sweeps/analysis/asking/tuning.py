@@ -21,6 +21,7 @@ class Tuning:
         metrics: Sequence[str] = (),
     ) -> None:
         self._tune = tuple(tune)
+        self._system_axes: dict[tuple[str, ...], list[str]] = {}
         candidates: dict[Cell, dict[Cell, list[Result]]] = {}
         usual: dict[Cell, str] = {}
         for point in planned if tune else ():
@@ -60,8 +61,12 @@ class Tuning:
         return tuple((name, point.axes[name]) for name in self._tune if name in point.axes)
 
     def _system(self, point: Point) -> Cell:
-        names = ("treebank", *point.axes_with(Role.SYSTEM), SIZE)
-        return tuple((n, point.axes[n]) for n in names if n in point.axes and n not in self._tune)
+        if (layout := (point.axes["architecture"], *point.axes)) not in self._system_axes:
+            names = ("treebank", *point.axes_with(Role.SYSTEM), SIZE)
+            self._system_axes[layout] = [
+                n for n in names if n in point.axes and n not in self._tune
+            ]
+        return tuple((name, point.axes[name]) for name in self._system_axes[layout])
 
     def _choose(
         self, system: Cell, runs: dict[Cell, list[Result]], metrics: Sequence[str]
