@@ -1,0 +1,83 @@
+"""Studies of invented counts, made without a store."""
+
+import dataclasses
+import itertools
+import zlib
+
+import numpy as np
+
+from parsesweep.datasets.sampling.packing import unpack
+from parsesweep.datasets.sentence import Tally
+from parsesweep.infra.digests import digest
+from parsesweep.stats.inference.units import Units, units_of
+from parsesweep.sweeps.analysis.study_results import StudyResults
+from parsesweep.sweeps.plan.completion import Status
+from parsesweep.sweeps.plan.results import Result, planned_points
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
+from tests.sweeps.support import write_study
+
+FIXED = {"treebank": "t", "language": "x", "balance": "none", "train_on": "all", "test_on": "all"}
+FIXED |= {"architecture": "transition", "data_seed": 1}
+
+
+def generator(*names):
+    return np.random.default_rng(zlib.crc32(repr(names).encode()))
+
+
+def counted(axes, words, score):
+    right = generator(axes).binomial(words, score / 100)
+    totals = dict.fromkeys(("length", "words", "content_gold", "content_test"), words)
+    return totals | dict.fromkeys(("uas", "las", "las_universal", "clas"), right)
+
+
+def grid(score, documents=30, text=lambda axes: axes["treebank"], **axes):
+    """A result for each combination of `axes`, near `score(axes)`, on 300 sentences."""
+    axes = {"seed": [1, 2, 3]} | axes
+    found = []
+    for values in itertools.product(*axes.values()):
+        own = FIXED | dict(zip(axes, values, strict=True))
+        rng = generator(text(own), own["test_on"])
+        words, texts = rng.integers(5, 40, 300), rng.integers(2**62, size=300)
+        units = Units("documents", rng.integers(2**62) + np.arange(300) % documents, texts)
+        counts = counted(own, words, score(own))
+        trial = repr([item for item in own.items() if item[0] != "test_on"])
+        found.append(Result(own, "dependency", trial, {}, counts, Tally(), {}, units))
+    return found
+
+
+def study(results, planned=None, **aims):
+    return StudyResults("s", planned or results, results, {}, Status(1, 1, 0, []), **aims)
+
+
+def planned_study(folder, text, score, *overrides):
+    """The real planner's trials and sets, with counts near `score(axes)`."""
+    data = {}
+
+    def keep(content):
+        data[digest(content)] = content
+        return digest(content)
+
+    plan = make_plan(load_study(write_study(folder, text), overrides), keep)
+    tests = {e.test for trial in plan.trials for e in trial.evaluations}
+    sentences = {name: unpack(data[name]) for name in tests}
+    sets = {name: (np.array(list(map(len, own))), units_of(own)) for name, own in sentences.items()}
+    parts = {"test": [], "dev": []}
+    for trial in plan.trials:
+        for evaluation in trial.evaluations:
+            axes, (words, units) = trial.axes | evaluation.axes, sets[evaluation.test]
+            counts = counted(axes | {"part": evaluation.part}, words, score(axes))
+            result = Result(axes, trial.kind, trial.key, {}, counts, Tally(), {}, units)
+            parts[evaluation.part].append(result)
+    aims = ("questions", "design", "repeats", "margin", "metric", "comparison", "trials")
+    found = study(parts["test"], planned_points(plan), **{n: getattr(plan, n) for n in aims})
+    return plan, dataclasses.replace(found, treebanks=plan.treebanks, dev=parts["dev"])
+
+
+def asked(findings):
+    return [(finding.treebank, *finding.topic.asked) for finding in findings]
+
+
+def mean_score(results, **axes):
+    own = [r for r in results if all(r.axes.get(name) == value for name, value in axes.items())]
+    return np.mean([100 * r.counts["las"].sum() / r.counts["words"].sum() for r in own])

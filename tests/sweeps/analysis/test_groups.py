@@ -1,0 +1,100 @@
+"""Primary findings about groups on a split, and placebo runs that stop, from invented counts."""
+
+import numpy as np
+import pytest
+
+from parsesweep.sweeps.analysis.analyse import analyse
+from parsesweep.sweeps.analysis.placebos import settled
+from parsesweep.sweeps.analysis.records.notes import NoteKind
+from parsesweep.sweeps.report.render import frames
+from tests.sweeps.analysis.invented import asked, grid, mean_score, study
+
+TWO = ["f", "m"]
+QUESTIONS = ["test-gap", "own-group-advantage", "training-group"]
+
+
+def own_group(axes):
+    return 75 + 6 * (axes["train_on"] == axes["test_on"] and not axes.get("placebo"))
+
+
+def test_three_questions_are_pooled_over_architectures_and_the_cells_are_secondary():
+    sets = [*TWO, "generic"]
+    results = grid(own_group, train_on=sets, test_on=sets, architecture=["transition", "graph"])
+    analysis = analyse(study(results))
+    assert [finding.question.name for finding in analysis.primary] == [*QUESTIONS, "architecture"]
+    cells = [f.estimate for f in analysis.secondary if f.question.name == QUESTIONS[1]]
+    assert analysis.primary[1].estimate == pytest.approx(np.mean(cells)) and len(cells) == 2
+    assert analysis.primary[1].p_holm == pytest.approx(4 * analysis.primary[1].p)
+    # On all that was parsed, where the cell has only the mixed half of it.
+    assert analysis.primary[3].unit_count == 2 * analysis.secondary[-1].unit_count
+    (score,) = (s.score for s in analysis.group_scores if (s.train_on, s.test_on) == ("f", "m"))
+    assert score.mean == pytest.approx(mean_score(results, train_on="f", test_on="m"))
+
+
+def test_one_groups_advantage_is_no_general_gap():
+    alone = analyse(study(grid(own_group, train_on=["f"], test_on=TWO)))
+    assert [(f.reading, f.general) for f in alone.findings] == [("difference", False)] * 2
+    assert alone.notes[0].kind == NoteKind.ONE_TRAINING_GROUP
+    (gap,) = analyse(study(grid(own_group, train_on=["f", "generic"], test_on=TWO))).primary
+    assert gap.general and abs(gap.estimate) < 1.5
+
+
+def test_groups_named_in_another_order_are_pooled_with_the_same_sign():
+    def score(axes):
+        return 70 + 6 * (axes["test_on"] == "m")
+
+    results = grid(score, treebank="a", test_on=TWO) + grid(score, treebank="b", test_on=TWO[::-1])
+    verdict, a, b = analyse(study(results)).primary
+    assert verdict.estimate == pytest.approx((a.estimate - b.estimate) / 2) and a.estimate < -4
+    assert (verdict.across.higher, verdict.across.lower) == (0, 2)
+
+
+def test_many_groups_get_one_test_a_question_and_each_group_against_the_rest():
+    def score(axes):
+        return 70 + 8 * (axes["test_on"] == "c")
+
+    groups = list("abcde")
+    analysis = analyse(study(grid(score, treebank="st", train_on=groups, test_on=groups)))
+    places = [(treebank, name) for name in QUESTIONS for treebank in ["(all)"]]
+    places += [(treebank, name) for treebank in "st" for name in QUESTIONS]
+    assert asked(analysis.findings) == [(*place, "(all)", "") for place in places]
+    differences = [f for f in analysis.primary if f.reading == "difference"]
+    assert [finding.question.name for finding in differences] == ["test-gap"] * 3
+    for gap in differences:
+        sizes = {part.group: part.inference.difference for part in gap.parts}
+        assert sizes == pytest.approx(dict.fromkeys(groups, -2) | {"c": 8}, abs=1.5)
+    rows = frames.findings_frame(analysis.findings)
+    assert (len(rows), rows.primary.sum()) == (9 * 6, 9)
+    assert {len(family.comparisons) for family in analysis.families} == {25}
+
+
+def test_the_rest_of_a_single_test_is_the_mean_of_the_other_groups_models():
+    results = grid(own_group, train_on="abc", test_on="a")
+    family = analyse(study(results)).families[0]
+    a, b, c = (mean_score(results, train_on=name) for name in "abc")
+    first = family.comparisons[0]
+    assert (first.a, first.b) == ("a", "(rest)")
+    assert first.inference.difference == pytest.approx(a - (b + c) / 2)
+
+
+def drawn(score, draws):
+    planned = grid(score, train_on=TWO, test_on=TWO, placebo=range(40), seed=[1])
+    results = [result for result in planned if result.axes["placebo"] <= draws]
+    return study(results, planned, questions=["own-group-advantage"])
+
+
+def test_placebo_runs_that_are_settled_give_the_verdict_of_all_draws():
+    stop = next(n for n in range(40) if settled(drawn(lambda axes: 75, n))["t"])
+    early, whole = (analyse(drawn(lambda axes: 75, draws)) for draws in (stop, 39))
+    assert stop < 19 and len(early.study.planned) == len(early.study.results)
+    for analysis in (early, whole):
+        assert [finding.answer.verdict for finding in analysis.findings] == ["none"] * 2
+        assert analysis.primary[0].bound and analysis.primary[0].detectable
+    assert [note.kind for note in early.notes] == [NoteKind.PLACEBOS_STOPPED] and not whole.notes
+
+
+def test_placebo_runs_go_on_while_a_difference_is_possible():
+    assert settled(drawn(own_group, 38)) == {"t": False}
+    assert analyse(drawn(own_group, 10)).primary[0].cause == "few placebos"
+    (finding,) = analyse(drawn(own_group, 39)).primary
+    assert (finding.reading, finding.p, finding.general) == ("difference", 1 / 40, True)
