@@ -7,7 +7,7 @@ from ....stats.inference.estimates import Declined
 from ....stats.inference.groups.halves import halves_difference
 from ....stats.inference.units import Units
 from ....stats.inference.verdicts import Basis, Evidence, basis_of, estimate_of
-from ...plan.axes import Role
+from ...plan.axes import Cell, Role, without
 from ...plan.results import Result, split_by, values_of
 from ..asking.pairs import pairs_of
 from ..asking.selection import is_halves
@@ -22,7 +22,7 @@ from .counts import (
 )
 from .measurement import Measurement, Test
 
-_Sides = list[tuple[list[Result], list[Result]]]
+_Sides = dict[Cell, tuple[list[Result], list[Result]]]
 
 
 def measure_setting(topic: Topic, finished: Finished) -> Measurement:
@@ -43,14 +43,14 @@ def _by_sentence(result: Result) -> Result:
 def _measure(topic: Topic, finished: Finished) -> Measurement:
     splits = values_of(distinct_splits(finished.of(topic.points)), "data_seed")
     tests = len(values_of(topic.points, "test_on"))
-    sides: _Sides = []
-    for pair in pairs_of(topic.points, topic.question.axis, *topic.values).values():
+    sides: _Sides = {}
+    for cell, pair in pairs_of(topic.points, topic.question.axis, *topic.values).items():
         a, b = (
             on_every_test([r for r in finished.of(side) if r.axes["data_seed"] in splits], tests)
             for side in (pair.value, pair.baseline)
         )
-        sides += [(a, b)] if a and b else []
-    used = [result for pair in sides for side in pair for result in side]
+        sides |= {cell: (a, b)} if a and b else {}
+    used = [result for pair in sides.values() for side in pair for result in side]
     test, basis, samples = (_halves if is_halves(topic.points[0]) else _splits)(topic, sides)
     return Measurement(
         topic,
@@ -67,7 +67,7 @@ def _splits(topic: Topic, sides: _Sides) -> tuple[Test, Basis, int]:
     axis = topic.question.axis
     same_models = axis in topic.points[0].axes_with(Role.EVALUATION)
     by_split: dict[object, list[Contrast]] = {}
-    for pair in sides:
+    for pair in sides.values():
         a, b = (split_by(side, "data_seed") for side in pair)
         for split in (split for split in a if split in b):
             blocks = (
@@ -84,8 +84,8 @@ def _halves(topic: Topic, sides: _Sides) -> tuple[Test, Basis, int]:
         return Declined("missing"), "halves", 0
     a, b = (
         [
-            run_of(result, topic.metric, (number, result.axes["seed"]))
-            for number, pair in enumerate(sides)
+            run_of(result, topic.metric, (without(dict(cell), ["train_on"]), result.axes["seed"]))
+            for cell, pair in sides.items()
             for result in pair[side]
         ]
         for side in (0, 1)

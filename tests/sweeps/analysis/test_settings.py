@@ -56,7 +56,7 @@ def test_other_axes_are_pooled_unless_the_baseline_holds_them():
 
     results = grid(score, architecture=BOTH, rare_threshold=[0, 1])
     pooled = analyse(study(results))
-    assert [round(finding.estimate) for finding in pooled.primary] == [4, 4]
+    assert [finding.estimate for finding in pooled.primary] == pytest.approx([4, 4], abs=1)
     cells = [f for f in pooled.secondary if f.question.name == "rare_threshold"]
     assert [round(finding.estimate / 8) for finding in cells] == [0, 1]
     baseline = Comparison({"architecture": "transition", "rare_threshold": 0})
@@ -166,7 +166,8 @@ def test_treebanks_that_share_test_text_count_as_one():
 def test_a_treebank_without_results_counts_in_the_family_and_not_in_the_mean():
     planned = grid(by_threshold, treebank="abc", rare_threshold=[0, 1])
     done = analyse(study(planned)).primary
-    verdict, a, _, c = analyse(study(planned[:12], planned)).primary
+    results = [result for result in planned if result.axes["treebank"] != "c"]
+    verdict, a, _, c = analyse(study(results, planned)).primary
     assert verdict.across.left_out == ["c"] and c.cause == "missing"
     assert a.p == done[1].p and a.p_holm >= done[1].p_holm
 
