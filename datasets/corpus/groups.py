@@ -20,10 +20,12 @@ def label_sentences(
     table: RowsByKey | None,
     tally: Tally,
     chained: Sequence[Join] = (),
+    outcome: str = "left out",
 ) -> tuple[list[Sentence | None], tuple[str, ...]]:
     """The sentences with their labels (None for one left out), and the names of the groups.
 
-    `table` holds `spec.table`, which is joined after the `chained` ones.
+    `table` holds `spec.table`, which is joined after the `chained` ones. `outcome` words what
+    the caller does with a None, for the tally.
     """
     last = [Join("table", spec.table, table)] if spec.table and table is not None else []
     attributes = Attributes(sentences, spec, [*chained, *last])
@@ -51,7 +53,7 @@ def label_sentences(
         elif label is not None and label_form(label) not in group_of:
             fault = f"the label '{label}' is not in `groups`"
         if fault:
-            tally[f"sentences left out: {fault}"] += 1
+            tally[f"sentences {outcome}: {fault}"] += 1
             labelled.append(None)
             continue
         group = None if label is None else group_of[label_form(label)]

@@ -70,9 +70,12 @@ def tree_kinds(sentence: Sentence) -> tuple[TreeKind, ...]:
 
 
 def load_treebank(
-    name: str, spec: TreebankSpec, base: Path = Path(), data_seed: int = 1
+    name: str, spec: TreebankSpec, base: Path = Path(), data_seed: int = 1, whole: bool = False
 ) -> Treebank:
-    """`base` is the folder that the study's paths are relative to."""
+    """`base` is the folder that the study's paths are relative to.
+
+    `whole` keeps the sentences that are in no group too, for output that has been parsed already.
+    """
     tally = Tally()
     if spec.generated:
         seed = data_seed if spec.generated.seed == "data_seed" else spec.generated.seed
@@ -99,7 +102,7 @@ def load_treebank(
     ]
     used = dict.fromkeys([*(sentence.file for _, sentence in pairs), *table_files.values()])
     checksums = file_checksums(Path(file) for file in used if file)
-    treebank = labelled_treebank(name, spec, pairs, joins, tally)
+    treebank = (_whole_treebank if whole else labelled_treebank)(name, spec, pairs, joins, tally)
     credit = download[0].credit if download else None
     return dataclasses.replace(treebank, sha256=checksums, credit=credit)
 
@@ -129,6 +132,19 @@ def labelled_treebank(
             cause = f"`expected` names '{key}', which is no group and no part of a given split"
             raise InputError(cause, suggestion(key, sizes))
     return treebank
+
+
+def _whole_treebank(
+    name: str, spec: TreebankSpec, pairs: Read, joins: Sequence[Join], tally: Tally
+) -> Treebank:
+    read = with_derived([sentence for _, sentence in pairs], spec, tally)
+    labelled, groups = label_sentences(read, spec, None, tally, joins, outcome="in no group")
+    ungrouped = labelled
+    if any(sentence is None for sentence in labelled):
+        plain = dataclasses.replace(spec, group=None, groups={})
+        ungrouped, _ = label_sentences(read, plain, None, Tally(), joins)
+    sentences = [a or b or c for a, b, c in zip(labelled, ungrouped, read, strict=True)]
+    return Treebank(name, spec, sentences, groups, "sentence", None, +tally)
 
 
 def _given_parts(kept: Read, spec: TreebankSpec, tally: Tally) -> Parts:

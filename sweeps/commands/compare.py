@@ -2,35 +2,52 @@
 
 import dataclasses
 import itertools
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...datasets.corpus.groups import label_sentences
+from ...datasets.corpus.compared_files import gold_files, prediction_files
 from ...datasets.corpus.spec import ALL, TreebankSpec
-from ...datasets.corpus.tables import read_table
-from ...datasets.corpus.treebank import Treebank
-from ...datasets.readers.formats import read_sentences
+from ...datasets.corpus.treebank import Treebank, load_treebank
+from ...datasets.readers.conll import BadTree
 from ...datasets.sentence import Tally
-from ...datasets.text import file_checksums, find_files, user_path
+from ...datasets.text import file_checksums, user_path
 from ...infra.errors import InputError
-from ...infra.settings import build
+from ...infra.settings import build, key_values, require, setting_error, suggestion
 from ...infra.store.contents import Store
 from ...stats.inference.units import units_of
 from ..analysis.study_results import StudyResults
+from ..plan.comparison import Comparison
 from ..plan.completion import Status
 from ..plan.results import Point, Result
 from ..report.build import LISTING, Report, write_report
 from ..study.profiling import profile_treebank
 from ..tasks.kinds import TASKS
-from ..tasks.outputs.scored import FileScorer
 
-_OF_THE_GOLD_FILE = ("groups", "document", "table", "trees", "language")
+_OF_THE_GOLD_FILES = (
+    *("groups", "document", "derive", "table", "tables"),
+    *("trees", "language", "format", "columns"),
+)
+_Files = Mapping[str, Mapping[str, Sequence[Path]]]
+"""By system and treebank, one file per seed."""
+
+
+@dataclasses.dataclass(frozen=True)
+class _Aims:
+    """What the findings rest on, as in a study file."""
+
+    margin: float | None = None
+    metric: tuple[str, ...] = ()
+    baseline: str | None = None
+
+    def __post_init__(self) -> None:
+        in_range = self.margin is None or 0 < self.margin < 100
+        require(in_range, "margin", "must lie between 0 and 100")
+        require(len(set(self.metric)) == len(self.metric), "metric", "lists a value twice")
 
 
 def compare(
-    gold: str | Path,
+    gold: str | Path | Sequence[str | Path],
     systems: Mapping[str, str | Path],
     out: str | Path,
     settings: Mapping[str, Any] | None = None,
@@ -38,46 +55,57 @@ def compare(
     group: str | None = None,
     author: str | None = None,
     encoding: str | None = None,
+    margin: float | None = None,
+    metric: str | Sequence[str] | None = None,
+    baseline: str | None = None,
 ) -> Report:
-    """`systems` gives each name a pattern that matches one prediction file per seed.
+    """Each gold file is a treebank. `systems` gives each name a pattern for its prediction files.
+
+    A system has one file per seed and treebank. With several treebanks, a file's path must hold
+    the name of its own, or the pattern `{treebank}`. `baseline` is by default the first system.
 
     `settings` are the scorer's, where a list tries each value, and a treebank's `groups`,
-    `document`, `table`, `trees` and `language`.
+    `document`, `derive`, `table`, `tables`, `trees`, `language`, `format` and `columns`.
     """
     folder, values = _report_folder(out), dict(settings or {})
-    own = {key: values.pop(key) for key in _OF_THE_GOLD_FILE if key in values}
-    own |= {"files": [str(gold)], "group": group, "author": author, "encoding": encoding}
-    treebank = _read_gold(user_path(gold), build(TreebankSpec, own))
-    choices = [value if isinstance(value, list) else [value] for value in values.values()]
-    for name, listed in zip(values, choices, strict=True):
-        if any(value in listed[:place] for place, value in enumerate(listed)):
-            raise InputError(f"{name} lists a value twice", "Give each once.")
-    scorings = [dict(zip(values, one, strict=True)) for one in itertools.product(*choices)]
+    stated = {"margin": margin, "metric": metric, "baseline": baseline}
+    values |= {name: value for name, value in stated.items() if value is not None}
+    aims = build(_Aims, {name: values.pop(name) for name in stated if name in values})
+    own = {key: values.pop(key) for key in _OF_THE_GOLD_FILES if key in values}
+    own |= {"files": "*", "group": group, "author": author, "encoding": encoding}
+    spec, scorings = build(TreebankSpec, own), _scorings(values)
     if not systems or not scorings:
         raise InputError("there is nothing to compare", "Name a system, and leave no list empty.")
-    files = {name: _seed_files(pattern, user_path(gold)) for name, pattern in systems.items()}
-    checksums = {name: file_checksums(paths) for name, paths in files.items()}
-    tally = Tally()
-    for name, sums in checksums.items():
-        tally[f"files of {name} that are copies of another"] = len(sums) - len({*sums.values()})
-    score_file = TASKS[treebank.kinds[0]].against(treebank)
-    results = [
-        result
-        for name, paths in files.items()
-        for seed, path in enumerate(paths, 1)
-        for scoring in scorings
-        for result in _results(treebank, score_file, name, seed, path, scoring)
-    ]
-    runs = sum(map(len, files.values()))
-    material = StudyResults(
-        study=f"{', '.join(systems)} on {treebank.name}",
+    if aims.baseline is not None and aims.baseline not in systems:
+        cause = f"'{aims.baseline}' is no system"
+        raise setting_error("baseline", cause, suggestion(aims.baseline, systems))
+
+    passed_over = Tally()
+    golds = gold_files([gold] if isinstance(gold, str | Path) else gold, spec.reading, passed_over)
+    files = {n: prediction_files(p, golds, spec.reading, passed_over) for n, p in systems.items()}
+    left_out = _missing(files, golds)
+    results, profiles = [], {}
+    for name, path in golds.items():  # one treebank in memory at a time
+        treebank = _gold_treebank(name, path, spec)
+        results += _results(treebank, files, scorings)
+        _check_metric(aims.metric, results[-1])
+        tally = _copies(files, name) + (Tally() if profiles else passed_over)
+        profiles[name] = profile_treebank(treebank, tally) | {"split_by": None}
+    runs = sum(len(paths) for own in files.values() for paths in own.values())
+    place = f"{len(golds)} treebanks" if len(golds) > 1 else next(iter(golds))
+    found = StudyResults(
+        study=f"{', '.join(systems)} on {place}",
         planned=[Point(result.axes, result.kind) for result in results],
         results=results,
-        treebanks={treebank.name: profile_treebank(treebank, tally) | {"split_by": None}},
+        treebanks=profiles,
         status=Status(runs, runs, 0, []),
-        systems=checksums,
+        left_out=left_out,
+        systems={n: file_checksums(itertools.chain(*own.values())) for n, own in files.items()},
+        margin=aims.margin,
+        metric=aims.metric,
+        comparison=Comparison({"architecture": aims.baseline} if aims.baseline else {}),
     )
-    return write_report(material, folder)
+    return write_report(found, folder)
 
 
 def _report_folder(out: str | Path) -> Path:
@@ -90,69 +118,92 @@ def _report_folder(out: str | Path) -> Path:
     return folder
 
 
-def _read_gold(path: Path, spec: TreebankSpec) -> Treebank:
+def _scorings(values: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Every combination of the scorer's settings."""
+    choices = [value if isinstance(value, list) else [value] for value in values.values()]
+    for name, listed in zip(values, choices, strict=True):
+        if any(value in listed[:place] for place, value in enumerate(listed)):
+            raise InputError(f"{name} lists a value twice", "Give each once.")
+    return [dict(zip(values, one, strict=True)) for one in itertools.product(*choices)]
+
+
+def _missing(files: _Files, golds: Mapping[str, Path]) -> list[str]:
+    """A system may lack a treebank, but some system must have it."""
+    for name, path in golds.items():
+        if not any(name in own for own in files.values()):
+            remedy = f"Leave it out, or put '{name}' into the paths of its predictions."
+            raise InputError("no system has predictions for this gold file", remedy, path)
+    return [
+        f"{system} on {name}: no file of predictions"
+        for system, own in files.items()
+        for name in golds
+        if name not in own
+    ]
+
+
+def _gold_treebank(name: str, path: Path, spec: TreebankSpec) -> Treebank:
     """A sentence without a group stays, as the predictions hold it too; it is only in `all`."""
-    if not path.is_file():
-        raise InputError("is not a file", "Give the gold trees as one file.", path)
-    tally, notes = Tally(), Tally()
-    read = list(read_sentences(path, spec.trees, tally, encoding=spec.encoding))
-    if not read:
-        raise InputError("holds no sentence", "Check the file.", path)
-    table_files = [user_path(spec.table.file)] if spec.table else []
-    table = read_table(table_files[0], spec.table, tally) if spec.table else None
-    labelled, groups = label_sentences(read, spec, table, notes)
-    ungrouped, _ = label_sentences(
-        read, dataclasses.replace(spec, group=None, groups={}), table, Tally()
-    )
-    tally.update({note.replace("left out", "in no group"): n for note, n in notes.items()})
-    sentences = [a or b or c for a, b, c in zip(labelled, ungrouped, read, strict=True)]
-    checksums = file_checksums([path, *table_files])
-    return Treebank(path.stem, spec, sentences, groups, "sentence", None, +tally, checksums)
+    for setting, table in spec.joined.items():
+        if not user_path(table.file).is_file():
+            raise InputError("no such file", f"Check `{setting}.file`.", table.file)
+    try:
+        return load_treebank(name, dataclasses.replace(spec, files=(str(path),)), whole=True)
+    except BadTree as error:
+        raise InputError(error.cause, "Mend the gold tree.", error.file, error.line) from None
+    except InputError as error:
+        if error.file is not None:
+            raise
+        raise InputError(error.cause, error.remedy, path) from None
 
 
-def _seed_files(pattern: str | Path, gold: Path) -> list[Path]:
-    """In natural order, so that seed10 follows seed9."""
+def _check_metric(metrics: Sequence[str], result: Result) -> None:
+    task = TASKS[result.kind]
+    for name in metrics:
+        if name not in task.testable:
+            cause = f"'{name}' is no metric of {result.kind} trees"
+            raise setting_error("metric", cause, suggestion(name.lower(), task.testable))
+        if name not in task.fractions(result.counts):
+            raise setting_error("metric", f"'{name}' was not counted", "Add --set align=true.")
 
-    def natural(path: Path) -> list[Any]:
-        parts = re.split(r"([0-9]+)", str(path))
-        return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
-    paths = sorted(find_files([pattern]), key=natural)
-    for path in paths:
-        if not path.is_file():
-            raise InputError("is not a file", "Save the predictions first.", path)
-        if path.samefile(gold):
-            raise InputError("the gold file is among the predictions", "Narrow the pattern.", path)
-    return paths
+def _copies(files: _Files, treebank: str) -> Tally:
+    tally = Tally()
+    for system, own in files.items():
+        sums = file_checksums(own.get(treebank, ()))
+        tally[f"files of {system} that are copies of another"] = len(sums) - len({*sums.values()})
+    return tally
 
 
 def _results(
-    treebank: Treebank,
-    score_file: FileScorer,
-    system: str,
-    seed: int,
-    path: Path,
-    chosen: Mapping[str, Any],
+    treebank: Treebank, files: _Files, scorings: Sequence[Mapping[str, Any]]
 ) -> Iterator[Result]:
-    (kind, *_), tally = treebank.kinds, Tally()
-    scorer = TASKS[kind]
-    scoring = build(scorer.settings, dict(chosen))
-    scored = score_file(path, scoring, tally)
-
-    axes = {"treebank": treebank.name, "language": treebank.language, "balance": "none"}
-    run = axes | {"train_on": ALL, "architecture": system, "seed": seed, "data_seed": 1}
-    run |= {n: v for n, v in vars(scoring).items() if n in chosen or n in scorer.always_shown}
-    for test_on in (*treebank.groups, ALL):
-        kept = [
-            n for n, sentence in enumerate(treebank.sentences) if test_on in (ALL, sentence.group)
-        ]
-        yield Result(
-            axes=run | {"test_on": test_on},
-            kind=kind,
-            trial=f"{system}/{seed}/{path.name}",
-            scoring=vars(scoring),
-            counts={name: column[kept] for name, column in scored.counts.items()},
-            tally=+tally if test_on == ALL else Tally(),
-            breakdown=scored.breakdown(kept),
-            units=units_of([treebank.sentences[place] for place in kept]),
-        )
+    kind, sentences = treebank.kinds[0], treebank.sentences
+    task = TASKS[kind]
+    score_file = task.against(treebank)
+    places = {
+        name: [place for place, sentence in enumerate(sentences) if name in (ALL, sentence.group)]
+        for name in (*treebank.groups, ALL)
+    }
+    units = {name: units_of([sentences[place] for place in kept]) for name, kept in places.items()}
+    runs = (
+        (system, seed, path)
+        for system, own in files.items()
+        for seed, path in enumerate(own.get(treebank.name, ()), 1)
+    )
+    for (system, seed, path), chosen in itertools.product(runs, scorings):
+        scoring, tally = build(task.settings, dict(chosen)), Tally()
+        scored = score_file(path, scoring, tally)
+        axes = {"treebank": treebank.name, "language": treebank.language, "balance": "none"}
+        run = axes | {"train_on": ALL, "architecture": system, "seed": seed, "data_seed": 1}
+        run |= {n: v for n, v in vars(scoring).items() if n in chosen or n in task.always_shown}
+        for test_on, kept in places.items():
+            yield Result(
+                axes=run | {"test_on": test_on},
+                kind=kind,
+                trial=f"{system}/{seed}/{path.name}",
+                scoring=key_values(scoring),
+                counts={name: column[kept] for name, column in scored.counts.items()},
+                tally=+tally if test_on == ALL else Tally(),
+                breakdown=scored.breakdown(kept),
+                units=units[test_on],
+            )

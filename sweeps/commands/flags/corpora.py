@@ -8,6 +8,11 @@ import typer
 from ....infra.errors import InputError
 from .common import AsJson, Encoding, Overrides, StudyName, print_json, settings_from
 
+_SYSTEM_HELP = (
+    "One file per seed and treebank. Quote the pattern. With several treebanks, each path must "
+    "hold its treebank's name, for which {treebank} may stand."
+)
+
 
 def init(
     files: list[str],
@@ -30,16 +35,19 @@ def init(
 
 
 def compare(
-    gold: str,
+    gold: Annotated[list[str], typer.Argument(help="One file per treebank.")],
     systems: Annotated[
         list[str],
-        typer.Option("--system", metavar="NAME=GLOB", help="One file per seed. Quote the pattern."),
+        typer.Option("--system", metavar="NAME=GLOB", help=_SYSTEM_HELP),
     ],
     out: Annotated[str, typer.Option(metavar="DIR", help="Gets report/.")],
     group: Annotated[str | None, typer.Option(metavar="KEY", help="Test sets by this.")] = None,
     author: Annotated[str | None, typer.Option(metavar="KEY", help="Names the authors.")] = None,
     encoding: Encoding = None,
     overrides: Overrides = None,
+    margin: Annotated[float | None, typer.Option(help="The least difference that matters.")] = None,
+    metric: Annotated[list[str] | None, typer.Option(help="What the findings rest on.")] = None,
+    baseline: Annotated[str | None, typer.Option(help="A system; default: the first.")] = None,
 ) -> None:
     """Test and report on any parsers' output files."""
     from .. import terminal
@@ -52,7 +60,7 @@ def compare(
             remedy = "Give each system its own name, as in --system 'mine=out/seed*.conllu'."
             raise InputError(f"'{system}' is no new NAME=GLOB", remedy, "--system")
         patterns[name] = pattern
-    settings = settings_from(overrides)
+    settings = settings_from(overrides, margin=margin, metric=metric or None, baseline=baseline)
     found = compare_files(
         gold, patterns, out, settings, group=group, author=author, encoding=encoding
     )

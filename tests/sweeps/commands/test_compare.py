@@ -2,6 +2,7 @@ import dataclasses
 import random
 import shutil
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ import parsesweep
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.datasets.readers.trees import format_tree
+from parsesweep.datasets.sentence import Sentence
 from tests.conftest import unavailable
 from tests.sweeps.support import cli, planned_store
 
@@ -105,6 +107,11 @@ def test_brackets_are_compared_under_each_preset_as_score_counts_them(tmp_path, 
         (["--system", "a=short"], "short: sentence 400 is missing"),
         (["--system", "a=good*", "--group", "gendre"], "gender"),
         (["--system", "a=good*", "--set", "punctuaton=false"], "punctuation"),
+        (["--system", "old=good*", "--baseline", "olt"], "Did you mean 'old'"),
+        (["--system", "a=good*", "--set", "metric=LAS"], "Did you mean 'las'"),
+        (["--system", "a=good*", "--metric", "mlas"], "align=true"),
+        (["--system", "a=good*", "--margin", "0"], "between 0 and 100"),
+        (["--system", "a=good*", "--set", "table={file='t.csv',key='k'}"], "`table.file`"),
     ],
 )
 def test_a_mistake_gets_an_error_and_no_report(files, arguments, message):
@@ -112,6 +119,65 @@ def test_a_mistake_gets_an_error_and_no_report(files, arguments, message):
     done = cli("compare", "gold.conllu", *arguments, "--out", "out")
     assert done.code == 2 and message in done.err
     assert not (files / "out").exists()
+
+
+@pytest.fixture
+def treebanks(files):
+    """Three gold files as UD names them, and two seeds of each system on each."""
+    for number, code in enumerate(["aa_one", "aa_one_more", "bb_two"]):
+        own = slice(130 * number, 130 * number + 130)
+        (files / f"UD_{number}").mkdir()
+        write(files / f"UD_{number}/{code}-ud-test.conllu", GOLD[own])
+        write(files / f"UD_{number}/{code}-ud-train.conllu", GOLD[:5])
+        for seed in (1, 2):
+            (files / f"good/{code}").mkdir(parents=True, exist_ok=True)
+            write(files / f"good/{code}/{seed}.conllu", list(mislabelled(seed, 0.1))[own])
+            write(files / f"run-{seed}.{code}.out", list(mislabelled(-seed - 5, 0.2))[own])
+    return ["UD_0", "UD_1", "UD_2"]
+
+
+@pytest.mark.slow
+def test_each_prediction_is_scored_against_the_treebank_in_its_path(treebanks, few_figures):
+    systems = "--system", "good=good/{treebank}/*", "--system", "poor=run-*.out"
+    aims = "--baseline=poor", "--margin=1", "--metric=las"
+    done = cli("compare", *treebanks, *systems, *aims, "--out=out")
+    assert done.code == 0, done.err
+    results = pd.read_csv("out/report/results.csv").query("metric == 'las'")
+    assert len(results) == 3 * 2 * 2
+    for row in results.itertuples():
+        (gold,) = Path().glob(f"UD_*/{row.treebank}-ud-test.conllu")
+        names = {"good": "good/{0}/{1}.conllu", "poor": "run-{1}.{0}.out"}
+        found = names[row.architecture].format(row.treebank, row.seed)
+        assert row.value == pytest.approx(parsesweep.score(gold, found)["las"])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("poor8*", "poor8.conllu: it is not clear which treebank"),
+        ("good/aa_one*/*", "bb_two-ud-test.conllu: no system has predictions"),
+        ("bad/{treebank}", "stands for aa_one, aa_one_more, bb_two"),
+    ],
+)
+def test_predictions_that_fit_no_treebank_are_explained(treebanks, pattern, message):
+    done = cli("compare", *treebanks, "--system", f"a={pattern}", "--out=out")
+    assert done.code == 2 and message in done.err
+
+
+@pytest.mark.slow
+def test_output_with_its_own_sentence_breaks_and_cycles_is_scored(files, few_figures):
+    first, second, third, *rest = GOLD
+    heads = (*first.heads, *(head and head + len(first) for head in second.heads))
+    joined = Sentence(first.words + second.words, heads=heads)
+    joined = dataclasses.replace(joined, relations=first.relations + second.relations)
+    circle = dataclasses.replace(third, heads=(2, 1, *third.heads[2:]))
+    write(files / "own", [joined, circle, *rest])
+    done = cli("compare", "gold.conllu", "--system", "a=own", "--out=out")
+    assert done.code == 2 and "align=true" in done.err
+    report = parsesweep.compare("gold.conllu", {"a": "own"}, "out", {"align": True})
+    wrong = sum(a != b for a, b in zip(circle.heads, third.heads, strict=True))
+    expected = 100 * (1 - wrong / sum(map(len, GOLD)))
+    assert wrong and report.results.query("metric == 'uas'").value.item() == pytest.approx(expected)
 
 
 def test_compare_never_writes_over_a_study(files):
