@@ -54,6 +54,8 @@ class Capabilities:
     encoder: Callable[[Any], EncoderUse | None] = lambda settings: None
     summary: str = ""
     """For a report's methods: a noun phrase that follows its name and the verb is."""
+    whole_conllu: bool = False
+    """Whether it reads each sentence's CoNLL-U lines, which the store must then keep."""
 
 
 def by_field_names(settings_class: Any) -> Capabilities:

@@ -69,3 +69,13 @@ def whole_conllu(sentence: Sentence, tree: bool = True) -> str:
         kept = [item for item in row[-1].split("|") if item.partition("=")[0] in _SPELLING]
         row[-1] = "|".join(kept) or "_"
     return source.text() + "\n\n"
+
+
+def with_whole_conllu(sentence: Sentence, tree: bool = True) -> Sentence:
+    """With `whole_conllu` as its `source`, which also gets tags that were guessed for it."""
+    text = whole_conllu(sentence, tree).rstrip("\n")
+    source = SourceRows.of(dataclasses.replace(sentence, source=text, columns=CONLL_U))
+    for column, tags in (("UPOS", sentence.tags), ("XPOS", sentence.xpos)):
+        if tags is not None:
+            source.fill(column, tags)
+    return dataclasses.replace(sentence, source=source.text(), columns=CONLL_U)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..readers.blinding import with_whole_conllu
 from ..readers.vectors import WordVectors
 from ..sentence import Bracket, Sentence, TreeKind
 
@@ -14,12 +15,19 @@ _FIELDS: dict[TreeKind, tuple[str, ...]] = {
 }
 
 
-def pack(sentences: Sequence[Sentence], kind: TreeKind, *, origins: bool = False) -> bytes:
-    """One JSON object a line. Without `origins`, only what training can depend on."""
+def pack(
+    sentences: Sequence[Sentence], kind: TreeKind, *, origins: bool = False, lines: bool = False
+) -> bytes:
+    """One JSON object a line. Without `origins`, only what training can depend on.
+
+    `lines` adds each sentence's whole CoNLL-U, for a parser that reads it.
+    """
     fields = _FIELDS[kind] + (("author", "document") if origins else ())
+    if lines:
+        sentences, fields = list(map(with_whole_conllu, sentences)), (*fields, "source", "columns")
     rows = ({name: getattr(sentence, name) for name in fields} for sentence in sentences)
-    lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
-    return "".join(lines).encode()
+    texts = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    return "".join(texts).encode()
 
 
 def unpack(content: bytes) -> list[Sentence]:

@@ -20,8 +20,8 @@ from .class_source import ClassSource
 from .command_source import CommandSource
 from .fields import defaults_of
 from .parser import OwnImplementation, Source
-from .spec import ALSO_FOR_A_CLASS, ArchitectureSpec
-from .transcript import Keep
+from .running.transcript import Keep
+from .spec import ALSO_FOR_A_CLASS, WHOLE_CONLLU, ArchitectureSpec
 
 ENTRY_POINTS = "parsesweep.architectures"
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
@@ -46,7 +46,8 @@ class OwnArchitecture(Architecture):
 
     @property
     def capabilities(self) -> Capabilities:
-        found = by_field_names(self.settings)
+        whole = WHOLE_CONLLU in self.source.definition
+        found = dataclasses.replace(by_field_names(self.settings), whole_conllu=whole)
         return found if self.source.takes_vectors else dataclasses.replace(found, vector_width=None)
 
     @property
@@ -109,8 +110,8 @@ def defined(name: str, spec: ArchitectureSpec, base: Path) -> OwnArchitecture:
             if key not in ALSO_FOR_A_CLASS and getattr(spec, key) != getattr(usual, key):
                 remedy = f"Remove it; a class's settings go under [parsers.{name}]."
                 raise setting_error(f"{where}.{key}", "is for command lines, not a class", remedy)
-        version = str(spec.version)
-        source = ClassSource(name, spec.python_class, base, version, f"{where}.python_class")
+        version, key = str(spec.version), f"{where}.python_class"
+        source = ClassSource(name, spec.python_class, base, version, key, spec.whole_conllu)
     return OwnArchitecture(*_basics(source), source=source, spec=spec, base=base)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...datasets.readers.trees import unescape_word
 from ...datasets.sentence import Bracket, Sentence, TreeKind
+from ...datasets.shapes import word_in_cycle
 from ...datasets.tree_settings import ROOT
 
 
@@ -57,15 +58,8 @@ def _with_arcs(sentence: Sentence, tree: Sentence) -> Sentence:
     heads = tuple(map(operator.index, tree.heads))
     if not all(0 <= head <= size for head in heads):
         raise ValueError(f"a head is not from 0 to {size}")
-    rooted = {0}
-    for word in range(1, size + 1):
-        path = set()
-        while word not in rooted:
-            if word in path:
-                raise ValueError(f"word {word} is part of a cycle")
-            path.add(word)
-            word = heads[word - 1]
-        rooted |= path
+    if (word := word_in_cycle(heads)) is not None:
+        raise ValueError(f"word {word} is part of a cycle")
     relations = _labels(tree.relations, size, "relations")
     return dataclasses.replace(sentence, heads=heads, relations=relations)
 

@@ -17,7 +17,8 @@ from ...infra.settings import build, setting_error, suggestion
 from ..protocol import Workplace
 from .classes import Instance
 from .fields import check_fields, dataclass_of, defaults_of
-from .transcript import Keep
+from .running.transcript import Keep
+from .spec import WHOLE_CONLLU
 
 _CONTRACT = "docs/own-parser.md shows a whole class."
 
@@ -25,7 +26,15 @@ _CONTRACT = "docs/own-parser.md shows a whole class."
 class ClassSource:
     reads_gold_tags = False
 
-    def __init__(self, name: str, target: str, base: Path | None, version: str, where: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        target: str,
+        base: Path | None,
+        version: str,
+        where: str,
+        whole_conllu: bool = False,
+    ) -> None:
         self.name, self._where = name, where
         self._class = cls = _imported(target, base, where)
         self.kind: TreeKind = getattr(cls, "kind", None)  # type: ignore[assignment]
@@ -52,6 +61,12 @@ class ClassSource:
             "class": attribute if module.endswith(".py") else target,
             "source": _source_checksum(cls),
         }
+        if whole_conllu or getattr(cls, WHOLE_CONLLU, False) is True:
+            if self.kind != "dependency":
+                raise setting_error(
+                    where, f"{WHOLE_CONLLU} is for dependency parsers", "Remove it."
+                )
+            self.definition[WHOLE_CONLLU] = True
 
     def start(self, settings: Any, place: Workplace, keep: Keep | None) -> Instance:
         return Instance(self._class, self.definition["class"], settings, place, keep)

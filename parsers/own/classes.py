@@ -11,7 +11,7 @@ from ..protocol import ParserClass, Training, Workplace
 from .checks import WrongOutput
 from .fields import is_plain
 from .parser import Facts
-from .transcript import Keep, printing_to, transcript
+from .running.transcript import Keep, printing_to, transcript
 
 
 class Instance:

@@ -10,9 +10,9 @@ from ...infra.settings import setting_error
 from ..protocol import Workplace
 from .commands import Commands
 from .fields import check_fields, dataclass_of
-from .lines import checked_line, placeholders
-from .spec import ArchitectureSpec
-from .transcript import Keep
+from .running.lines import checked_line, placeholders
+from .running.transcript import Keep
+from .spec import WHOLE_CONLLU, ArchitectureSpec
 
 _EVERYWHERE = ("model", "python", "threads", "device")
 _ONLY_IN = {"train": ("train", "dev"), "parse": ("input", "output")}
@@ -48,6 +48,11 @@ class CommandSource:
         self.definition: dict[str, Any] = {step: list(line) for step, line in self._lines.items()}
         self.definition |= {"input": input_format, "shuffle": spec.shuffle}
         self.definition["model_files"] = list(spec.model_files)
+        if spec.whole_conllu and input_format != "conllu":
+            cause = 'needs kind = "dependency" and input = "conllu"'
+            raise setting_error(f"{where}.whole_conllu", cause, "Remove one of them.")
+        if spec.whole_conllu:
+            self.definition[WHOLE_CONLLU] = True
 
     def start(self, settings: Any, place: Workplace, keep: Keep | None) -> Commands:
         seconds = {"train": self._spec.train_seconds, "parse": self._spec.parse_seconds}

@@ -18,11 +18,12 @@ from ...datasets.sentence import Sentence, TreeKind
 from ...infra.errors import InputError
 from ..protocol import Training, Workplace
 from .checks import WrongOutput
-from .exchange import SUFFIXES, TREE_FORMATS, read_output, write_sentences
-from .lines import filled, placeholders
 from .parser import Facts
-from .process import run_command
-from .transcript import Keep, excerpt, transcript
+from .running.exchange import SUFFIXES, TREE_FORMATS, read_output, write_sentences
+from .running.lines import filled, placeholders
+from .running.process import run_command
+from .running.transcript import Keep, excerpt, transcript
+from .spec import WHOLE_CONLLU
 
 _REJECTED = "rejected-output.txt"
 _QUOTED_LINES = 3
@@ -45,8 +46,8 @@ class Commands:
             random.Random(self.settings.seed).shuffle(sentences)
         work, format = self._new_work_folder(), TREE_FORMATS[self.kind]
         paths = {part: work / f"{part}{SUFFIXES[format]}" for part in ("train", "dev")}
-        write_sentences(paths["train"], sentences, format, self.kind)
-        write_sentences(paths["dev"], training.dev, format, self.kind)
+        self._write(paths["train"], sentences, format)
+        self._write(paths["dev"], training.dev, format)
         self._run("train", paths, stdin=paths["train"])
         self._thin_model()
         return {f"{step}_command": shlex.join(self.definition[step]) for step in ("train", "parse")}
@@ -54,7 +55,7 @@ class Commands:
     def parse(self, sentences: Sequence[Sentence], decoding: Any) -> Sequence[Sentence]:
         format = self.definition["input"]
         given = self._new_work_folder() / f"input{SUFFIXES[format]}"
-        write_sentences(given, sentences, format, self.kind)
+        self._write(given, sentences, format)
         values = {"input": given, "output": self._output}
         values |= dataclasses.asdict(decoding) if decoding else {}
         try:
@@ -84,6 +85,9 @@ class Commands:
     @property
     def _output(self) -> Path:
         return self._scratch / "work" / f"output{SUFFIXES[TREE_FORMATS[self.kind]]}"
+
+    def _write(self, path: Path, sentences: Sequence[Sentence], format: str) -> None:
+        write_sentences(path, sentences, format, self.kind, WHOLE_CONLLU in self.definition)
 
     def _thin_model(self) -> None:
         model, patterns = self.place.model, self.definition["model_files"]

@@ -18,7 +18,8 @@ from ..protocol import MODEL_FILE, MODEL_FORMAT, Parses, Trained, Training, Work
 from ..registry import description_of
 from .checks import WrongOutput, checked_trees
 from .folder import flatten, restore
-from .transcript import Keep
+from .running.transcript import Keep
+from .spec import WHOLE_CONLLU
 
 Facts = dict[str, str | int | float]
 
@@ -68,12 +69,15 @@ class OwnImplementation:
             curve.setdefault(int(step), {"step": int(step)}).update(point)
             training.report(int(step), point)
 
+        if WHOLE_CONLLU in self.definition:
+            train, dev = (_as_whole_conllu(part, True) for part in (training.train, training.dev))
+            training = dataclasses.replace(training, train=train, dev=dev)
         parser = OwnParser(self, settings, training.device, training.threads)
         facts = parser.backend.train(dataclasses.replace(training, report=report))
         if training.dev and not any({"dev_las", "dev_f1"} & set(p) for p in curve.values()):
             # If parsing fails, it fails again on the test data, when the model is safely stored.
             with contextlib.suppress(Exception):
-                found = parser.parse([sentence.without_tree() for sentence in training.dev])
+                found = parser.parse(training.dev)
                 scores = training.score(training.dev, found.sentences)
                 report(max(curve, default=1), {f"dev_{k}": v for k, v in scores.items()})
         facts |= {f"sha256.{name}": value for name, value in self.definition["files"].items()}
@@ -110,6 +114,11 @@ class OwnParser:
         shown = [
             Sentence(s.words, s.tags, s.xpos) if tagged else Sentence(s.words) for s in sentences
         ]
+        if WHOLE_CONLLU in source.definition:
+            shown = [
+                dataclasses.replace(bare, source=blind.source, columns=blind.columns)
+                for bare, blind in zip(shown, _as_whole_conllu(sentences, False), strict=True)
+            ]
         try:
             found = self.backend.parse(shown, decoding) if shown else []
             trees = checked_trees(sentences, found, source.kind)
@@ -128,3 +137,10 @@ class OwnParser:
             "files": flatten(self.place.model, folder),
         }
         (folder / MODEL_FILE).write_text(json.dumps(description))
+
+
+def _as_whole_conllu(sentences: Sequence[Sentence], tree: bool) -> list[Sentence]:
+    # Late, so that `parsers/` imports without the package `conllu`.
+    from ...datasets.readers.blinding import with_whole_conllu
+
+    return [with_whole_conllu(sentence, tree) for sentence in sentences]

@@ -30,10 +30,14 @@ class ArchitectureSpec:
     uses_gpu: bool = False
     train_seconds: float = 86_400
     parse_seconds: float = 3_600
+    whole_conllu: bool = False
+    """Whether it also gets lemmas, features, multiword tokens and `# text`."""
 
     def __post_init__(self) -> None:
         for key in ("train_seconds", "parse_seconds"):
             require(getattr(self, key) > 0, key, "must be above 0")
 
 
-ALSO_FOR_A_CLASS = ("python_class", "files", "version")
+ALSO_FOR_A_CLASS = ("python_class", "files", "version", "whole_conllu")
+WHOLE_CONLLU = "whole_conllu"
+"""Stands in a parser's definition only if it asks for that, so that other keys are as they were."""

@@ -103,19 +103,20 @@ class PackedSets:
         self._sample, self._vectors, self._keep = sample, vectors, keep
         self._digests: dict[object, str] = {}
 
-    def to_learn(self, sentences: list[Sentence], kind: TreeKind, function_labels: bool) -> str:
-        """A training or dev set, as a parser learns from it."""
-        if (key := (id(sentences), kind, function_labels)) not in self._digests:
+    def to_learn(
+        self, sentences: list[Sentence], kind: TreeKind, function_labels: bool, lines: bool = False
+    ) -> str:
+        """A training or dev set, as a parser learns from it; `lines` is as for `pack`."""
+        if (key := (id(sentences), kind, function_labels, lines)) not in self._digests:
             steps = Preprocessing(self._sample.treebank.spec.trees, function_labels)
-            self._digests[key] = self._keep(
-                pack(TASKS[kind].training_trees(sentences, steps), kind)
-            )
+            trees = TASKS[kind].training_trees(sentences, steps)
+            self._digests[key] = self._keep(pack(trees, kind, lines=lines))
         return self._digests[key]
 
-    def to_score(self, sentences: list[Sentence], kind: TreeKind) -> str:
+    def to_score(self, sentences: list[Sentence], kind: TreeKind, lines: bool = False) -> str:
         """A set with its gold trees whole, and with whose each sentence is."""
-        if (key := (id(sentences), kind)) not in self._digests:
-            self._digests[key] = self._keep(pack(sentences, kind, origins=True))
+        if (key := (id(sentences), kind, lines)) not in self._digests:
+            self._digests[key] = self._keep(pack(sentences, kind, origins=True, lines=lines))
         return self._digests[key]
 
     def vectors(self, train_on: str) -> str | None:

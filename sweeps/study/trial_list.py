@@ -95,6 +95,7 @@ class TrialList:
         scored: Sequence[ScoredSet],
     ) -> None:
         kind, train = architecture.kind, sample.split.train[train_on]
+        whole = architecture.capabilities.whole_conllu
         words, place = sum(map(len, train)), sample.axes | {"train_on": train_on}
         for axes, variant in self._points(sample.treebank, architecture, place):
             if (rule := self._rule_against(axes)) is not None:
@@ -107,8 +108,8 @@ class TrialList:
                 "architecture": architecture.name,
                 "version": architecture.version,
                 "settings": key_values(variant.settings),
-                "train": sets.to_learn(train, kind, labels),
-                "dev": sets.to_learn(sample.split.dev[train_on], kind, labels),
+                "train": sets.to_learn(train, kind, labels, whole),
+                "dev": sets.to_learn(sample.split.dev[train_on], kind, labels, whole),
             }
             if architecture.takes_vectors:
                 training["vectors"] = sets.vectors(train_on)
@@ -135,11 +136,16 @@ class TrialList:
         labels: bool,
     ) -> list[Evaluation]:
         evaluations, measures = [], self._grid.measures[architecture.name]
+        whole = architecture.capabilities.whole_conllu
         for (part, axes, sentences), measure in itertools.product(scored, measures):
             if measure.scoring.get("functions") and not labels:
                 self.leave_out("scoring function labels of models trained without them")
                 continue
-            inputs = sets.to_score(sentences, architecture.kind), measure.decoding, measure.scoring
+            inputs = (
+                sets.to_score(sentences, architecture.kind, whole),
+                measure.decoding,
+                measure.scoring,
+            )
             key = digest_json([*inputs, TASKS[architecture.kind].version])
             evaluations.append(Evaluation(key, measure.axes | axes, *inputs, part))
         return evaluations

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...datasets.readers.blinding import without_gold_tree
+from ...datasets.readers.blinding import with_whole_conllu, without_gold_tree
 from ...datasets.readers.given import Given, as_sentences
 from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
@@ -44,6 +44,8 @@ class Model:
         tally.update(dict.fromkeys(self.notes, len(given)))
         task = TASKS[self.architecture.kind]
         bare = [task.parser_input(sentence, self.preprocessing, tally) for sentence in given]
+        if self.architecture.capabilities.whole_conllu:
+            bare = list(map(_with_its_lines, bare, given))
         parses = self.parser.parse(bare, choices)
         pairs = zip(given, parses.sentences, strict=True)
         whole = [_in_its_lines(*pair, parses.tagged) for pair in pairs]
@@ -52,6 +54,11 @@ class Model:
     def save(self, folder: Path) -> None:
         self.parser.save(folder)
         (folder / _INPUT_FILE).write_text(json.dumps(dataclasses.asdict(self.preprocessing)))
+
+
+def _with_its_lines(bare: Sentence, given: Sentence) -> Sentence:
+    lines = dataclasses.replace(bare, source=given.source, columns=given.columns)
+    return with_whole_conllu(lines, tree=False)
 
 
 def _in_its_lines(given: Sentence, found: Sentence, tagged: bool) -> Sentence:

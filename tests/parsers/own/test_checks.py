@@ -5,8 +5,8 @@ import pytest
 
 from parsesweep.datasets.sentence import Bracket, Sentence
 from parsesweep.parsers.own.checks import WrongOutput, checked_trees
-from parsesweep.parsers.own.exchange import read_output, write_sentences
-from parsesweep.parsers.own.lines import filled
+from parsesweep.parsers.own.running.exchange import read_output, write_sentences
+from parsesweep.parsers.own.running.lines import filled
 
 GIVEN = Sentence(("a", "(", "b c"), ("X", "Y", "Z"))
 ARCS = replace(GIVEN, heads=(2, 0, 2), relations=("dep", "root", "dep"))

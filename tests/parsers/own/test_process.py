@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from parsesweep.parsers.own import transcript as transcripts
-from parsesweep.parsers.own.process import run_command
+from parsesweep.parsers.own.running import transcript as transcripts
+from parsesweep.parsers.own.running.process import run_command
 
 PATIENCE = 60
 
@@ -63,7 +63,7 @@ def test_an_interrupt_ends_the_whole_group(tmp_path, pipe, monkeypatch):
 def test_the_whole_group_ends_when_its_owner_is_killed(tmp_path):
     code = """
 import sys
-from parsesweep.parsers.own.process import run_command
+from parsesweep.parsers.own.running.process import run_command
 line, streams = ["sh", "-c", "sleep 300 & echo begun; wait"], (sys.stdin, sys.stdout, sys.stdout)
 run_command(line, streams, folder=".", scratch=sys.argv[1], environment={}, seconds=300)
 """

@@ -3,26 +3,30 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ...datasets.readers.constituency.escapes import escape
-from ...datasets.readers.trees import format_tree, trees_from_lines
-from ...datasets.sentence import Sentence, Tally, TreeKind
-from ...datasets.text import read_lines
-from ...datasets.tree_settings import TreeSettings
-from ...infra.errors import InputError
+from ....datasets.readers.constituency.escapes import escape
+from ....datasets.readers.trees import format_tree, trees_from_lines
+from ....datasets.sentence import Sentence, Tally, TreeKind
+from ....datasets.text import read_lines
+from ....datasets.tree_settings import TreeSettings
+from ....infra.errors import InputError
 
 SUFFIXES = {"conllu": ".conllu", "brackets": ".mrg", "text": ".txt", "tagged": ".txt"}
 TREE_FORMATS: dict[TreeKind, str] = {"dependency": "conllu", "constituency": "brackets"}
 _AS_WRITTEN = TreeSettings(remove_traces=False, remove_indices=False, remove_features=False)
 
 
-def write_sentences(path: Path, sentences: Iterable[Sentence], format: str, kind: TreeKind) -> None:
+def write_sentences(
+    path: Path, sentences: Iterable[Sentence], format: str, kind: TreeKind, whole: bool = False
+) -> None:
+    """With `whole`, the sentences come from `with_whole_conllu`, and their lines are written."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(_formatted(sentence, format, kind) for sentence in sentences)
+        for sentence in sentences:
+            file.write(f"{sentence.source}\n\n" if whole else _formatted(sentence, format, kind))
 
 
 def _formatted(sentence: Sentence, format: str, kind: TreeKind) -> str:
     # Late, so that `parsers/` imports without the package `conllu`.
-    from ...datasets.readers.conll import format_conll
+    from ....datasets.readers.conll import format_conll
 
     if format == "conllu":
         tags, arcs = (sentence.tags, sentence.xpos), (sentence.heads, sentence.relations)
@@ -40,7 +44,7 @@ def _formatted(sentence: Sentence, format: str, kind: TreeKind) -> str:
 
 
 def read_output(path: Path, kind: TreeKind) -> Sequence[Sentence]:
-    from ...datasets.readers.conll import conll_sentences
+    from ....datasets.readers.conll import conll_sentences
 
     lines = read_lines(path)
     if kind == "dependency":

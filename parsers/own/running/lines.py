@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from ...infra.settings import setting_error, suggestion
+from ....infra.settings import setting_error, suggestion
 
 _PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|\{([A-Za-z_]\w*)\}")
 _OF_A_SHELL = re.compile(r"\||\|\||&&?|<|[12&]?>>?|2>&1")
