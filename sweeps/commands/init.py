@@ -10,11 +10,14 @@ from ...datasets.sentence import Sentence
 from ...datasets.text import user_path
 from ...infra.errors import InputError
 from ...infra.settings import build
+from ..analysis.forecast import forecast
 from ..study.draft.choice import choose_designs
 from ..study.draft.sources import Sources, choose_treebanks, tree_files
 from ..study.draft.study_text import DraftedTreebank, text_of_study
 from ..study.draft.summary import summary, summary_of_several
 from ..study.draft.survey import Survey, language_in, survey
+from ..study.file import load_study
+from ..study.planner import make_plan
 
 
 def init(
@@ -55,11 +58,17 @@ def init(
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("x", encoding="utf-8") as stream:
         stream.write(text)
-    outlook: list[str] = []
+    outlook = _outlook(target)
     if surveys[1:]:
         return summary_of_several(target, surveys, designs, notes, outlook)
     (one,), (design,) = surveys, designs
     return summary(target, one.pairs, one.candidates, design, notes + one.notes, outlook)
+
+
+def _outlook(study: Path) -> list[str]:
+    """What the study will be able to see, as `run --dry-run` says it."""
+    found = forecast(make_plan(load_study(study)))
+    return [*found.sentences, *map(str, found.notes)]
 
 
 def _surveys(

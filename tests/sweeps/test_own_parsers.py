@@ -7,8 +7,9 @@ import pytest
 
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.errors import InputError
-from parsesweep.sweeps.commands import run as sweep
-from parsesweep.sweeps.commands import train as single
+from parsesweep.sweeps.commands.parse import parse
+from parsesweep.sweeps.commands.report import report as report_on
+from parsesweep.sweeps.commands.train import train
 from parsesweep.sweeps.execution.one_trial import run_trial
 from parsesweep.sweeps.plan.completion import is_done, status
 from parsesweep.sweeps.plan.plan import Plan
@@ -256,7 +257,7 @@ def test_a_store_is_reported_and_compared_without_running_anything(
         monkeypatch.delitem(sys.modules, name)
 
     assert status(folder / "out").done == 12
-    report = sweep.report(folder / "out")
+    report = report_on(folder / "out")
     pairs = list(zip(report.findings.a, report.findings.b, strict=True))
     assert pairs == [
         *[("chain", "transition")] * 4,
@@ -275,7 +276,7 @@ def test_a_store_is_reported_and_compared_without_running_anything(
             with pytest.raises(InputError, match="a store cannot run"):
                 run(trial.stored(), store)
             with store.trial(trial.key).local_model() as model:
-                for load in (load_model, _load_pyfunc, lambda m: single.parse(m, folder / "seen")):
+                for load in (load_model, _load_pyfunc, lambda m: parse(m, folder / "seen")):
                     with pytest.raises(InputError, match="cannot run code by itself"):
                         load(model)
     assert not seen() and not (folder / "imported").exists()
@@ -284,7 +285,7 @@ def test_a_store_is_reported_and_compared_without_running_anything(
 def test_naming_the_study_parses_with_its_commands_and_not_the_models(folder, monkeypatch):
     model, study = one_model(folder), folder / "study.toml"
     (text := folder / "text").write_text("One two\n")
-    assert not single.parse(model, text, folder / "parsed", study=study)
+    assert not parse(model, text, folder / "parsed", study=study)
     assert "2\ttwo\t_\t_\t_\t_\t1\tdep" in (folder / "parsed").read_text()
     monkeypatch.setenv(STUDY_VARIABLE, str(study))
     assert _load_pyfunc(model).predict("One two") == [(folder / "parsed").read_text()]
@@ -292,7 +293,7 @@ def test_naming_the_study_parses_with_its_commands_and_not_the_models(folder, mo
     edit_model(model, definition={"kind": "dependency", "parse": ["touch", str(folder / "ran")]})
     (folder / "fake.py").rename(folder / "moved.py")
     moved = {"architectures": {"chain": {"files": {"script": "moved.py"}}}}
-    (note,) = single.parse(model, text, folder / "parsed", moved, study=study)
+    (note,) = parse(model, text, folder / "parsed", moved, study=study)
     assert "another chain than was trained" in note and not (folder / "ran").exists()
 
 
@@ -326,8 +327,8 @@ def test_an_entry_point_serves_only_when_named_and_needs_no_study(folder, monkey
     model = one_model(folder, "grid.architecture=shipped")
     assert load_model(model).architecture.version == "chains 2.0"
     (text := folder / "text").write_text("One two\n")
-    single.parse(model, text, folder / "parsed")
-    single.train("shipped", folder / "parsed", folder / "parsed", folder / "again")
+    parse(model, text, folder / "parsed")
+    train("shipped", folder / "parsed", folder / "parsed", folder / "again")
     by_path = "architectures.classy.python_class=chains:Chain", "grid.architecture=classy"
     assert plan_of(folder, *by_path, text=STUDY).trials
     del sys.modules["chains"]

@@ -10,6 +10,7 @@ from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.infra.errors import InputError
+from parsesweep.sweeps.analysis.forecast import forecast
 from parsesweep.sweeps.commands.init import init
 from parsesweep.sweeps.plan.comparison import Comparison
 from parsesweep.sweeps.study.file import load_study
@@ -50,6 +51,7 @@ def drafted(files, out="study.toml", **options):
     source = load_study(out)
     plan = make_plan(source)
     assert f"a study of {len(plan.trials)} models" in said and not plan.left_out
+    assert not any(prospect.cause for prospect in forecast(plan).prospects)
     ((name, spec),) = source.study.treebanks.items()
     return said, spec, plan.treebanks[name]
 
@@ -67,6 +69,7 @@ def test_the_command_lists_attributes_groups_by_sex_and_gives_the_next_step():
     done = cli("init", write("corpus.conllu", conll(speakers)), "--out", "my study.toml")
     assert done.code == 0 and "meta::genre: a (120), b (120)" in done.out
     assert "Groups by 'speaker_sex': female (60), male (180)" in done.out
+    assert "What it will be able to see:" in done.out
     assert done.out.endswith("parsesweep run 'my study.toml'\n")
     assert cli("run", "my study.toml", "--dry-run").code == 0
 
