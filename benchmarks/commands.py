@@ -1,4 +1,4 @@
-"""How long the light commands take by the clock: `--help`, and `score` on 50,000 sentences.
+"""The CPU time of the light commands: `--help`, and `score` on 50,000 sentences.
 
     python -m benchmarks.commands DATA
 
@@ -7,11 +7,11 @@ DATA is as for `python -m benchmarks`. Each test file is repeated, and scored ag
 
 import argparse
 import itertools
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from parsesweep.datasets.readers.formats import read_sentences
@@ -20,15 +20,20 @@ from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.sweeps.tasks.kinds import TASKS
 
 SENTENCES = 50_000
-REPEATS = 5
+REPEATS = 3
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def seconds_of(*arguments: str | Path) -> float:
     seconds = []
     for _ in range(REPEATS):
-        began = time.monotonic()
+        began = _cpu_seconds()
         subprocess.check_output([sys.executable, "-m", "parsesweep", *arguments])
-        seconds.append(time.monotonic() - began)
+        seconds.append(_cpu_seconds() - began)
     return statistics.median(seconds)
 
 
@@ -43,8 +48,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, f"gold{scorer.suffix}")
             path.write_text("".join(map(scorer.format, sentences)), encoding="utf-8")
-            seconds = seconds_of("score", path, path)
-        print(f"score, {kind}, {sum(map(len, sentences)):,} words: {seconds:.1f} s")
+            words = sum(map(len, sentences))
+            for flags in ([], ["--set=align=true"])[: 1 + hasattr(scorer.settings, "align")]:
+                seconds = seconds_of("score", path, path, *flags)
+                print(f"{' '.join(['score', *flags])}, {kind}, {words:,} words: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -72,10 +72,10 @@ def data_files(
     free_layout = family_of(format, columns) == "conll"
     passed_over = {}
     for path in found:
-        if path not in released and path not in named and not clones.isdisjoint(path.parents):
-            passed_over[path] = NOT_RELEASED
-        elif not _holds_trees(path, encoding, free_layout):
+        if not _holds_trees(path, encoding, free_layout):
             passed_over[path] = NO_TREES
+        elif path not in released and path not in named and not clones.isdisjoint(path.parents):
+            passed_over[path] = NOT_RELEASED
     if text and (format == "text" or len(passed_over) == len(found)):
         passed_over = {path: "no sentences" for path in found if not _holds_text(path, encoding)}
     return DataFiles([path for path in found if path not in passed_over], passed_over)
