@@ -25,6 +25,7 @@ from parsesweep.sweeps.tasks.kinds import TASKS
 
 LONG = 500
 SHORTER_RUN = {"transition": ["--set=epochs=1"], "graph": ["--set=epochs=1"], "pcfgla": []}
+SHORTER_RUN |= {"biaffine": ["--set=epochs=1"], "span": ["--set=epochs=1"]}
 
 
 def copies(sentences: Sequence[Sentence], times: int) -> Iterator[Sentence]:

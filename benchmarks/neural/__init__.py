@@ -1,0 +1,1 @@
+"""`biaffine` and `span` beside their peers."""

@@ -1,0 +1,60 @@
+"""SuPar's speed with its default networks, in SuPar's own environment. Prints JSON.
+
+    python supar_side.py DATA/dependency
+
+Times a few of the batches that it makes of the whole training and test sets, spread over the
+sentence lengths. Its dependency parser takes each word's best head and searches for no tree,
+which with an untrained network would cost more than it usually does.
+"""
+
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from supar import BiaffineDependencyParser, CRFConstituencyParser
+from supar.utils import Dataset
+
+BATCH_TOKENS = 5000
+OPTIONS = {"encoder": "lstm", "embed": None, "build": True, "update_steps": 1, "clip": 5.0}
+OPTIONS |= {"partial": False, "punct": True, "tree": False, "proj": False, "mbr": True}
+OPTIONS |= {"prob": False}
+
+
+def rate(step: Callable[[list[Any]], Any], dataset: Any, buckets: int, timed: int) -> float:
+    def words(batch: Any) -> int:
+        return sum(len(sentence.words) for sentence in batch.sentences)
+
+    batches = list(dataset.build(BATCH_TOKENS, buckets).loader)
+    batches.sort(key=lambda batch: words(batch) / len(batch.sentences))
+    by_word = [batch for batch in batches for _ in range(words(batch))]
+    chosen = [by_word[(2 * n + 1) * len(by_word) // (2 * timed)] for n in range(timed)]
+    step([min(batches, key=words)])
+    began = time.process_time()
+    step(chosen)
+    return sum(map(words, chosen)) / (time.process_time() - began)
+
+
+def main(data: Path) -> None:
+    torch.manual_seed(1)
+    train, test = (str(next(data.glob(f"{part}.*"))) for part in ("train", "test"))
+    kind, features = (BiaffineDependencyParser, ["tag"])
+    if train.endswith(".mrg"):
+        kind, features = CRFConstituencyParser, ["char"]
+    with tempfile.TemporaryDirectory() as folder:
+        parser = kind.build(f"{folder}/model", train=train, feat=features, **OPTIONS)
+    parser.optimizer = torch.optim.Adam(parser.model.parameters(), 2e-3, (0.9, 0.9))
+    parser.scheduler = torch.optim.lr_scheduler.ExponentialLR(parser.optimizer, 1.0)
+    result = {"train_rate": rate(parser._train, Dataset(parser.transform, train), 32, 3)}
+    parser.transform.eval()
+    result["parse_rate"] = rate(parser._predict, Dataset(parser.transform, test), 8, 3)
+    result["parameters"] = sum(weights.numel() for weights in parser.model.parameters())
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
