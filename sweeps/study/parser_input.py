@@ -11,8 +11,9 @@ from ...infra.settings import setting_error
 from ...infra.store.records import TrainingInputs
 from ...parsers.encoders.pretrained.source import identify, located
 from ...parsers.registry import Architecture
+from ..plan.plan import Plan
 from ..plan.tags import reads_gold_tags
-from ..plan.trial import Evaluation, Trial
+from ..plan.trial import Evaluation, OwnTrial, Trial
 from ..tasks.kinds import TASKS
 from .file import Study
 
@@ -50,6 +51,17 @@ def with_tags_axis(trial: Trial) -> Trial:
         return dataclasses.replace(evaluation, axes={"tags": tags} | evaluation.axes)
 
     return dataclasses.replace(trial, evaluations=list(map(labelled, trial.evaluations)))
+
+
+def check_tagging_metric(plan: Plan) -> None:
+    """A parser that is given its tags has no `upos` score, and nor has one of the user's own."""
+    if "upos" in plan.metric and not any(
+        "upos" in TASKS[trial.kind].testable and not reads_gold_tags(trial, trial.evaluations[0])
+        for trial in plan.trials
+        if not isinstance(trial, OwnTrial)
+    ):
+        remedy = "Add `biaffine` to `architecture`, without `gold_tags`."
+        raise setting_error("metric", "no parser of the study has a score 'upos'", remedy)
 
 
 def unheeded_tags(study: Study, trials: list[Trial]) -> list[str]:

@@ -19,7 +19,7 @@ from ..tasks.preprocessing import check_tags
 from .aims import check_metric, check_questions, checked_comparison
 from .file import StudyFile
 from .grid import Grid, expand, unknown_name
-from .parser_input import unheeded_tags
+from .parser_input import check_tagging_metric, unheeded_tags
 from .profiling import add_split, profile_treebank, unit_words
 from .samples import PackedSets, Sample, samples_of, whole_test_set
 from .trial_list import ScoredSet, TrialList
@@ -80,6 +80,7 @@ class _Planner:
         for note in unheeded_tags(self._study, self._plan.trials):
             self._trials.leave_out(note)
         check_metric(self._plan)
+        check_tagging_metric(self._plan)
         check_questions(self._plan)
         return dataclasses.replace(self._plan, comparison=checked_comparison(self._plan))
 

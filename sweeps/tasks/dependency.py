@@ -25,7 +25,9 @@ class _Dependency(Task):
     def count_parses(
         self, gold: Sequence[Sentence], parses: Parses, scoring: Any, trees: TreeSettings
     ) -> Counts:
-        return attachment.count_attachments(gold, parses.sentences, scoring, tags=parses.tagged)
+        """Tags are scored where they are the parser's own, and every sentence has gold ones."""
+        tags = parses.tagged and all(sentence.tags for sentence in gold)
+        return attachment.count_attachments(gold, parses.sentences, scoring, tags=tags)
 
 
 DEPENDENCY = _Dependency(

@@ -47,4 +47,5 @@ class Scorer:
 
 
 def pooled(parts: Sequence[Counts]) -> Counts:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    names = [name for name in parts[0] if all(name in part for part in parts)]
+    return {name: np.concatenate([part[name] for part in parts]) for name in names}

@@ -126,3 +126,9 @@ def test_each_score_knows_whether_gold_tags_go_into_it(tmp_path):
         'evaluation.tags = "gold" for biaffine',
         'evaluation.tags = "own" for span',
     ]
+
+
+def test_tagging_cannot_be_the_metric_where_no_parser_tags(tmp_path):
+    assert plan_of(tmp_path, "metric=upos", text=STUDY).metric == ("upos",)
+    with pytest.raises(InputError, match="no parser of the study has a score 'upos'"):
+        plan_of(tmp_path, "metric=upos", "parsers.biaffine.gold_tags=true", text=STUDY)
