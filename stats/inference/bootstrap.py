@@ -14,6 +14,7 @@ from .contrasts import Block, Contrast, Floats, Inference, estimate, ratio
 DRAWS = 1999
 FEWEST_EFFECTIVE_UNITS = 15
 """Below this, percentile intervals are too narrow."""
+_AT_ONCE = 30_000
 
 _drawn: weakref.WeakKeyDictionary[Block, Floats] = weakref.WeakKeyDictionary()
 
@@ -56,8 +57,10 @@ def _multiplicities(name: str, size: int) -> NDArray[np.float32]:
     """(draws, size): how often each item is taken. The name seeds them, so reports repeat."""
     rng = np.random.default_rng(zlib.crc32(name.encode()))
     taken = np.empty((DRAWS, size), np.float32)
-    for row in taken:
-        row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
+    step = max(1, _AT_ONCE // size)
+    for rows in (taken[first : first + step] for first in range(0, DRAWS, step)):
+        drawn = rng.integers(size, size=rows.shape) + size * np.arange(len(rows))[:, None]
+        rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
     return taken
 
 

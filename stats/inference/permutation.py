@@ -7,7 +7,6 @@ import statistics
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .contrasts import Block, Floats, Inference, difference, estimate, ratio
 from .estimates import POWER, Declined, Estimate, estimated
@@ -24,7 +23,7 @@ def seed_permutation(a: Floats, b: Floats) -> Inference:
     scores, observed = np.concatenate([a, b]), float(a.mean() - b.mean())
     exact = math.comb(len(scores), len(a)) <= MOST_ENUMERATED
     fewer, more = sorted((len(a), len(b)))
-    first = scores[_deals(len(scores), fewer, exact)].sum(axis=1)
+    first = _deals(len(scores), fewer, exact) @ scores
     dealt = first / fewer - (scores.sum() - first) / more
     extreme = int((abs(dealt) >= abs(observed) - _TIE).sum())
     p = extreme / len(dealt) if exact else (extreme + 1) / (len(dealt) + 1)
@@ -36,12 +35,17 @@ def permutation_seeds_needed(alpha: float, comparisons: int = 1) -> int:
     return next(n for n in itertools.count(1) if 2 / math.comb(2 * n, n) <= alpha / comparisons)
 
 
-@functools.lru_cache(maxsize=8)
-def _deals(total: int, first: int, exact: bool) -> NDArray[np.int64]:
+@functools.lru_cache(maxsize=4)
+def _deals(total: int, first: int, exact: bool) -> Floats:
+    """(deals, total): one where a score goes to the first system."""
     if exact:
-        return np.array(list(itertools.combinations(range(total), first)))
-    orders = np.tile(np.arange(total), (DRAWS, 1))
-    return np.random.default_rng(0).permuted(orders, axis=1)[:, :first]
+        dealt = np.array(list(itertools.combinations(range(total), first)))
+    else:
+        orders = np.tile(np.arange(total), (DRAWS, 1))
+        dealt = np.random.default_rng(0).permuted(orders, axis=1)[:, :first]
+    marks = np.zeros((len(dealt), total))
+    np.put_along_axis(marks, dealt, 1, axis=1)
+    return marks
 
 
 def sentence_permutation(a: Block, b: Block) -> Inference:

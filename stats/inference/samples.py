@@ -1,9 +1,11 @@
 """Test samples drawn after parsing, as in table 3 of Dakota and Kübler (2017)."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from .contrasts import Block, Floats, ratio
 
@@ -22,15 +24,24 @@ def draws_with_replacement(sentences: int) -> bool:
 def draw_samples(sentences: int, seed: int, samples: int = SAMPLES) -> NDArray[np.int64]:
     """(samples, SAMPLE_SIZE) indices of sentences. More samples begin with the same ones."""
     rng = np.random.default_rng(seed)
-    replace = draws_with_replacement(sentences)
-    return np.array([rng.choice(sentences, SAMPLE_SIZE, replace=replace) for _ in range(samples)])
+    if draws_with_replacement(sentences):
+        return rng.integers(sentences, size=(samples, SAMPLE_SIZE))
+    return np.array([rng.choice(sentences, SAMPLE_SIZE, replace=False) for _ in range(samples)])
 
 
 def sample_scores(block: Block, seed: int) -> Floats:
     """The score of each of DRAWS samples, as the mean over the block's seeds."""
-    drawn = draw_samples(len(block.lengths), seed, DRAWS)
-    runs = zip(block.part, block.whole, strict=True)
-    return np.mean([ratio(p[drawn].sum(axis=1), w[drawn].sum(axis=1)) for p, w in runs], axis=0)
+    drawn = _drawn(len(block.lengths), seed, DRAWS, SAMPLE_SIZE)
+    sums = drawn @ np.concatenate([block.part, block.whole]).T.astype(np.float64)
+    return np.asarray(ratio(*np.split(np.ascontiguousarray(sums.T), 2)).mean(axis=0))
+
+
+@functools.lru_cache(maxsize=1)
+def _drawn(sentences: int, seed: int, samples: int, size: int) -> sparse.csr_array:
+    """(samples, sentences): how often each is taken. The systems of one test set share it."""
+    drawn = draw_samples(sentences, seed, samples).ravel().astype(np.int32)
+    starts = np.arange(samples + 1, dtype=np.int32) * size
+    return sparse.csr_array((np.ones(len(drawn)), drawn, starts), shape=(samples, sentences))
 
 
 def largest_differences(scores: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The exact Wilcoxon signed-rank test."""
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterable
@@ -13,18 +14,27 @@ def wilcoxon_p(differences: Iterable[Fraction | int]) -> float:
     own rule), and tied ranks are averaged; SciPy's exact method allows for neither.
     """
     ordered = sorted((abs(difference), difference > 0) for difference in differences if difference)
-    ways = Counter({0: 1})  # by twice the sum of the positive ranks, which is a whole number
+    doubled_ranks = []  # whole numbers, even where ties are averaged
     observed = below = 0
     for _, members in itertools.groupby(ordered, key=lambda pair: pair[0]):
         tied = list(members)
         doubled_rank = 2 * below + len(tied) + 1
         below += len(tied)
-        for _, positive in tied:
-            observed += doubled_rank * positive
-            ways += Counter({total + doubled_rank: count for total, count in ways.items()})
+        observed += doubled_rank * sum(positive for _, positive in tied)
+        doubled_ranks += [doubled_rank] * len(tied)
+    ways = _ways(tuple(doubled_ranks))
     nearer_tail = min(observed, below * (below + 1) - observed)
     as_extreme = sum(count for total, count in ways.items() if total <= nearer_tail)
     return min(1.0, 2 * as_extreme / 2**below)
+
+
+@functools.lru_cache(maxsize=64)
+def _ways(ranks: tuple[int, ...]) -> Counter[int]:
+    """How many choices among the ranks have each sum."""
+    ways = Counter({0: 1})
+    for rank in ranks:
+        ways += Counter({total + rank: count for total, count in ways.items()})
+    return ways
 
 
 def seeds_needed(alpha: float, comparisons: int = 1) -> int:

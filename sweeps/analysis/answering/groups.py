@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from ....stats.inference.estimates import Declined, GroupEffects
+from ....stats.inference.estimates import GroupEffects
 from ....stats.inference.groups.halves import halves_effects
+from ....stats.inference.groups.runs import Run
 from ....stats.inference.groups.splits import split_effects
 from ....stats.inference.questions import RAW_GAP, Blocks
 from ....stats.inference.verdicts import Basis, Evidence, basis_of
@@ -12,7 +13,7 @@ from ...plan.results import Result, block_of, pooled_over, split_by, values_of
 from ..asking.selection import CHANCE, is_halves
 from ..records.findings import Topic
 from ..records.questions import TEST_GAP
-from .counts import Finished, distinct_splits, repeat_of, run_of, unit_count
+from .counts import Finished, distinct_splits, run_of, unit_count
 from .measurement import Measurement, statistic
 
 _SETS = ("train_on", "test_on")
@@ -21,15 +22,15 @@ _SETS = ("train_on", "test_on")
 def measure_groups(topic: Topic, finished: Finished) -> Measurement:
     draws = split_by(distinct_splits(finished.of(topic.points)), "placebo")
     real = draws.pop((0,), None) or draws.pop((None,), [])
-    effects = _effects(topic.question.name, topic, real)
-    two = len(topic.values) == 2
+    counts = _Counts(topic, real)
+    effects, two = counts.effects(topic.question.name), len(topic.values) == 2
     raw = None
     if two and topic.question == TEST_GAP and effects.runs:
-        raw = _effects(RAW_GAP, topic, real).overall.inference()
+        raw = counts.effects(RAW_GAP).overall.inference()
     return Measurement(
         topic,
         effects.overall,
-        _basis(topic, real),
+        counts.basis(),
         _placebos(topic, real, list(draws.values())) if effects.runs else [],
         raw,
         {} if two else effects.against_rest,
@@ -40,21 +41,30 @@ def measure_groups(topic: Topic, finished: Finished) -> Measurement:
     )
 
 
-def _effects(question: str, topic: Topic, results: Sequence[Result]) -> GroupEffects:
-    if not results:
-        return GroupEffects(Declined("missing"), {})
-    trained, tested = (values_of(topic.points, axis) for axis in _SETS)
-    if not is_halves(results[0]):
-        return split_effects(question, _cells(results, topic.metric), tested, trained)
-    planned = split_by(topic.points, "data_seed", "data_repeat")
-    seeds = {repeat: values_of(own, "seed") for repeat, own in planned.items()}
-    runs = []
-    for result in results:
-        # A seed may be its repeat's number, so it goes by its position.
-        seed = seeds[repeat_of(result)].index(result.axes["seed"])
-        variant = without(result.axes, (*_SETS, *CHANCE)), seed
-        runs.append(run_of(result, topic.metric, variant))
-    return halves_effects(question, runs, tested, trained)
+class _Counts:
+    """The results of the real labels or of one placebo draw, as their design's estimator wants."""
+
+    def __init__(self, topic: Topic, results: Sequence[Result]) -> None:
+        self._topic, self._halves = topic, is_halves(topic.points[0])
+        self._runs = _runs(results, topic.metric) if self._halves else []
+        self._cells = [] if self._halves else _cells(results, topic.metric)
+        planned = [point for point in topic.points if not point.axes.get("placebo")]
+        self._sets = values_of(planned, "test_on"), values_of(planned, "train_on")
+
+    def effects(self, question: str) -> GroupEffects:
+        if self._halves:
+            return halves_effects(question, self._runs, *self._sets)
+        return split_effects(question, self._cells, *self._sets)
+
+    def basis(self) -> Basis:
+        blocks = [(1.0, block) for cell in self._cells for block in cell.values()]
+        evidence = Evidence(blocks, about_training=self._topic.question.about_training)
+        return "halves" if self._halves else basis_of(evidence)
+
+
+def _runs(results: Sequence[Result], metric: str) -> list[Run]:
+    free = (*_SETS, *(name for name in CHANCE if name != "seed"))
+    return [run_of(result, metric, without(result.axes, free)) for result in results]
 
 
 def _cells(results: Sequence[Result], metric: str) -> list[Blocks]:
@@ -64,13 +74,6 @@ def _cells(results: Sequence[Result], metric: str) -> list[Blocks]:
     ]
 
 
-def _basis(topic: Topic, real: Sequence[Result]) -> Basis:
-    if is_halves(topic.points[0]):
-        return "halves"
-    blocks = [(1.0, block) for cell in _cells(real, topic.metric) for block in cell.values()]
-    return basis_of(Evidence(blocks, about_training=topic.question.about_training))
-
-
 def _placebos(
     topic: Topic, real: Sequence[Result], draws: Sequence[Sequence[Result]]
 ) -> list[float]:
@@ -78,5 +81,6 @@ def _placebos(
     wanted = {without(result.axes, ["placebo"]) for result in real}
     alike = ([r for r in draw if without(r.axes, ["placebo"]) in wanted] for draw in draws)
     whole = (draw for draw in alike if len(draw) == len(real))
-    values = (statistic(_effects(topic.question.name, topic, draw).overall) for draw in whole)
+    tests = (_Counts(topic, draw).effects(topic.question.name).overall for draw in whole)
+    values = map(statistic, tests)
     return [value for value in values if value is not None]
