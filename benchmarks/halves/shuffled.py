@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.halves.rates import QUESTIONS, Rates
 from parsesweep.datasets.catalog import catalog_entry
 from parsesweep.datasets.corpus.spec import TreebankSpec
 from parsesweep.datasets.corpus.treebank import Treebank, load_treebank
@@ -20,6 +21,7 @@ from parsesweep.datasets.sampling.halves import make_halves
 from parsesweep.datasets.sampling.placebo import with_shuffled_groups
 from parsesweep.infra.settings import build
 from parsesweep.parsers.registry import architecture_named
+from parsesweep.stats.inference.groups.halves import halves_effects
 from parsesweep.stats.inference.groups.runs import Run
 from parsesweep.stats.inference.units import units_of
 from parsesweep.stats.scoring.attachment import count_attachments
@@ -81,6 +83,10 @@ def main() -> None:
             np.savez_compressed(unfinished, **train_study(treebank, draw))
             unfinished.rename(path)
             print(f"study {draw}: {time.process_time() - start:.1f} CPU s", flush=True)
+    rates, groups = Rates(), treebank.groups
+    for runs in map(load_study, paths):
+        rates.add({q: halves_effects(q, runs, groups, groups) for q in QUESTIONS})
+    print(rates.table(options.treebank))
 
 
 if __name__ == "__main__":
