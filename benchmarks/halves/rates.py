@@ -15,7 +15,7 @@ from parsesweep.sweeps.plan.results import Point
 
 QUESTIONS = ("test-gap", "own-group-advantage", "training-group")
 MARGIN = 12.0
-"""Far above the errors, where a true effect of the margin's size is most often called negligible."""
+"""Far above the errors, where an effect of its size is most often called negligible."""
 
 Study = Mapping[str, GroupEffects]
 _POINTS = [Point({"train_on": "generic", "data_half": 1}, "dependency")]

@@ -8,7 +8,9 @@ Each study's counts are saved in FOLDER, so a second call trains only what is mi
 import argparse
 import gc
 import itertools
+import operator
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -18,26 +20,26 @@ from parsesweep.datasets.catalog import catalog_entry
 from parsesweep.datasets.corpus.spec import TreebankSpec
 from parsesweep.datasets.corpus.treebank import Treebank, load_treebank
 from parsesweep.datasets.sampling.halves import make_halves
+from parsesweep.datasets.sampling.linking import unit_key
 from parsesweep.datasets.sampling.placebo import with_shuffled_groups
+from parsesweep.datasets.sentence import Sentence
 from parsesweep.infra.settings import build
 from parsesweep.parsers.registry import architecture_named
 from parsesweep.stats.inference.groups.halves import halves_effects
 from parsesweep.stats.inference.groups.runs import Run
-from parsesweep.stats.inference.units import units_of
-from parsesweep.stats.scoring.attachment import count_attachments
 from parsesweep.sweeps.tasks.fitting import fit
 from parsesweep.sweeps.tasks.preprocessing import Preprocessing
 
 REPEATS = 4
 TINY = {
-    "word_dim": 16,
-    "tag_dim": 16,
+    "word_dim": 8,
+    "tag_dim": 8,
     "relation_dim": 8,
     "hidden_dim": 32,
     "hidden_layers": 1,
     "dropout": 0.0,
     "epochs": 2,
-    "learning_rate": 0.02,
+    "learning_rate": 0.03,
 }
 
 
@@ -45,16 +47,23 @@ def train_study(treebank: Treebank, draw: int) -> dict[str, np.ndarray]:
     """By "training set, test set, repeat, half": right words, words and units, per sentence."""
     architecture, counts = architecture_named("transition"), {}
     halves = make_halves(with_shuffled_groups(treebank, draw), "random", draw, REPEATS)
+    units: defaultdict[object, int] = defaultdict(itertools.count().__next__)
     for half, name in itertools.product(halves, treebank.groups):
         settings = architecture.settings(seed=half.repeat, **TINY)
         model, _ = fit(architecture, settings, Preprocessing(), half.split.train[name], [])
         for group in treebank.groups:
             gold = half.unseen[name][group]
             found = model.parser.parse([sentence.without_tree() for sentence in gold]).sentences
-            right = count_attachments(gold, found)["las"]
-            columns = right, list(map(len, gold)), units_of(gold).numbers
+            numbers = [units[unit_key(sentence)] for sentence in gold]
+            columns = list(map(_right, gold, found)), list(map(len, gold)), numbers
             counts[f"{name},{group},{half.repeat},{half.half}"] = np.array(columns)
     return counts
+
+
+def _right(gold: Sentence, found: Sentence) -> int:
+    """LAS alone, since all metrics take as long as a third of the parsing."""
+    arcs = (zip(sentence.heads, sentence.relations, strict=True) for sentence in (gold, found))
+    return sum(map(operator.eq, *arcs))
 
 
 def load_study(path: Path) -> list[Run]:
