@@ -10,14 +10,14 @@ import argparse
 import dataclasses
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from benchmarks.halves.corpus import Corpus, Scenario
 from benchmarks.halves.rates import QUESTIONS, Rates, Study, findings_of, shifted
-from parsesweep.stats.inference.estimates import GroupEffects, Overall
-from parsesweep.stats.inference.groups.halves import halves_effects
+from parsesweep.stats.inference.estimates import Overall
+from parsesweep.stats.inference.groups.halves import halves_answers
 from parsesweep.stats.inference.groups.splits import split_effects
 
 SCENARIOS = (
@@ -43,7 +43,7 @@ def simulate(scenario: Scenario, studies: int, seed: int) -> Rates:
     earlier: dict[str, float | None] = {}
     for number in range(studies):
         answer = _answering(Corpus(scenario, rng))
-        study = {question: answer(question) for question in questions}
+        study = answer(questions)
         stated = {question: finding.detectable for question, finding in rates.add(study).items()}
         for question in questions:
             sizes = [("found", stated[question]), ("found elsewhere", earlier.get(question))]
@@ -57,29 +57,28 @@ def simulate(scenario: Scenario, studies: int, seed: int) -> Rates:
     return rates
 
 
-def _answering(corpus: Corpus) -> Callable[..., GroupEffects]:
-    """A function from a question, and a gain for the first group, to the answer."""
+def _answering(corpus: Corpus) -> Callable[..., Study]:
+    """A function from questions, and a gain for the first group, to their answers."""
     scenario = corpus.scenario
+    sets = scenario.groups, scenario.trained
     counts = corpus.split() if scenario.one_split else dict(enumerate(corpus.halves()))
 
-    def answer(question: str, gain: float = 0.0) -> GroupEffects:
+    def answer(questions: Sequence[str], gain: float = 0.0) -> Study:
         changed = dict(counts)
         for key, one in counts.items() if gain else ():
             system = one.system if scenario.one_split else one.train_on
-            if (one.test_on if question == "test-gap" else system) == scenario.groups[0]:
+            if (one.test_on if "test-gap" in questions else system) == scenario.groups[0]:
                 changed[key] = dataclasses.replace(one, part=one.part + gain * one.whole / 100)
         if scenario.one_split:
-            return split_effects(question, [changed], scenario.groups, scenario.trained)
-        return halves_effects(question, list(changed.values()), scenario.groups, scenario.trained)
+            return {q: split_effects(q, [changed], *sets) for q in questions}
+        return halves_answers(questions, list(changed.values()), *sets)
 
     return answer
 
 
-def _is_found(
-    study: Study, question: str, size: float, answer: Callable[..., GroupEffects]
-) -> bool:
+def _is_found(study: Study, question: str, size: float, answer: Callable[..., Study]) -> bool:
     overall = isinstance(study[question].overall, Overall)
-    planted = answer(question, size) if overall else shifted(study[question], size)
+    planted = answer([question], size)[question] if overall else shifted(study[question], size)
     finding = findings_of({**study, question: planted})[question]
     return finding.reading == "difference" and (overall or size * finding.estimate > 0)
 

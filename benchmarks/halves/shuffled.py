@@ -25,7 +25,7 @@ from parsesweep.datasets.sampling.placebo import with_shuffled_groups
 from parsesweep.datasets.sentence import Sentence
 from parsesweep.infra.settings import build
 from parsesweep.parsers.registry import architecture_named
-from parsesweep.stats.inference.groups.halves import halves_effects
+from parsesweep.stats.inference.groups.halves import halves_answers
 from parsesweep.stats.inference.groups.runs import Run
 from parsesweep.sweeps.tasks.fitting import fit
 from parsesweep.sweeps.tasks.preprocessing import Preprocessing
@@ -94,7 +94,7 @@ def main() -> None:
             print(f"study {draw}: {time.process_time() - start:.1f} CPU s", flush=True)
     rates, groups = Rates(), treebank.groups
     for runs in map(load_study, paths):
-        rates.add({q: halves_effects(q, runs, groups, groups) for q in QUESTIONS})
+        rates.add(halves_answers(QUESTIONS, runs, groups, groups))
     print(rates.table(options.treebank))
 
 

@@ -3,6 +3,7 @@
 docs/halves.md gives the method and its measured errors.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -38,12 +39,28 @@ def halves_effects(
 
     `groups` are the planned test sets and `trained` the planned training sets.
     """
-    groups, trained, sides = sides_of(question, groups, trained)
-    if not (runs := complete_runs(runs, groups, trained)):
-        return refused(Declined("missing"), sides)
-    models = Models(runs, groups, trained)
-    found = _effects(question, models, groups, sides)
-    return replace(found, runs=len(runs), samples=models.luck.shape[1])
+    return halves_answers([question], runs, groups, trained)[question]
+
+
+def halves_answers(
+    questions: Sequence[str], runs: Sequence[Run], groups: Sequence[str], trained: Sequence[str]
+) -> dict[str, GroupEffects]:
+    """`halves_effects` of several questions, with the runs added up only once."""
+
+    @functools.cache
+    def models_of(tests: tuple[str, ...], sets: tuple[str, ...]) -> Models | None:
+        complete = complete_runs(runs, tests, sets)
+        return Models(complete, tests, sets) if complete else None
+
+    answers = {}
+    for question in questions:
+        tests, sets, sides = sides_of(question, groups, trained)
+        if models := models_of(tuple(tests), tuple(sets)):
+            found = _effects(question, models, tests, sides)
+            answers[question] = replace(found, runs=len(models.runs), samples=models.luck.shape[1])
+        else:
+            answers[question] = refused(Declined("missing"), sides)
+    return answers
 
 
 def _effects(

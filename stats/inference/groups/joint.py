@@ -102,5 +102,6 @@ def _overall(values: Floats, error: Covariance) -> Overall | Declined:
     wishart = max(rank, rank * (rank + 1) / float((unsteady / error.degrees).sum()))
     degrees = wishart - rank + 1
     scale = degrees / (wishart * rank)
-    per_point = np.median(np.diag(contrasts.T @ precision @ contrasts))
-    return Overall(scale * float(gaps @ precision @ gaps), rank, degrees, 1 / math.sqrt(per_point))
+    # An estimated precision is too high by the factor wishart / degrees.
+    variance = np.mean(1 / np.diag(contrasts.T @ precision @ contrasts)) * wishart / degrees
+    return Overall(scale * float(gaps @ precision @ gaps), rank, degrees, math.sqrt(variance))

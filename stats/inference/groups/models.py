@@ -35,7 +35,7 @@ class Models:
 
     def __init__(self, runs: Sequence[Run], groups: Sequence[str], trained: Sequence[str]) -> None:
         repeats = list(dict.fromkeys(run.repeat for run in runs))
-        self._runs, self._tests = runs, [groups.index(run.test_on) for run in runs]
+        self.runs, self._tests = runs, [groups.index(run.test_on) for run in runs]
         self._models = [
             (trained.index(r.train_on), repeats.index(r.repeat), r.half - 1) for r in runs
         ]
@@ -80,11 +80,11 @@ class Models:
 
     def by_length(self) -> Rows:
         """Each text's counts by stratum of length, as the mean over training sets and repeats."""
-        strata = [length_strata(run.lengths) for run in self._runs]
+        strata = [length_strata(run.lengths) for run in self.runs]
         size = max(int(stratum.max(initial=0)) for stratum in strata) + 1
         part, whole = np.zeros((2, len(self.texts.unit) * size))
         for run, model, places, stratum in zip(
-            self._runs, self._models, self._places, strata, strict=True
+            self.runs, self._models, self._places, strata, strict=True
         ):
             weights, cells = self._weights[model[:2]][places], places * size + stratum
             np.add.at(part, cells, weights * (run.part - self.luck[model] * run.whole / 100))
