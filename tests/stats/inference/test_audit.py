@@ -97,3 +97,15 @@ def test_garimellas_longer_sentences_are_flagged_on_generated_data(treebank, bal
 def test_a_split_by_sentence_is_flagged_for_its_shared_authors(treebank):
     *_, flags = audited(dataclasses.replace(treebank, split_by="sentence"), "random")
     assert {"shared authors", "shared documents"} <= {flag.rule for flag in flags}
+
+
+def test_training_sets_of_equal_sentences_and_unequal_words_are_flagged():
+    split = described(lengths=(27, 16), raw=(27, 16))
+    assert rules(split) == {"words": 27 / 16}
+    assert audit(split, GROUPS, trained=["all"]) == []
+
+
+def test_halves_balance_only_their_training_sets():
+    split = described(test=described(lengths=(10, 14))["test"])
+    assert list(rules(split)) == ["length"]
+    assert rules(split | {"data_half": 1}) == {}

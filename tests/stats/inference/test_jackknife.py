@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from parsesweep.stats.inference.contrasts import difference, mean_of
+from parsesweep.stats.inference.contrasts import at_equal_length, difference, estimate, mean_of
 from parsesweep.stats.inference.jackknife import Jackknife, jackknife, jackknife_test
 from tests.stats.blocks import block, only, parsed, plain_score, scored
 
@@ -129,3 +129,37 @@ def test_a_difference_without_any_spread_is_declined_rather_than_certain():
 def test_a_test_set_with_nothing_scored_gives_no_difference():
     found = jackknife_test(difference(scored([70, 80, 90]), block([0, 0, 0], 0)))
     assert (found.difference, found.p) == (None, None)
+
+
+@pytest.mark.parametrize("first_author", [100, 4])
+def test_the_gap_at_equal_length_is_weighted_anew_without_each_author(first_author):
+    rng = np.random.default_rng(8)
+    (a,) = parsed(rng, {"a": 0.8}, seeds=1)
+    (b,) = parsed(rng, {"a": 0.7}, seeds=1, test_on="y", first_author=first_author)
+    gap = estimate(at_equal_length(a, b))
+    without = [
+        estimate(at_equal_length(only(a, a.units != unit), only(b, b.units != unit)))
+        for unit in {*a.units, *b.units}
+    ]
+    variance = 7 / 8 * sum((value - gap) ** 2 for value in without)
+    assert jackknife(at_equal_length(a, b)).error ** 2 == pytest.approx(variance)
+
+
+def test_two_splits_hold_their_level_for_the_training_sample():
+    rng = np.random.default_rng(9)
+    found = []
+    for _ in range(300):
+        luck = rng.normal(0, 0.8**0.5) + rng.normal(0, 0.2**0.5, 2)
+        contrast = mean_of(
+            [
+                difference(
+                    scored(
+                        50 + luck[n] + rng.normal(0, 2, 20), split=n, units=20 * n + np.arange(20)
+                    ),
+                    scored([50] * 20, system="b", split=n, units=20 * n + np.arange(20)),
+                )
+                for n in range(2)
+            ]
+        )
+        found.append(jackknife(contrast, shared_training=0.8).p <= 0.05)
+    assert np.mean(found) <= 0.05

@@ -8,6 +8,8 @@ from parsesweep.stats.inference.permutation import (
     DRAWS,
     permutation_seeds_needed,
     placebo_detectable,
+    placebo_estimate,
+    placebo_settled,
     placebo_test,
     placebos_needed,
     seed_permutation,
@@ -99,3 +101,31 @@ def test_an_effect_of_the_detectable_size_is_found_four_times_in_five():
         for noise, *placebos in studies
     ]
     assert np.mean(found) == pytest.approx(0.8, abs=0.04)
+
+
+def test_draws_off_centre_give_the_interval_and_size_of_their_spread():
+    draws = list(2 + 0.2 * stats.norm.ppf(np.arange(1, 40) / 40))
+    found = placebo_test(3.0, draws)
+    assert (found.low, found.difference, found.high) == pytest.approx((0.6, 1, 1.4), abs=0.03)
+    assert placebo_detectable(draws, 0.05) == pytest.approx(0.56, abs=0.03)
+    assert placebo_test(1.0, draws).p == 1 / 40
+    assert placebo_test(1.0, draws, signed=False).p == 1
+
+
+def test_a_few_draws_give_the_t_interval_for_one_more():
+    draws = [0.3, -0.2, 0.5, 0.1]
+    expected = stats.ttest_ind([1.0], draws).pvalue
+    assert placebo_estimate(1.0, draws).p == pytest.approx(expected)
+    assert placebo_estimate(1.0, draws[:1]).p is None
+
+
+@pytest.mark.parametrize(("centre", "signed"), [(0, True), (3, True), (5, False)])
+def test_stopping_early_keeps_every_verdict_and_saves_most_draws(centre, signed):
+    rng, used = np.random.default_rng(5), []
+    for effect in [0] * 150 + [2, -2] * 25:
+        observed, draws = centre + effect + rng.normal(), rng.normal(centre, 1, 39).tolist()
+        stop = next(n for n in range(40) if placebo_settled(observed, draws[:n], 39, signed=signed))
+        early, late = (placebo_test(observed, d, signed=signed).p for d in (draws[:stop], draws))
+        assert (early <= 0.05) == (late <= 0.05)
+        used += [] if effect else [stop]
+    assert np.mean(used) < 15
