@@ -94,10 +94,11 @@ def _too_few_units(shares: Floats, groups: Sequence[str]) -> Declined | None:
 
 
 def _both_roles(models: Models, weights: Floats) -> float:
-    """The factor, from 1 to 2, by which the own-group advantage varies more than its test units.
+    """The factor, from 1 to about 2, by which the own-group advantage varies more than its test units.
 
     Two authors who are alike help each other both ways, so their likeness counts twice. Likeness
-    shows in every repeat, and the seeds' noise, which counts once, does not.
+    shows in every repeat, and the seeds' noise, which counts once, does not. Each deal adds
+    chance likeness of its own.
     """
     if (repeats := models.luck.shape[1]) == 1:
         return 2.0
@@ -107,7 +108,7 @@ def _both_roles(models: Models, weights: Floats) -> float:
     )
     total = float((shifts.mean(axis=0) ** 2).sum())
     lasting = total - float(shifts.var(axis=0, ddof=1).sum()) / repeats
-    return 1 + float(np.clip((1 + 1 / repeats) * lasting / max(total, NO_VARIANCE), 0, 1))
+    return 1 + (1 + 1 / repeats) * max(0.0, lasting) / max(total, NO_VARIANCE)
 
 
 def _training_samples(models: Models, tests: Sequence[int | None]) -> Covariance:

@@ -161,7 +161,7 @@ def test_likeness_that_lasts_over_repeats_counts_twice():
     likeness = np.random.default_rng(2).normal(size=200)
     runs = gaining(study(noise=0), lambda run: likeness[run.units] * (run.train_on == "a"))
     own, training = (overall(question, runs) for question in QUESTIONS[1:])
-    assert own.error**2 == pytest.approx(2 * training.error**2)
+    assert own.error**2 == pytest.approx((2 + 1 / 4) * training.error**2)
 
 
 def test_a_ratio_whose_denominator_differs_between_models_is_summed_before_it_is_divided():
