@@ -23,16 +23,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsesweep.stats.inference.comparisons import ALPHA, METHODS, compare
-from parsesweep.stats.inference.contrasts import Block, Floats
-from parsesweep.stats.inference.questions import (
-    ABOUT_TRAINING,
-    QUESTIONS,
-    RAW_GAP,
-    Asked,
-    Blocks,
-    askable,
-    evidence_for,
-)
+from parsesweep.stats.inference.contrasts import Block, Floats, estimate
+from parsesweep.stats.inference.groups.splits import split_contrast
+from parsesweep.stats.inference.questions import ABOUT_TRAINING, Asked, Blocks
 from parsesweep.stats.inference.verdicts import Answer, Evidence, answer_all
 
 Integers = NDArray[np.int64]
@@ -69,7 +62,7 @@ class Design:
     splits: int = 1
     folds: int = 1
     placebos: int = 0
-    questions: Sequence[str] = QUESTIONS
+    questions: Sequence[str] = ("test-gap", *ABOUT_TRAINING)
     training_sample: float = TRAINING_SAMPLE
     single_tests: bool = False
 
@@ -77,6 +70,7 @@ class Design:
 DESIGNS = (
     Design("one split", seeds=6, single_tests=True),
     Design("one split, no training-sample effect", seeds=6, training_sample=0, single_tests=True),
+    Design("two splits", seeds=2, splits=2),
     Design("five splits", seeds=2, splits=5),
     Design("39 placebos", seeds=1, placebos=39, questions=("own-group-advantage",)),
     Design("five folds", seeds=3, folds=5),
@@ -133,8 +127,6 @@ class Corpus:
 
         female = np.isin(units, groups[0], kind="table")
         tests = {"female": female, "male": ~female}
-        if "training-group" in self.design.questions:
-            tests["generic"] = np.arange(len(units)) % 2 == 0
         seeds = tuple(range(self.design.seeds))
         blocks = {}
         for test, rows in tests.items():
@@ -186,11 +178,8 @@ def simulate(design: Design, authors: int, studies: int, seed: int) -> Rates:
         corpus = Corpus(design, authors, rng)
         splits = corpus.run()
         placebos = [corpus.run(shuffled=True) for _ in range(design.placebos)]
-        tests = _tests(splits)
-        questions = [
-            q for q in askable(GROUPS, tests) if q[0] != RAW_GAP and q[0] in design.questions
-        ]
-        evidence = [evidence_for(asked, splits, placebos, GROUPS, tests) for asked in questions]
+        questions = [(question, *GROUPS) for question in design.questions]
+        evidence = [_evidence(question, splits, placebos) for question in design.questions]
         answers = answer_all(evidence)
         _count_claims(rates, questions, answers)
         if design.single_tests:
@@ -211,8 +200,11 @@ def simulate(design: Design, authors: int, studies: int, seed: int) -> Rates:
     return rates
 
 
-def _tests(splits: Sequence[Blocks]) -> list[str]:
-    return list(dict.fromkeys(test for _, test in splits[0]))
+def _evidence(
+    question: str, splits: Sequence[Blocks], placebos: Sequence[Sequence[Blocks]]
+) -> Evidence:
+    real, *draws = (split_contrast(question, run, GROUPS, GROUPS) for run in (splits, *placebos))
+    return Evidence(real, list(map(estimate, draws)), question in ABOUT_TRAINING)
 
 
 def _count_claims(rates: Rates, questions: Sequence[Asked], answers: Sequence[Answer]) -> None:
@@ -265,7 +257,7 @@ def _is_found(
         return dataclasses.replace(block, part=block.part + size / 100 * block.whole)
 
     changed = [{key: planted(block) for key, block in blocks.items()} for blocks in splits]
-    contrast = evidence_for(asked, changed, [], GROUPS, _tests(splits)).contrast
+    contrast = split_contrast(kind, changed, GROUPS, GROUPS)
     family = list(evidence)
     family[place] = dataclasses.replace(evidence[place], contrast=contrast)
     answer = answer_all(family)[place]

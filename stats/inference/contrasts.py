@@ -141,7 +141,7 @@ class _Reweighted(Block):
         return np.asarray(by_side[self.side, np.searchsorted(units, self.by_unit[0])])
 
 
-def _harmonic_weights(words: Sequence[Floats] | Floats) -> list[Floats]:
+def _harmonic_weights(words: Sequence[NDArray[Any]] | Floats) -> list[Floats]:
     return [2 * other / np.maximum(1, words[0] + words[1]) for other in (words[1], words[0])]
 
 

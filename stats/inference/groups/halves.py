@@ -4,11 +4,13 @@ docs/halves.md gives the method and its measured errors.
 """
 
 import functools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ....datasets.corpus.spec import ALL
 from ..contrasts import Floats
 from ..estimates import FEWEST_UNITS, NO_VARIANCE, Declined, Estimate, GroupEffects
 from .joint import (
@@ -94,7 +96,7 @@ def _too_few_units(shares: Floats, groups: Sequence[str]) -> Declined | None:
 
 
 def _both_roles(models: Models, weights: Floats) -> float:
-    """The factor, from 1 to about 2, by which the own-group advantage varies more than its test units.
+    """How many times the jackknife's variance the own-group advantage has: from 1 to about 2.
 
     Two authors who are alike help each other both ways, so their likeness counts twice. Likeness
     shows in every repeat, and the seeds' noise, which counts once, does not. Each deal adds
@@ -168,7 +170,7 @@ def halves_difference(a: Sequence[Run], b: Sequence[Run]) -> Estimate | Declined
         shares[places] += models.shares
         difference += sign * float(models.scores.mean())
         luck = luck + sign * models.luck.mean(axis=0)
-    if declined := _too_few_units(shares, ["all"]):
+    if declined := _too_few_units(shares, [ALL]):
         return replace(declined, difference=difference)
     samples = luck.mean(axis=1) if len(luck) > 1 else luck[0]
     error = over_units(shifts, shares) + between(samples[:, None])
@@ -177,18 +179,14 @@ def halves_difference(a: Sequence[Run], b: Sequence[Run]) -> Estimate | Declined
 
 def _on_all_text(runs: Sequence[Run]) -> Models:
     """With the test groups as one."""
-    joined: dict[object, list[Run]] = {}
+    by_model: defaultdict[object, list[Run]] = defaultdict(list)
     for run in runs:
-        joined.setdefault((run.train_on, run.repeat, run.half, run.variant), []).append(run)
-    whole = [
-        replace(
-            members[0],
-            test_on="all",
-            **{
-                name: np.concatenate([getattr(run, name) for run in members])
-                for name in ("part", "whole", "units", "lengths")
-            },
+        by_model[run.train_on, run.repeat, run.half, run.variant].append(run)
+    joined = []
+    for own in by_model.values():
+        columns = zip(*((run.part, run.whole, run.units, run.lengths) for run in own), strict=True)
+        part, whole, units, lengths = map(np.concatenate, columns)
+        joined.append(
+            replace(own[0], test_on=ALL, part=part, whole=whole, units=units, lengths=lengths)
         )
-        for members in joined.values()
-    ]
-    return Models(whole, ["all"], list(dict.fromkeys(run.train_on for run in runs)))
+    return Models(joined, [ALL], list(dict.fromkeys(run.train_on for run in runs)))

@@ -1,5 +1,6 @@
 """Groups' scores at equal sentence length, from a weighted regression on group and length."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,8 +34,7 @@ def scores_at_equal_length(rows: Rows, units: int, groups: int) -> tuple[Floats,
     size = groups * strata
     column = rows.group * strata + (np.cumsum(used) - 1)[rows.stratum]
     part, whole = (
-        np.bincount(column, counts, size).reshape(1, groups, strata)
-        for counts in (rows.part, rows.whole)
+        _summed(column, counts, (1, groups, strata)) for counts in (rows.part, rows.whole)
     )
     if np.linalg.eigvalsh(_normal_equations(part, whole)[0][0])[0] < 1e-6:
         return None
@@ -45,11 +45,15 @@ def scores_at_equal_length(rows: Rows, units: int, groups: int) -> tuple[Floats,
         chosen = np.flatnonzero((rows.unit >= first) & (rows.unit < first + count))
         places = (rows.unit[chosen] - first) * size + column[chosen]
         own_part, own_whole = (
-            np.bincount(places, counts[chosen], count * size).reshape(count, groups, strata)
+            _summed(places, counts[chosen], (count, groups, strata))
             for counts in (rows.part, rows.whole)
         )
         shifts.append(scores - _fitted(part - own_part, whole - own_whole))
     return scores, np.concatenate(shifts)
+
+
+def _summed(places: NDArray[np.int64], counts: Floats, shape: tuple[int, ...]) -> Floats:
+    return np.asarray(np.bincount(places, counts, math.prod(shape)), np.float64).reshape(shape)
 
 
 def _normal_equations(part: Floats, whole: Floats) -> tuple[Floats, Floats]:
