@@ -96,7 +96,7 @@ def _too_few_units(shares: Floats, groups: Sequence[str]) -> Declined | None:
 
 
 def _both_roles(models: Models, weights: Floats) -> float:
-    """How many times the jackknife's variance the own-group advantage has: from 1 to about 2.
+    """How many times the jackknife's variance the own-group advantage has: about 1 to 2.
 
     Two authors who are alike help each other both ways, so their likeness counts twice. Likeness
     shows in every repeat, and the seeds' noise, which counts once, does not. Each deal adds
@@ -109,8 +109,11 @@ def _both_roles(models: Models, weights: Floats) -> float:
         [models.texts.shifts(models.part[:, r], models.whole[:, r], mean) for r in range(repeats)]
     )
     total = float((shifts.mean(axis=0) ** 2).sum())
-    lasting = total - float(shifts.var(axis=0, ddof=1).sum()) / repeats
-    return 1 + (1 + 1 / repeats) * max(0.0, lasting) / max(total, NO_VARIANCE)
+    noise = min(total, float(shifts.var(axis=0, ddof=1).sum()) / repeats)
+    # Where authors are alike in few ways, as by genre, the groups can hide it by chance.
+    expected = float(models.likeness() @ mean[0] ** 2 @ (models.shares**2).sum(axis=0))
+    lasting = max(total - noise, expected / 2)
+    return (noise + (2 + 1 / repeats) * lasting) / max(total, NO_VARIANCE)
 
 
 def _training_samples(models: Models, tests: Sequence[int | None]) -> Covariance:

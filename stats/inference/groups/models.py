@@ -60,7 +60,8 @@ class Models:
         part, whole = part * self._weights[:, :, None], whole * self._weights[:, :, None]
         self.luck = np.array(list(map(_luck, part, whole)))
         """(training sets, repeats, halves): a model's score less the mean of its set's models."""
-        self.part = (part - self.luck[..., None] * whole / 100).sum(axis=2)
+        self._by_half = part - self.luck[..., None] * whole / 100, whole
+        self.part = self._by_half[0].sum(axis=2)
         """(training sets, repeats, texts), without the models' luck."""
         self.whole = whole.sum(axis=2)
 
@@ -77,6 +78,19 @@ class Models:
     @functools.cached_property
     def shares(self) -> Floats:
         return self.texts.shares(self.means[1].sum(axis=0))
+
+    def likeness(self) -> Floats:
+        """Per training set: the variance of a text's score that comes from who trained the model.
+
+        On one text the two halves' models differ by their authors and by noise. Their mean differs
+        from repeat to repeat by noise alone. It takes two repeats, and texts that both halves test.
+        """
+        part, whole = self._by_half
+        shared = (whole > 0).all(axis=(1, 2))
+        residuals = 100 * part - ratio(*self.means)[:, None, None] * whole
+        between_halves = ((residuals[:, :, 0] - residuals[:, :, 1]) ** 2).mean(axis=1)
+        excess = ((between_halves - residuals.sum(axis=2).var(axis=1, ddof=1)) * shared).sum(axis=1)
+        return np.asarray(excess / np.maximum(1, (self.means[1] ** 2 * shared).sum(axis=1)))
 
     def by_length(self) -> Rows:
         """Each text's counts by stratum of length, as the mean over training sets and repeats."""

@@ -14,9 +14,10 @@ from .table import OWN_GROUP, TEST_GAP, TRAINING_GROUP
 _AUTHOR = 2.6
 _WORD = 60.0
 """Of one word's score; over n words it shrinks by the root of n."""
-_AUTHOR_BY_MODEL = 0.5
-_WORD_BY_MODEL = 30.0
-_WORD_BY_SEED = 35.0
+_LIKENESS = 2.5
+"""Of one author's score from models, each trained on authors just like one other author."""
+_WORD_BY_MODEL = 12.0
+_WORD_BY_SEED = 25.0
 _TRAINING_AUTHOR = 2.2
 """Of the score of models, each trained on authors just like one author."""
 _SEED = 0.35
@@ -47,18 +48,19 @@ def foresee(
         return dict.fromkeys((TEST_GAP, OWN_GROUP, TRAINING_GROUP), declined)
     count, halves = len(groups), design == "halves"
     units = np.array(list(map(effective_units, words)))
+    # A split trains on eight times its test set, and several splits test more of the treebank.
+    trainers = units if halves else 8 * units / min(splits, 10)
     runs = seeds * (repeats if halves else 1)
-    by_model = _over_units(
-        words, _AUTHOR_BY_MODEL, np.hypot(_WORD_BY_MODEL, _WORD_BY_SEED / runs**0.5)
-    )
-    own = by_model.times(count / (count - 1) * (1.5 if halves else 2) / 2)
-    training = independent(np.full(count, by_model.parts.sum() / count**2 / 2), by_model.degrees)
+    likeness = _LIKENESS * np.mean(1 / trainers) ** 0.5
+    by_model = _over_units(words, likeness, np.hypot(_WORD_BY_MODEL, _WORD_BY_SEED / runs**0.5))
+    own = by_model.times(count / (count - 1) * (1.5 if halves else 1))
+    training = independent(np.full(count, by_model.parts.sum() / count**2), by_model.degrees)
     if halves:
         degrees = np.array([degrees_of_deals(repeats, n) for n in units])
         training += independent(_TRAINING_AUTHOR**2 / units + _SEED**2 / seeds / 4, degrees)
     elif splits > 1:
-        # Each split shows a fifth of the variance of a sample that is eight times its test set.
-        sample = _TRAINING_AUTHOR**2 / (8 * units / min(splits, 10)) / 5 + _SEED**2 / seeds
+        # Splits of one corpus show a fifth of the training sample's variance.
+        sample = _TRAINING_AUTHOR**2 / trainers / 5 + _SEED**2 / seeds
         training += independent(sample * (4 + 1 / splits), np.full(count, (splits - 1) / 2))
     elif seeds > 1:
         training += independent(np.full(count, _SEED**2 / seeds), np.full(count, seeds - 1.0))
