@@ -9,12 +9,13 @@ from conllu import Metadata, Token, TokenList
 from conllu.parser import DEFAULT_FIELDS, parse_comment_line
 
 from ...infra.errors import InputError
+from ...infra.settings import suggestion
 from ..sentence import Sentence, Tally
 from ..shapes import word_in_cycle
 from ..text import file_stem, read_lines
 from .conll_rows import MAX_WORDS, NUMBERS, Block, RowReader
 from .conll_source import SourceRows
-from .layouts import CONLL_U, Columns, check_columns, places_of, with_predicted
+from .layouts import CONLL_U, LAYOUTS, Columns, check_columns, places_of, with_predicted
 
 __all__ = ["MAX_WORDS", "BadTree", "BadTrees", "conll_sentences", "format_conll", "read_conll"]
 
@@ -67,6 +68,10 @@ def conll_sentences(
 ) -> Iterator[Sentence]:
     """As `read_conll`, for lines that are already being read; `file` names them in errors."""
     tally = Tally() if tally is None else tally
+    if format not in (None, "conll", *LAYOUTS):
+        raise InputError(
+            f"the format {format} has no dependency trees", suggestion(format, LAYOUTS)
+        )
     try:
         reader = RowReader(file, tally, format, check_columns(columns))
     except ValueError as error:

@@ -5,6 +5,7 @@ reader of rows, which gives the same words or says what is wrong.
 """
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -72,14 +73,14 @@ def _regular_file(
         cells = _Cells(piece)
         words = _words(cells, str(path), line, details)
         line += cells.lines
-        notes[NO_TREE] += np.count_nonzero(words.per_sentence(words.depths == 0))
+        notes[NO_TREE] += int(np.count_nonzero(words.per_sentence(words.depths == 0)))
         _require(predictions or not notes[NO_TREE])
-        notes[SEVERAL_ROOTS] += np.count_nonzero(words.per_sentence(words.heads == 0) > 1)
+        notes[SEVERAL_ROOTS] += int(np.count_nonzero(words.per_sentence(words.heads == 0) > 1))
         if "_" in words.forms:
             blank = words.per_sentence(np.array([form == "_" for form in words.forms]))
-            notes[NO_TEXT] += np.count_nonzero((blank == words.lengths) & (blank > 1))
+            notes[NO_TEXT] += int(np.count_nonzero((blank == words.lengths) & (blank > 1)))
         parts.append(words)
-    return Words.joined(parts), Tally({note: int(count) for note, count in notes.items()})
+    return Words.joined(parts), notes
 
 
 def _pieces(content: bytes) -> Iterator[bytes]:
@@ -125,7 +126,8 @@ class _Cells:
         sizes = ends - starts + 1
         _require((sizes > 1).all())
         places = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        return self.bytes[places].tobytes().decode().split("\t")[:-1]
+        # Most cells recur; one object for each saves most of the memory.
+        return list(map(sys.intern, self.bytes[places].tobytes().decode().split("\t")[:-1]))
 
     def numbers(self, name: str, rows: Integers) -> Integers:
         """-1 for a cell that is not up to four digits without a leading zero."""
