@@ -71,6 +71,11 @@ def compare_with_baselines(aims: Aims, results: Sequence[Result]) -> list[Family
     return families
 
 
+def against_the_rest(factor: str, values: Sequence[str]) -> bool:
+    """Three or more training groups are not compared in pairs."""
+    return factor == "train_on" and len(groups_among(values)) > 2
+
+
 def _blocks(
     points: Sequence[Point], runs: Mapping[Cell, Sequence[Result]], apart: str | None = None
 ) -> Iterator[tuple[str, _BlockOf]]:
@@ -105,7 +110,7 @@ def _families(
     methods = _methods(points, metric)
     pairs: list[_Pair] = []
     for test_on, own in blocks.items():
-        if factor == "train_on" and len(groups_among(list(own))) > 2:
+        if against_the_rest(factor, list(own)):
             methods = [method for method in methods if method != "sentence-permutation"]
             pairs += [(test_on, name, REST, own[name], _rest(own, name)) for name in own]
         elif baseline is not None:

@@ -1,20 +1,25 @@
-"""What a study cannot show however it turns out, said before it runs and again in its report."""
+"""What the single tests and the secondary findings of a split cannot show, however it turns out.
 
+`forecast` speaks of the primary findings.
+"""
+
+import math
 from collections.abc import Sequence
 
 from ...stats.inference.comparisons import ALPHA
 from ...stats.inference.permutation import permutation_seeds_needed, placebos_needed
 from ...stats.inference.wilcoxon import seeds_needed
 from ..plan.results import Point, split_by, values_of
+from .asking.selection import is_halves
 from .cells import across_architectures, compared
-from .families import FACTORS
+from .families import FACTORS, against_the_rest
 from .findings import architecture_pairs, share_training, topics_of
 
 _NEEDED = {"Wilcoxon's test": seeds_needed, "the permutation test": permutation_seeds_needed}
 
 
 def power_warnings(planned: Sequence[Point], questions: Sequence[str]) -> list[str]:
-    warnings = []
+    warnings, planned = [], [point for point in planned if not is_halves(point)]
     families = {
         (len(values_of(points, "seed")), size)
         for factor in FACTORS
@@ -68,5 +73,7 @@ def seed_warnings(seeds: int, comparisons: int) -> list[str]:
 
 
 def _comparisons(points: Sequence[Point], factor: str) -> int:
-    sizes = (len(values_of(members, factor)) for members in split_by(points, "test_on").values())
-    return sum(size * (size - 1) // 2 for size in sizes)
+    sides = (values_of(members, factor) for members in split_by(points, "test_on").values())
+    return sum(
+        len(own) if against_the_rest(factor, own) else math.comb(len(own), 2) for own in sides
+    )

@@ -6,14 +6,11 @@ from dataclasses import dataclass
 
 from ...datasets.corpus.spec import ALL, GENERIC
 from ...stats.inference.samples import SAMPLES
+from ..plan.axes import title_of
 from ..plan.results import Result, on_mixed_test, pooled_over, select, values_of
 from .resampling import Resampled
 
-_NAMES = {
-    "rare_threshold": "rare-word threshold",
-    "train_on": "training group",
-    "test_on": "test group",
-    "data_seed": "split",
+_LONGER_TITLES = {
     "tags": "gold or own tags",
     "function_labels": "function labels in training",
     "functions": "scorer: function labels",
@@ -58,7 +55,7 @@ def _movements(results: Sequence[Result]) -> list[Movement]:
                 _means(members, axis) for members in pooled_over(chosen, axis, "seed").values()
             ]
             if ranges := [max(means) - min(means) for means in cells if len(means) > 1]:
-                name, values = _NAMES.get(axis, axis), max(map(len, cells))
+                name, values = _LONGER_TITLES.get(axis, title_of(axis)), max(map(len, cells))
                 found.append(Movement(name, values, statistics.fmean(ranges), max(ranges)))
     return found
 

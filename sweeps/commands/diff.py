@@ -10,7 +10,8 @@ import numpy as np
 from ...infra.store.contents import Store
 from ...stats.inference.comparisons import ALPHA, holm
 from ...stats.inference.estimates import Estimate
-from ...stats.inference.pooling.reruns import shifts
+from ...stats.inference.pooling.reruns import paired_shifts, shifts
+from ..analysis.asking.selection import is_halves
 from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.axes import Cell, shown
 from ..plan.plan import Plan
@@ -123,7 +124,7 @@ def _scores(old: StudyResults, new: StudyResults) -> tuple[RerunVerdict, list[st
     if not differing:
         equal = f"{len(pairs):,} scores are equal in every count"
         return "changed" if faults else "identical", [*faults, equal]
-    cells = pooled_over([first for first, _ in pairs], "seed")
+    cells = pooled_over([first for first, _ in pairs], "seed", "data_repeat", "data_half")
     twins = {cell: [b[frozenset(r.axes.items())] for r in seeds] for cell, seeds in cells.items()}
     beyond = list(_beyond_seed_noise(cells, twins))
     largest = max(abs(_score(first) - _score(second)) for first, second in pairs)
@@ -149,7 +150,8 @@ def _beyond_seed_noise(
     moved: dict[Cell, Estimate] = {}
     for cells in systems.values():
         scores = [(list(map(_score, old[cell])), list(map(_score, new[cell]))) for cell in cells]
-        moved |= zip(cells, shifts(scores), strict=True)
+        test = paired_shifts if is_halves(old[cells[0]][0]) else shifts
+        moved |= zip(cells, test(scores), strict=True)
     for cell, p in zip(old, holm([moved[cell].p for cell in old]), strict=True):
         if p <= ALPHA:
             why = "beyond seed noise" if moved[cell].degrees else "and one seed shows no noise"

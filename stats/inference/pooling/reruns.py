@@ -24,3 +24,13 @@ def shifts(cells: Sequence[tuple[Sequence[float], Sequence[float]]]) -> list[Est
         )
         for before, after in cells
     ]
+
+
+def paired_shifts(cells: Sequence[tuple[Sequence[float], Sequence[float]]]) -> list[Estimate]:
+    """Likewise where each run has test text of its own, and so is set against its own rerun."""
+    moves = [[b - a for a, b in zip(before, after, strict=True)] for before, after in cells]
+    degrees = sum(len(own) - 1 for own in moves)
+    variance = sum(len(own) * statistics.pvariance(own) for own in moves) / max(1, degrees)
+    return [
+        Estimate(statistics.fmean(own), math.sqrt(variance / len(own)), degrees) for own in moves
+    ]

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ....stats.inference.comparisons import ALPHA
 from ....stats.inference.contrasts import Inference
@@ -142,5 +142,20 @@ def _finding(
         margin=margin,
         cause=cause,
         unit_count=one.unit_count,
-        parts=[Part(group, part.inference()) for group, part in one.parts.items()],
+        parts=list(_parts(one, answer, margin)),
     )
+
+
+def _parts(one: Measurement, overall: Answer, margin: float | None) -> Iterator[Part]:
+    """A group differs from the rest only where the overall test finds a difference."""
+    if not one.parts:
+        return
+    alone = [dataclasses.replace(one, test=t, placebos=(), parts={}) for t in one.parts.values()]
+    for group, finding in zip(one.parts, judge(alone, margin), strict=True):
+        answer = finding.answer
+        if answer.p_holm is not None:
+            p_holm = max(answer.p_holm, 1.0 if overall.p_holm is None else overall.p_holm)
+            verdict = answer.verdict if overall.verdict == "difference" else "none"
+            answer = dataclasses.replace(answer, verdict=verdict, p_holm=p_holm)
+        reading = dataclasses.replace(finding, answer=answer).reading
+        yield Part(group, answer.inference, answer.p_holm, reading, finding.bound)

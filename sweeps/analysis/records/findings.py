@@ -75,6 +75,10 @@ class Part:
 
     group: str
     inference: Inference
+    p_holm: float | None = None
+    """Corrected for the number of groups, and never below the overall test's."""
+    reading: Reading = "declined"
+    bound: float | None = None
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,17 @@ import pandas as pd
 from ....stats.scoring.breakdown import summed
 from ...analysis.analyse import Analysis
 from ...analysis.families import Family
-from ...analysis.records.findings import REST, Finding
+from ...analysis.records.findings import REST, Finding, Part
 from ...plan.results import Result, pooled_over
 from .table import MISSING, Entry, Table
 
 _CELL = ("treebank", "language", "balance", "architecture", "rare_threshold")
 _RESULT_START = ("trial", *_CELL[:3], "train_on", "architecture", "seed", "rare_threshold")
 _FLOATS = {"value", "difference", "low", "high", "p", "p_holm", "detectable", "raw_gap", "raw_p"}
-_FLOATS |= {"bound", "margin", "others_low", "others_high"}
+_FLOATS |= {"bound", "others_low", "others_high"}
 _INFERENCE = ("metric", "a", "b", "method", "difference", "low", "high", "p", "p_holm")
 _ANSWER = ("verdict", "basis", "general", "placebos", "detectable", "raw_gap", "raw_p", "reason")
-_READING = ("primary", "reading", "bound", "margin", "speaks_for")
+_READING = ("primary", "reading", "bound", "speaks_for")
 _ACROSS = ("treebanks", "higher_on", "lower_on", "others_low", "others_high")
 _BIN_COUNTS = ("gold_found", "gold", "predicted_right", "predicted")
 
@@ -61,17 +61,20 @@ def findings_frame(findings: Sequence[Finding]) -> pd.DataFrame:
         asked |= {"placebos": len(finding.placebos), "general": finding.general}
         asked |= {"speaks_for": finding.speaks_for}
         rows.append(asked | _answer(finding))
-        rows += [
-            asked | vars(part.inference) | {"a": part.group, "b": REST, "primary": False}
-            for part in finding.parts
-        ]
+        rows += [asked | _part(part) for part in finding.parts]
     return _frame(rows, _CELL, ("question", *_INFERENCE, *_ANSWER, *_READING, *_ACROSS))
+
+
+def _part(part: Part) -> dict[str, Any]:
+    verdict = part.reading if part.reading in ("difference", "declined") else "none"
+    row = vars(part.inference) | {"a": part.group, "b": REST, "primary": False, "verdict": verdict}
+    return row | {name: getattr(part, name) for name in ("p_holm", "reading", "bound")}
 
 
 def _answer(finding: Finding) -> dict[str, Any]:
     row = vars(finding.answer.inference) | dict(zip("ab", finding.sides, strict=True))
     row |= {"verdict": finding.answer.verdict}
-    own = ("p_holm", "detectable", "primary", "reading", "bound", "margin")
+    own = ("p_holm", "detectable", "primary", "reading", "bound")
     row |= {name: getattr(finding, name) for name in own}
     if finding.raw:
         row |= {"raw_gap": finding.raw.difference, "raw_p": finding.raw.p}
@@ -131,9 +134,10 @@ def _frame(
     columns = {
         name: [row.get(name) for row in rows] for name in dict.fromkeys((*start, *middle, *end))
     }
+    floats = _FLOATS.intersection(end)
     return pd.DataFrame(
         {
-            name: pd.array(values, dtype="float64" if name in _FLOATS else None if rows else object)
+            name: pd.array(values, dtype="float64" if name in floats else None if rows else object)
             for name, values in columns.items()
         }
     )

@@ -65,6 +65,8 @@ def test_many_groups_get_one_test_a_question_and_each_group_against_the_rest():
         assert sizes == pytest.approx(dict.fromkeys(groups, -2) | {"c": 8}, abs=1.5)
     rows = frames.findings_frame(analysis.findings)
     assert (len(rows), rows.primary.sum()) == (9 * 6, 9)
+    assert set(rows.query("verdict == 'difference'").question) == {"test-gap"}
+    assert rows.reading.notna().all()
     assert {len(family.comparisons) for family in analysis.families} == {25}
 
 

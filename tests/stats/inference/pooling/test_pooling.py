@@ -7,7 +7,7 @@ from scipy import stats
 from parsesweep.stats.inference.comparisons import holm
 from parsesweep.stats.inference.estimates import Estimate
 from parsesweep.stats.inference.pooling.family import weighted_holm
-from parsesweep.stats.inference.pooling.reruns import shifts
+from parsesweep.stats.inference.pooling.reruns import paired_shifts, shifts
 from parsesweep.stats.inference.pooling.treebanks import at_least, beyond, combined, mean_over
 
 
@@ -59,3 +59,5 @@ def test_partial_conjunction_seldom_counts_too_many():
 def test_the_shift_of_one_cell_is_students_t_test():
     before, after = [80.1, 80.7, 79.9], [81.0, 81.3, 80.6]
     assert shifts([(before, after)])[0].p == pytest.approx(stats.ttest_ind(after, before).pvalue)
+    paired = paired_shifts([(before, after)])[0]
+    assert paired.p == pytest.approx(stats.ttest_rel(after, before).pvalue)
