@@ -1,27 +1,13 @@
-"""A figure apart from its look, and how it is drawn as PDF and PNG."""
+"""A figure apart from its look: panels of curves, or a forest plot."""
 
-import io
+import functools
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-# Okabe and Ito's colours; markers and dashes repeat what the colours say.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dv*PX"
-_DASHES = ("-", "--", "-.", ":")
-_STYLE = {
-    "text.parse_math": False,
-    "pdf.fonttype": 42,
-    "font.size": 9,
-    "axes.titlesize": 9,
-    "xtick.labelsize": 8,
-    "ytick.labelsize": 8,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
-}
+COLUMN_WIDTH, PAGE_WIDTH = 218.0, 453.0
+"""Of the ACL's style, in points. Every figure is drawn at one of these, to be printed as it is."""
 
 
 @dataclass(frozen=True)
@@ -57,88 +43,92 @@ class Figure:
     same_scale: bool = False
     """Whether the panels of a row share their y axis."""
 
-
-def draw(figure: Figure) -> tuple[bytes, bytes]:
-    """PNG and PDF. Margins are fixed in inches, as a fitted layout takes thrice the time."""
-    import matplotlib
-    from matplotlib.figure import Figure as Canvas
-
-    labels = list(dict.fromkeys(s.label for p in figure.panels for s in p.series if s.label))
-    across = min(len(figure.panels), figure.across)
-    down = math.ceil(len(figure.panels) / across)
-    upright = max((len(text) for p in figure.panels for text in _upright(p)), default=0)
-    below = 0.5 + 0.06 * upright
-    width = max(5.0, 3.4 * across)
-    side_by_side = max(1, int(width / (0.6 + 0.066 * max(map(len, labels), default=0))))
-    legend = 0.22 * math.ceil(len(labels) / side_by_side)
-    height = down * (2.05 + below) + legend
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        canvas: Any = Canvas((width, height))
-        handles: dict[str, Any] = {}
-        axes: list[Any] = []
-        for number, panel in enumerate(figure.panels):
-            row, column = divmod(number, across)
-            left, bottom = width * column / across + 0.65, (down - 1 - row) * (2.05 + below)
-            box = left, bottom + below + legend, width / across - 0.8, 1.75
-            shared = axes[row * across] if figure.same_scale and column else None
-            place = [inches / whole for inches, whole in zip(box, (width, height) * 2, strict=True)]
-            axes.append(canvas.add_axes(place, sharey=shared))
-            handles |= _draw_panel(axes[-1], panel, labels)
-        if labels:
-            keys = [handles[label] for label in labels]
-            canvas.legend(
-                keys,
-                labels,
-                loc="lower center",
-                ncols=side_by_side,
-                frameon=False,
-                borderaxespad=0,
-            )
-        png, pdf = io.BytesIO(), io.BytesIO()
-        canvas.savefig(png, format="png", dpi=130)
-        canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return png.getvalue(), pdf.getvalue()
+    @property
+    def width(self) -> float:
+        many_ticks = any(len(panel.ticks) > 12 for panel in self.panels)
+        return COLUMN_WIDTH if len(self.panels) == 1 and not many_ticks else PAGE_WIDTH
 
 
-def _upright(panel: Panel) -> list[str]:
-    """The tick labels, if they are too long to stand side by side."""
-    texts = [text for _, text in panel.ticks]
-    return texts if max(map(len, texts), default=0) * len(texts) > 32 else []
+@dataclass(frozen=True)
+class Estimate:
+    """One line of a forest plot."""
+
+    label: str
+    value: float | None
+    """None for a test of several groups at once, which has no one size."""
+    low: float | None = None
+    high: float | None = None
+    reading: str = ""
+    """Chooses the colour. Empty for a figure that is no finding."""
+    remark: str = ""
+    """Stands beside the numbers: the reading, and what qualifies it."""
+    summary: bool = False
+    """Whether it sums up other lines."""
+    parts: Sequence[float] = ()
+    """The values that it sums up, where they have no lines of their own."""
+
+    @property
+    def numbers(self) -> str:
+        if self.value is None:
+            return ""
+        value, low, high = (_signed(x) for x in (self.value, self.low, self.high))
+        return f"{value} [{low}, {high}]" if low and high else value
 
 
-def _draw_panel(axis: Any, panel: Panel, labels: Sequence[str]) -> dict[str, Any]:
-    handles = {}
-    for place, series in enumerate(panel.series):
-        number = labels.index(series.label) if series.label else 0
-        colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
-        style = {"color": colour, "marker": marker, "markersize": 3.5}
-        if series.shape == "histogram":
-            handle = axis.stairs(series.y, series.x, fill=True, color=colour, alpha=0.55)
-        elif series.shape == "mark":
-            for x in series.x:
-                handle = axis.axvline(x, color=colour, linewidth=1.5)
-        elif series.shape == "points":
-            shift = 0.6 * ((place + 0.5) / len(panel.series) - 0.5)
-            xs = [x + shift for x in series.x]
-            (handle,) = axis.plot(xs, series.y, linestyle="", **style)
-            if len(series.low):
-                axis.vlines(xs, series.low, series.high, color=colour, linewidth=1)
-        else:
-            dashes = _DASHES[number % len(_DASHES)]
-            (handle,) = axis.plot(series.x, series.y, linestyle=dashes, linewidth=1.2, **style)
-            if len(series.low):
-                axis.fill_between(series.x, series.low, series.high, color=colour, alpha=0.15, lw=0)
-        handles[series.label] = handle
-    axis.set(xlabel=panel.x_label, ylabel=panel.y_label)
-    axis.set_title(panel.title, y=1)
-    axis.locator_params(nbins=5)
-    if panel.logarithmic:
-        axis.set_xscale("log")
-        axis.minorticks_off()
-    if panel.ticks:
-        axis.set_xticks(*zip(*panel.ticks, strict=True), rotation=90 if _upright(panel) else 0)
-    return handles
+@dataclass(frozen=True)
+class Estimates:
+    """The lines of a forest plot that answer one question."""
+
+    question: str
+    measure: str
+    """What is taken from what."""
+    lines: Sequence[Estimate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForestPlot(Figure):
+    blocks: Sequence[Estimates]
+    axis: str
+    margin: float | None = None
+    panels: Sequence[Panel] = ()
+
+    @property
+    def width(self) -> float:
+        return PAGE_WIDTH
+
+    @functools.cached_property
+    def limits(self) -> tuple[float, float]:
+        """Zero, the margin and every value are inside. An interval that dwarfs the rest is cut."""
+        lines = [line for block in self.blocks for line in block.lines]
+        inside = [-(self.margin or 0.0), self.margin or 0.0]
+        inside += [x for line in lines for x in (line.value, *line.parts) if x is not None]
+        ends = [x for line in lines for x in (line.low, line.high) if x is not None]
+        usual = sorted(map(abs, ends))[len(ends) // 2] if ends else 0.0
+        reach = 3 * max(usual, *map(abs, inside))
+        inside += [max(-reach, min(reach, x)) for x in ends]
+        room = 0.06 * (max(inside) - min(inside)) or 1.0
+        return min(inside) - room, max(inside) + room
+
+    def share(self, value: float) -> float:
+        """Where a value lies on the axis, from 0 to 1."""
+        low, high = self.limits
+        return min(1.0, max(0.0, (value - low) / (high - low)))
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        return round_ticks(*self.limits, most=7, form="+g")
+
+
+def _signed(value: float | None) -> str:
+    return "" if value is None else f"{value:+.2f}".replace("-", "−")
+
+
+def round_ticks(low: float, high: float, most: int = 6, form: str = "g") -> list[tuple[float, str]]:
+    """Multiples of 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(n * power for n in (1, 2, 5, 10) if (high - low) / (n * power) <= most)
+    values = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
+    return [(x, format(round(x, 10), form).replace("-", "−") if x else "0") for x in values]
 
 
 def bin_ticks(names: Sequence[str]) -> Sequence[tuple[float, str]]:

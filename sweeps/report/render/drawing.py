@@ -1,0 +1,11 @@
+"""Figures as PNG and PDF. Matplotlib is loaded only when one is drawn."""
+
+from .charts import Figure, ForestPlot
+
+
+def draw(figure: Figure) -> tuple[bytes, bytes]:
+    """PNG and PDF, at the size at which a paper prints them."""
+    from .forest import forest_sheet
+    from .panels import panel_sheet
+
+    return (forest_sheet(figure) if isinstance(figure, ForestPlot) else panel_sheet(figure)).files()
