@@ -1,54 +1,69 @@
 """Puts the report together and writes its folder."""
 
-import base64
 import dataclasses
 import functools
 import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from ...infra.files import parse_json
 from ...infra.store.contents import Store
 from ...infra.store.places import Folder, Place, below, place_at
-from ..analysis.families import compare_all
-from ..analysis.findings import find, topics_of
-from ..analysis.power import power_warnings
-from ..analysis.resampling import resample_all
+from ..analysis.analyse import Analysis, analyse
 from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.completion import Status
 from ..plan.plan import Plan
-from ..plan.results import real
-from .render.charts import Figure, draw
+from . import manuscript
+from .answer.screen import FirstScreen, exhibits_of
+from .page import notebook_html, page_html
+from .prose.methods import methods_prose
+from .prose.statements import Statement, statements, summary
+from .render.charts import Figure
+from .render.drawing import draw
 from .render.table import Table, latex_text, markdown_text, to_latex, to_markdown
-from .sections.audit import audit_flags
-from .sections.methods import methods_of, methods_paragraphs
-from .sections.missing import missing_results
-from .sections.order import CHOICES, Section, sections_of
-from .sections.wording import Statement, statements, summary
+from .sections.data import as_trained
+from .sections.methods import methods_of, methods_paragraphs, settings_table
+from .sections.missing import missing_results, missing_table
+from .sections.order import CHOICES, Section, sections_of, signed, treebanks_to_draw
 
 if TYPE_CHECKING:
     import pandas as pd
 
 LISTING = ".files.json"
+_MOST_OVERLAYS_IN_PAPER = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     page: Path
     status: Status
     summary: str
     statements: list[Statement]
+    """The primary findings, one by one."""
     warnings: list[str]
     """What is missing, and what the design cannot show."""
     sections: list[Section]
     methods: list[str]
+    """Every setting as running text. methods.md has the prose for a paper."""
     results: "pd.DataFrame"
     tests: "pd.DataFrame"
     findings: "pd.DataFrame"
     breakdown: "pd.DataFrame"
+    screen: FirstScreen | None = None
+    """What the page and the terminal open with."""
+    analysis: Analysis | None = None
+    dev: "pd.DataFrame | None" = None
+    """Where the study tunes an axis."""
+
+    def _repr_html_(self) -> str | None:
+        """What a notebook shows."""
+        return notebook_html(self.screen, self.page) if self.screen else None
+
+    def __repr__(self) -> str:
+        return f"{self.screen or self.summary}\nThe rest is in {self.page}"
 
     @property
     def tables(self) -> list[Table]:
@@ -70,47 +85,70 @@ class Report:
         return {table.name: table_frame(table) for table in self.tables}
 
 
-def write_report(material: StudyResults, folder: Path) -> Report:
+def write_report(material: StudyResults, folder: Path, all_figures: bool = False) -> Report:
+    """With many treebanks, only the first few get figures of their own, unless `all_figures`."""
     from .render import frames
 
-    findings = find(topics_of(material.planned, material.questions), material.results)
-    families = compare_all(real(material.planned), material.real)
-    methods = methods_of(material)
+    analysis = analyse(material)
+    study = analysis.study
+    exhibits = exhibits_of(analysis, as_trained(study.treebanks, study.trials))
+    methods, prose = methods_of(study), methods_prose(analysis)
+    missing, screen = missing_results(study), exhibits.screen
+    answer = [
+        Section("Findings in full", exhibits.findings, hint="with p values"),
+        Section("Scores", exhibits.scores, hint="by system and by group"),
+    ]
+    ending = [
+        Section("Missing", [missing_table(study)], remarks=missing, hint="what is not finished"),
+        Section("Methods", [settings_table(methods)], 0, prose, "as prose, with every setting"),
+    ]
+    drawn = None if all_figures else treebanks_to_draw(study)
+    answer, ending = (signed(part, study.signature) for part in (answer, ending))
+    rest = sections_of(
+        study, analysis.findings, analysis.families, analysis.resampled, analysis, drawn
+    )
     report = Report(
         page=folder / "index.html",
-        status=material.status,
-        summary=summary(findings),
-        statements=statements(findings),
-        warnings=missing_results(material) + power_warnings(material.planned, material.questions),
-        sections=_named_apart(
-            sections_of(material, findings, families, resample_all(material.real))
-        ),
-        methods=methods_paragraphs(methods, findings),
+        status=study.status,
+        summary=summary(analysis.primary),
+        statements=statements(analysis.primary),
+        warnings=[*missing, *(str(one) for one in screen.warnings if not one.unfinished)],
+        sections=_named_apart([*answer, *rest, *ending]),
+        methods=methods_paragraphs(methods, analysis.primary),
         results=frames.results_frame(material.results),
-        tests=frames.tests_frame(families),
-        findings=frames.findings_frame(findings),
-        breakdown=frames.breakdown_frame(material.real),
+        tests=frames.tests_frame(analysis.families),
+        findings=frames.findings_frame(analysis.findings),
+        breakdown=frames.breakdown_frame(study.real),
+        screen=screen,
+        analysis=analysis,
+        dev=frames.dev_frame(analysis) if study.dev else None,
     )
     texts = {
-        f"{name}.csv": frames.to_csv(getattr(report, name))
-        for name in ("results", "tests", "findings", "breakdown")
+        f"{name}.csv": frames.to_csv(frame)
+        for name in ("results", "tests", "findings", "breakdown", "dev")
+        if (frame := getattr(report, name)) is not None
     }
-    texts["methods.json"] = json.dumps(methods, indent=2, ensure_ascii=False) + "\n"
-    for suffix, escaped in (("md", markdown_text), ("tex", latex_text)):
-        texts[f"methods.{suffix}"] = "\n\n".join(map(escaped, report.methods)) + "\n"
     for table in report.tables:
         texts |= {f"{table.name}.md": to_markdown(table), f"{table.name}.tex": to_latex(table)}
+    texts["summary.txt"] = str(screen)
+    texts["methods.json"] = json.dumps(methods, indent=2, ensure_ascii=False) + "\n"
+    for suffix, escaped in (("md", markdown_text), ("tex", latex_text)):
+        paragraphs = [*prose, f"Every setting is in settings.{suffix}. Signature: {study.signature}."]
+        texts[f"methods.{suffix}"] = "\n\n".join(map(escaped, paragraphs)) + "\n"
     files = {name: text.encode() for name, text in texts.items()}
     for figure in report.figures:
         files[f"{figure.name}.png"], files[f"{figure.name}.pdf"] = draw(figure)
-    files[report.page.name] = _page(material, report, files).encode()
+    printed = [item for section in report.sections[: len(answer)] for item in section.items]
+    printed += [figure for figure in report.figures if figure.for_paper][:_MOST_OVERLAYS_IN_PAPER]
+    files |= manuscript.paper_files(screen, printed, prose, report.tables[-1], files)
+    files[report.page.name] = page_html(screen, report.sections, files, study.signature).encode()
     _replace_files(Folder(folder), files)
     return report
 
 
-def write_store_report(plan: Plan, store: Store) -> Report:
+def write_store_report(plan: Plan, store: Store, all_figures: bool = False) -> Report:
     """A URI gets the files too; `page` is then the copy in the user's cache."""
-    report = write_report(read_study_results(plan, store), store.report_folder)
+    report = write_report(read_study_results(plan, store), store.report_folder, all_figures)
     if store.is_remote:
         _copy(Folder(store.report_folder), place_at(below(store.location, "report")))
     return report
@@ -122,8 +160,13 @@ def fetch_report(store: Store) -> None:
 
 
 def _copy(source: Place, target: Place) -> None:
-    names = [Path(name).name for name in parse_json(source.read(LISTING)) or ()]
-    _replace_files(target, {name: source.read(name) or b"" for name in names})
+    _replace_files(target, {name: source.read(name) or b"" for name in _listed_files(source)})
+
+
+def _listed_files(place: Place) -> list[str]:
+    """Whatever the listing says, no name leads out of the report's folder."""
+    paths = map(PurePosixPath, parse_json(place.read(LISTING)) or ())
+    return [str(path) if str(path.parent) == manuscript.FOLDER else path.name for path in paths]
 
 
 def _named_apart(sections: Sequence[Section]) -> list[Section]:
@@ -139,24 +182,8 @@ def _named_apart(sections: Sequence[Section]) -> list[Section]:
 
 def _replace_files(place: Place, files: dict[str, bytes]) -> None:
     """The last report's files go, so that none is stale; files that the user added stay."""
-    for name in set(parse_json(place.read(LISTING)) or ()) - set(files):
-        place.remove(Path(name).name)
+    for name in set(_listed_files(place)) - set(files):
+        place.remove(name)
     place.write(LISTING, json.dumps(list(files)).encode())
     for name, content in files.items():
         place.write(name, content)
-
-
-def _page(material: StudyResults, report: Report, files: dict[str, bytes]) -> str:
-    import jinja2
-
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["png"] = lambda figure: base64.b64encode(files[f"{figure.name}.png"]).decode()
-    templates.tests["table"] = lambda item: isinstance(item, Table)
-    flags = len(audit_flags(material.treebanks))
-    return templates.get_template("page.html").render(material=material, report=report, flags=flags)

@@ -2,12 +2,13 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ....datasets import shapes
 from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.scoring.breakdown import LABEL
-from ...plan.results import Result, narrowed, split_by, values_of
+from ...plan.results import USUAL, Result, narrowed, on_mixed_test, split_by, values_of
+from ..prose.names import listed, metric_title
 from ..render.charts import Figure, Panel, Series, bin_ticks
 from ..render.table import described, shared_axes, slug
 
@@ -20,6 +21,8 @@ _ORDER = (
     shapes.SENTENCE_LENGTH,
     LABEL,
 )
+_MOST_PANELS_ACROSS = 3
+_MOST_BANDS = 5
 _OFFSETS = {"precision": 2, "recall": 0}
 
 
@@ -28,22 +31,64 @@ def error_figures(results: Sequence[Result], lines: str) -> list[Figure]:
     figures = []
     apart = [axis for axis in ("treebank", "architecture", "balance") if axis != lines]
     for names, members in split_by(results, *apart).items():
-        of_groups = [r for r in members if r.axes["test_on"] not in (ALL, GENERIC)]
-        chosen = narrowed(of_groups or members, lines, "test_on", "seed")
+        chosen = _largest(_on_groups(members) or members, lines, "test_on", "seed")
         place = ", ".join(name for name in names if name not in (None, "none"))
-        for dimension in (name for name in _ORDER if name in chosen[0].breakdown):
-            bins, tests = _bins(chosen, dimension), split_by(chosen, "test_on").values()
-            panels = [_panel(own, lines, dimension, bins, m) for m in _OFFSETS for own in tests]
+        tests = list(split_by(chosen, "test_on").values())
+        for dimension in _dimensions(chosen):
+            bins, overlaid = _bins(chosen, dimension), len(tests) > _MOST_PANELS_ACROSS
+            if overlaid:
+                panels = [_panel(chosen, "test_on", dimension, bins, m) for m in _OFFSETS]
+            else:
+                panels = [_panel(own, lines, dimension, bins, m) for m in _OFFSETS for own in tests]
             which = f"the {len(bins)} commonest labels" if dimension == LABEL else dimension
-            caption = (
-                f"Labelled precision and recall by {which}: the mean over seeds, with the range "
-                f"from the lowest seed to the highest. Bins with under {FEWEST_ITEMS} items are "
-                f"not drawn. Settings: {described(shared_axes(chosen, 'seed', 'test_on'))}."
-            )
+            caption = f"Labelled precision and recall by {which}: {_how_drawn(chosen)}"
             name, title = slug(f"errors {place} {dimension}"), f"By {dimension}: {place}"
-            across = min(len(tests), 4) if len(tests) > 1 else 2
+            across = len(tests) if len(tests) > 1 and not overlaid else 2
             figures.append(Figure(name, title, caption, panels, across, same_scale=True))
-    return figures
+    return [*_overlays(results), *figures]
+
+
+def _overlays(results: Sequence[Result]) -> Iterator[Figure]:
+    """For each treebank, every breakdown with its groups, or else its systems, in one panel."""
+    for (treebank,), members in split_by(results, "treebank").items():
+        for task in dict.fromkeys(result.kind for result in members):
+            own = [result for result in members if result.kind == task]
+            grouped = len(values_of(_on_groups(own), "test_on")) > 1
+            lines, what = ("test_on", "group") if grouped else ("architecture", "system")
+            chosen = _largest(_on_groups(own) if grouped else on_mixed_test(own), lines, "train_on", "seed")
+            if len(values_of(chosen, lines)) > 1 and (dimensions := _dimensions(chosen)):
+                panels = [_panel(chosen, lines, d, _bins(chosen, d), "recall") for d in dimensions]
+                metric = metric_title(chosen[0].metric)
+                yield Figure(
+                    slug(f"errors by {what} {treebank} {metric}"),
+                    f"Errors by {what}: {treebank}, {listed(values_of(chosen, 'architecture'))}",
+                    f"Labelled recall for each {what}: {_how_drawn(chosen)}",
+                    panels,
+                    across=3 if len(panels) == 3 else 2,
+                    for_paper=True,
+                )
+
+
+def _on_groups(results: Sequence[Result]) -> list[Result]:
+    return [result for result in results if result.axes["test_on"] not in (ALL, GENERIC)]
+
+
+def _largest(results: Sequence[Result], *free: str) -> list[Result]:
+    """One setting of every other axis; of a learning curve, its end."""
+    size = max(values_of(results, "train_sentences"), default=None)
+    return narrowed(results, *free, prefer=USUAL | {"train_sentences": size})
+
+
+def _dimensions(results: Sequence[Result]) -> list[str]:
+    return [name for name in _ORDER if name in results[0].breakdown]
+
+
+def _how_drawn(results: Sequence[Result]) -> str:
+    return (
+        "the mean over runs, with the range from the lowest run to the highest. Bins with under "
+        f"{FEWEST_ITEMS} items are not drawn. Settings: "
+        f"{described(shared_axes(results, 'seed', 'test_on'))}."
+    )
 
 
 def _bins(results: Sequence[Result], dimension: str) -> Sequence[str]:
@@ -59,17 +104,19 @@ def _panel(
     results: Sequence[Result], lines: str, dimension: str, bins: Sequence[str], measure: str
 ) -> Panel:
     series = []
-    for (name,), seeds in split_by(results, lines).items():
+    for (name,), seeds in (runs := split_by(results, lines)).items():
         scores = {x: _scores(seeds, dimension, one, measure) for x, one in enumerate(bins)}
         scores = {x: values for x, values in scores.items() if values}
         mean, low, high = ([f(v) for v in scores.values()] for f in (statistics.fmean, min, max))
         label = name if lines != "train_on" else "" if name == ALL else f"trained on {name}"
+        if len(runs) > _MOST_BANDS:
+            low = high = []
         series.append(
             Series(label, list(scores), mean, low, high, "points" if dimension == LABEL else "line")
         )
-    (test_on,) = values_of(results, "test_on")
+    test_on, *others = values_of(results, "test_on")
     ticks = list(enumerate(bins)) if dimension == LABEL else bin_ticks(bins)
-    title = "" if test_on == ALL else f"tested on {test_on}"
+    title = "" if test_on == ALL or others else f"tested on {test_on}"
     return Panel(title, "" if dimension == LABEL else dimension, measure, series, ticks)
 
 

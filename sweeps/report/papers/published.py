@@ -143,6 +143,19 @@ def _scorer(results: Sequence[Result], treebanks: Profiles) -> Table:
     return _beside("scorer", "table 4: scorer settings", header, ours, used, treebanks)
 
 
+def _disagreements() -> list[str]:
+    """Own tags under +PEN are one experiment, which the paper prints in two tables."""
+    cases = []
+    for paper in _published()["choices"]:
+        both = zip(("mixed", "allGF"), paper["functions"][4:], paper["scorer"][2::3], strict=True)
+        if found := [f"{a:.2f} against {b:.2f} for {mode}" for mode, a, b in both if a != b]:
+            cases.append(f"{paper['name']} ({', '.join(found)})")
+    return [
+        "The paper's tables 2 and 4 should agree for its own tags under +PEN, and do not for "
+        f"{' and '.join(cases)}. Both stand here as printed."
+    ]
+
+
 def _beside(
     key: str,
     title: str,
@@ -157,6 +170,7 @@ def _beside(
         rows.append([*source, *map(number, paper[key])])
     title = f"Beside Dakota and Kübler (2017), {title}"
     notes = [f"F1; the paper used the Berkeley parser. {_CAUTION} {_ours(used)}"]
+    notes += _disagreements() if key in ("functions", "scorer") else []
     return Table(
         f"published-{key}", title, [*columns("treebank", "source"), *header], rows, 2, notes
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ....datasets.corpus.spec import ALL, GENERIC
 from ...plan.axes import Cell
 from ...plan.results import Result, pooled_over, select, values_of
+from ...tasks.kinds import TASKS
 from ..render.table import Entry, Table, columns, described, entries, number, over_seeds
 
 FUNCTION_MODES = {"noGF": (False, False), "mixed": (True, False), "allGF": (True, True)}
@@ -17,7 +18,9 @@ FUNCTION_SCORING = {False: "functions in parsing only", True: "functions scored"
 def replicability_tables(results: Sequence[Result]) -> list[Table]:
     """Where there are groups, these show the generic test set."""
     chosen = [
-        r for r in results if r.kind == "constituency" and r.axes["test_on"] in (ALL, GENERIC)
+        result
+        for result in results
+        if TASKS[result.kind].has_function_labels and result.axes["test_on"] in (ALL, GENERIC)
     ]
     return [_function_labels(chosen), _scorer_settings(chosen)]
 

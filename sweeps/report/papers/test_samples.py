@@ -7,6 +7,7 @@ import numpy as np
 from ....stats.inference import samples
 from ....stats.inference.samples import SAMPLE_SIZE, SAMPLES, SIZES
 from ...analysis.resampling import Resampled
+from ...tasks.kinds import TASKS
 from ..render.charts import Figure, Panel, Series
 from ..render.table import Entry, Table, columns, described, entries, number, shared_axes, slug
 
@@ -35,7 +36,7 @@ def sample_table(resampled: Sequence[Resampled]) -> Table:
         f"over seeds. Usually: the mean over {samples.DRAWS // SAMPLES:,} such sets of samples. "
         f"{_REPLACEMENT} Settings: {described(shared)}."
     ]
-    headline = any(one.seeds[0].kind == "constituency" for one in resampled)
+    headline = any(TASKS[one.seeds[0].kind].has_function_labels for one in resampled)
     return Table("test-samples", "Test samples", header, rows, 1, notes, headline)
 
 

@@ -42,6 +42,9 @@ class Figure:
     across: int = 3
     same_scale: bool = False
     """Whether the panels of a row share their y axis."""
+    shown: bool = True
+    """Whether the page's folded part has it. Its files are written either way."""
+    for_paper: bool = False
 
     @property
     def width(self) -> float:
@@ -66,13 +69,13 @@ class Estimate:
     """Whether it sums up other lines."""
     parts: Sequence[float] = ()
     """The values that it sums up, where they have no lines of their own."""
+    instead: str = ""
+    """Stands for the numbers where it has none."""
 
     @property
     def numbers(self) -> str:
-        if self.value is None:
-            return ""
-        value, low, high = (_signed(x) for x in (self.value, self.low, self.high))
-        return f"{value} [{low}, {high}]" if low and high else value
+        value, low, high = map(_signed, (self.value, self.low, self.high))
+        return f"{value} [{low}, {high}]".strip() if low and high else value or self.instead
 
 
 @dataclass(frozen=True)

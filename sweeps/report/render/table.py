@@ -35,8 +35,10 @@ class Table:
     """The leading columns that hold names, not numbers."""
     notes: list[str] = field(default_factory=list)
     headline: bool = False
-    """Whether the terminal shows it too."""
+    """Whether the terminal shows it too, with `--verbose`."""
     signature: str = ""
+    shown: bool = True
+    """Whether the page has it. Its files are written either way."""
 
     def spans(self) -> list[tuple[str, int]]:
         """The shared headings with their widths; empty if there are none."""
@@ -141,7 +143,7 @@ _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-    | {"±": r"$\pm$", "–": "--"}
+    | {"±": r"$\pm$", "–": "--", "−": "$-$", "→": r"$\rightarrow$", "…": r"\ldots{}"}
     | dict.fromkeys(map(chr, range(32)), " ")
 )
 
@@ -152,7 +154,19 @@ def latex_text(value: str) -> str:
 
 def to_latex(table: Table) -> str:
     """Needs the packages booktabs and graphicx. A wide table shrinks to the line."""
+    caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
+    caption += rf" {{\scriptsize {latex_text(table.signature)}}}" if table.signature else ""
+    lines = [r"\begin{table}", r"\centering\small", latex_tabular(table)]
+    lines += [rf"\caption{{{caption}}}", rf"\label{{tab:{ascii_name(table.name)}}}", r"\end{table}"]
+    return "\n".join(lines) + "\n"
 
+
+def ascii_name(name: str) -> str:
+    """For LaTeX's labels and file names. Other letters stand as their numbers."""
+    return re.sub(r"[^A-Za-z0-9-]", lambda m: "-" if m[0].isascii() else f"u{ord(m[0]):x}", name)
+
+
+def latex_tabular(table: Table) -> str:
     def cell(entry: Entry) -> str:
         value, marks, spread = map(latex_text, (entry.text, ",".join(entry.marks), entry.spread))
         if entry.value is not None and entry.text.startswith("-"):
@@ -166,8 +180,6 @@ def to_latex(table: Table) -> str:
 
     alignment = "l" * table.labels + "r" * (len(table.header) - table.labels)
     lines = [
-        r"\begin{table}",
-        r"\centering\small",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
@@ -179,7 +191,4 @@ def to_latex(table: Table) -> str:
         lines.append("".join(rf"\cmidrule(lr){{{start}-{end}}}" for start, end in ruled))
     lines += [row(latex_text(name) for _, name in table.header), r"\midrule"]
     lines += [row(map(cell, entries)) for entries in table.rows]
-    caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
-    caption += rf" {{\scriptsize {latex_text(table.signature)}}}" if table.signature else ""
-    lines += [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}", r"\end{table}"]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}"])

@@ -4,14 +4,31 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ....datasets.corpus.spec import ALL, PARTS
-from ....stats.inference.audit import mean_length
+from ....datasets.corpus.spec import ALL, GENERIC, PARTS
+from ...plan.trial import Trial
 from ..render.table import MISSING, Table, columns, entries, extent, number
 
 Profiles = Mapping[str, Mapping[str, Any]]
-"""By treebank, as `datasets.profile` makes them."""
+"""By treebank, as `study/profiling.py` makes them."""
 
 _SIZES = ("sentences", "tokens")
+
+
+def as_trained(treebanks: Profiles, trials: Sequence[Trial]) -> Profiles:
+    """With `train_on` as the trials have it, after every exclusion."""
+    sets: dict[str, dict[str, None]] = {}
+    for trial in trials:
+        sets.setdefault(trial.axes["treebank"], {})[trial.axes["train_on"]] = None
+    return {
+        name: {**profile, "train_on": list(sets[name])} if name in sets else profile
+        for name, profile in treebanks.items()
+    }
+
+
+def trained_sets(profile: Mapping[str, Any]) -> Sequence[str]:
+    """The sets that models were trained on; if that is not recorded, the usual ones."""
+    usual = [*profile["groups"], GENERIC] if profile["groups"] else [ALL]
+    return profile.get("train_on") or usual
 
 
 def by_balance(profile: Mapping[str, Any]) -> dict[str, list[Mapping[str, Any]]]:
@@ -47,21 +64,31 @@ def data_table(treebanks: Profiles) -> Table:
             length = number(raw["tokens"] / raw["sentences"])
             authors = extent([raw["authors"]] if raw["authors"] else [])
             rows.append([*entries(name, "raw", group, raw["sentences"]), length, authors])
-            rows[-1] += [MISSING] * 4
+            rows[-1] += [MISSING] * 5
         for balance, splits in by_balance(profile).items():
-            groups = [
-                group for group in splits[0]["train"] if group != ALL or not profile["groups"]
+            trained = trained_sets(profile)
+            rows += [
+                entries(name, balance, group) + _sizes(splits, group, group in trained)
+                for group in splits[0]["train"]
+                if group in trained or group in profile["groups"]
             ]
-            rows += [entries(name, balance, group) + _sizes(splits, group) for group in groups]
         origin = "Generated data." if profile["generated"] else profile["credit"] or ""
         if profile["splits"]:
-            notes.append(f"{name} is split by {profile['split_by']}. {origin}".strip())
+            how = "dealt into halves" if "data_half" in profile["splits"][0] else "split"
+            notes.append(f"{name} is {how} by {profile['split_by']}. {origin}".strip())
         if "expected" in profile:
             notes.append(_against_expected(name, profile["expected"]))
-        if any(splits[1:] for splits in by_balance(profile).values()):
-            notes.append(f"Ranges span the splits of {name}.")
+    every_split = [by_balance(profile).values() for profile in treebanks.values()]
+    if any(splits[1:] for balances in every_split for splits in balances):
+        notes.append("Ranges span the splits, halves and training sizes.")
+    if any("data_half" in split for one in treebanks.values() for split in one["splits"]):
+        notes.append(
+            "With halves, test is the other half. A group's model is also tested on the other "
+            "groups' authors of its own half."
+        )
     header = columns("treebank", "balance", "group", "sentences", "mean length", "authors", *PARTS)
-    return Table("data", "Data", [*header, ("", "test authors")], rows, 3, notes)
+    header += columns("test authors", "training words")
+    return Table("data", "Data", header, rows, 3, notes)
 
 
 def _against_expected(treebank: str, expected: Mapping[str, Mapping[str, Any]]) -> str:
@@ -74,14 +101,19 @@ def _against_expected(treebank: str, expected: Mapping[str, Mapping[str, Any]]) 
     return f"{treebank} does NOT have the expected numbers of sentences: {counts}."
 
 
-def _sizes(splits: Sequence[Mapping[str, Any]], group: str) -> list[Any]:
-    sizes = [[split[part][group]["sentences"] for part in PARTS] for split in splits]
+def _sizes(splits: Sequence[Mapping[str, Any]], group: str, trained: bool) -> list[Any]:
+    """Of a group that no model was trained on, only the test set counts."""
+    parts = PARTS if trained else ("test",)
+    sentences, words = (
+        [sum(split[part][group][size] for part in parts) for split in splits] for size in _SIZES
+    )
     return [
-        extent(list(map(sum, sizes))),
-        extent([mean_length(split, group) for split in splits], ".2f"),
+        extent(sentences),
+        extent([w / n for w, n in zip(words, sentences, strict=True) if n], ".2f"),
         MISSING,
-        *map(extent, zip(*sizes, strict=True)),
+        *(extent([s[part][group]["sentences"] for s in splits if part in parts]) for part in PARTS),
         extent([n for split in splits if (n := split["test"][group]["authors"])]),
+        extent([split["train"][group]["tokens"] for split in splits if trained]),
     ]
 
 
@@ -90,7 +122,8 @@ def treebank_table(treebanks: Profiles) -> Table:
     rows, notes = [], ["Tags are counted without function labels, over the whole treebank."]
     for name, profile in treebanks.items():
         if "tags" in profile and profile["splits"] and not profile["groups"]:
-            train, _, test = (profile["splits"][0][part][ALL]["sentences"] for part in PARTS)
+            largest = max(profile["splits"], key=lambda split: split.get("train_sentences", 0))
+            train, _, test = (largest[part][ALL]["sentences"] for part in PARTS)
             rows.append(entries(name, train, test, profile["tags"], profile["functions"]))
             if train < (asked := profile["train_sentences"] or 0):
                 notes.append(

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....stats.inference.comparisons import ALPHA
-from ...analysis.findings import Finding
+from ...analysis.records.findings import Finding
 from ...analysis.splits import SplitRates
+from ..prose.names import metric_title
+from ..prose.statements import places, unnamed
 from ..render.charts import Figure, Panel, Series
 from ..render.table import Table, columns, described, entries, number, p_value, signed, slug
-from .wording import places, unnamed
 
 
 def findings_table(findings: Sequence[Finding]) -> Table:
@@ -21,12 +22,14 @@ def findings_table(findings: Sequence[Finding]) -> Table:
             entries(names[finding.topic.cell], kind, f"{a}, {b}", answer.basis)
             + [signed(value) for value in (raw, found.difference, found.low, found.high)]
             + [p_value(found.p), p_value(answer.p_holm, bold=True), number(answer.detectable)]
+            + entries(metric_title(finding.metric), finding.reading, finding.primary)
         )
     header = columns("cell", "question", "a, b", "basis", "raw gap", "a minus b")
     header += [("95% interval", "low"), ("95% interval", "high")]
-    header += columns("p", "Holm", "detectable")
+    header += columns("p", "Holm", "detectable", "metric", "reading", "primary")
     notes = [
-        "One Holm family; intervals are uncorrected. test-gap: the test groups at equal sentence "
+        "Only the primary findings are claims; the others show single cells. Intervals are "
+        "uncorrected. test-gap: the test groups at equal sentence "
         "length. own-group-advantage: each group's own model minus the other's, as the mean of "
         "both. Detectable: the true difference that is found four times in five after correction.",
         f"Settings, where a cell has them: {described(unnamed([f.topic for f in findings]))}.",
@@ -34,10 +37,29 @@ def findings_table(findings: Sequence[Finding]) -> Table:
     return Table("findings", "All questions", header, rows, 4, notes)
 
 
+def parts_table(findings: Sequence[Finding]) -> Table:
+    overall = [finding for finding in findings if finding.primary and finding.parts]
+    names = places([finding.topic for finding in overall])
+    rows = [
+        entries(names[f.topic.cell], f.question.name, metric_title(f.metric), part.group)
+        + [signed(getattr(part.inference, name)) for name in ("difference", "low", "high")]
+        for f in overall
+        for part in f.parts
+    ]
+    header = columns("cell", "question", "metric", "group", "difference")
+    header += [("95% interval", "low"), ("95% interval", "high")]
+    notes = ["Intervals are uncorrected: the claim is the question's overall test."]
+    return Table("against-the-rest", "Each group against the rest", header, rows, 4, notes)
+
+
 def placebo_figures(findings: Sequence[Finding]) -> list[Figure]:
     names = places([finding.topic for finding in findings])
     panels: dict[str, list[Panel]] = {}
+    # Single cells keep their figures; a primary finding has one where it is not one of them.
+    single = {f.answer.inference.difference for f in findings if not f.primary}
     for finding in findings:
+        if finding.primary and finding.estimate in single:
+            continue
         real = finding.answer.inference.difference
         if finding.placebos and real is not None:
             counts, edges = np.histogram(finding.placebos, "sqrt")
@@ -45,7 +67,7 @@ def placebo_figures(findings: Sequence[Finding]) -> list[Figure]:
                 Series("placebo runs", list(edges), list(counts), shape="histogram"),
                 Series("real labels", [real], (), shape="mark"),
             ]
-            (kind, a, b), metric = finding.topic.asked, finding.topic.points[0].metric.upper()
+            (kind, a, b), metric = finding.topic.asked, metric_title(finding.metric)
             panel = Panel(f"{kind}: {a}, {b}", f"difference in {metric}", "placebo runs", series)
             panels.setdefault(names[finding.topic.cell], []).append(panel)
     caption = (

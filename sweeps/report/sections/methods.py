@@ -1,17 +1,19 @@
-"""Every setting, checksum and version that a replicator needs, as data and as prose."""
+"""Every setting, checksum and version that a replicator needs, as data, a table and text."""
 
 import importlib.metadata
 import json
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....infra.digests import digest_json
 from ....infra.provenance import provenance
-from ....stats.inference.comparisons import ALPHA
-from ...analysis.findings import Finding
+from ...analysis.records.findings import Finding
 from ...analysis.study_results import StudyResults, settings_used
 from ...plan.results import values_of
+from ..prose.inputs import gold_tags_sentence
+from ..prose.methods import tests_sentences
+from ..render.table import Table, columns, entries
 
 _ORIGIN = ("language", "generated", "credit", "sha256", "vectors", "labels", "split_by", "trees")
 _LIMITS = ("train_sentences", "min_test_sentences")
@@ -34,6 +36,8 @@ def methods_of(material: StudyResults) -> dict[str, Any]:
         parsers[name] = settings_used(tables)
         if definition := trials[0].training.get("definition"):
             parsers[name]["definition"] = _defined(definition)
+        if encoders := [found for trial in trials if (found := trial.training.get("encoder"))]:
+            parsers[name] |= {f"encoder {k}": v for k, v in settings_used(encoders).items()}
     trained_with = [
         {k: v for k, v in (p | p["libraries"]).items() if k != "libraries"}
         for p in (record["provenance"] for record in material.records.values())
@@ -48,6 +52,15 @@ def methods_of(material: StudyResults) -> dict[str, Any]:
         "scorer": material.scorer,
         "placebo": max(values_of(material.planned, "placebo"), default=0),
         "questions": list(material.questions),
+        "design": {
+            "design": material.design,
+            **({"repeats": material.repeats} if material.design == "halves" else {}),
+            "margin": material.margin,
+            "metric": list(material.metric) or None,
+            "baseline": material.comparison.baseline,
+            "tune": list(material.comparison.tune) or None,
+        },
+        "gold_tags": gold_tags_sentence(material.planned),
         "trained_with": settings_used(trained_with),
         "analysed_with": {name: provenance()[name] for name in ("parsesweep", "code", "python")}
         | {name: importlib.metadata.version(name) for name in ("numpy", "scipy")},
@@ -55,6 +68,7 @@ def methods_of(material: StudyResults) -> dict[str, Any]:
 
 
 def methods_paragraphs(methods: Mapping[str, Any], findings: Sequence[Finding]) -> list[str]:
+    """The whole record as running text. A paper wants `prose/methods.py` and the table."""
     data = [_treebank(name, described) for name, described in methods["treebanks"].items()]
     systems = [_parser(name, own) for name, own in methods["parsers"].items()]
     systems += [
@@ -64,10 +78,11 @@ def methods_paragraphs(methods: Mapping[str, Any], findings: Sequence[Finding]) 
     built_in = ["definition" not in own for own in methods["parsers"].values()]
     if any(built_in) and not any("vectors" in one for one in methods["treebanks"].values()):
         whose = "" if all(built_in) else " by the built-in parsers"
-        systems.append(f"No pretrained word vectors were used{whose}.")
+        systems.append(f"No file of pretrained word vectors was used{whose}.")
+    systems += filter(None, [methods.get("gold_tags")])
     systems += [f"Left out: {reason}." for reason in methods["left_out"]]
     scorer = f", with {_listed(methods['scorer'])}" if methods["scorer"] else ""
-    analysis = [f"Scores are ratios of counts summed over sentences{scorer}.", *_tests(findings)]
+    analysis = [f"Scores are ratios of counts summed over sentences{scorer}.", *tests_sentences(findings)]
     if methods["trained_with"]:
         analysis.append(f"Models were trained with {_listed(methods['trained_with'])}.")
     analysis.append(f"The analysis used {_listed(methods['analysed_with'])}.")
@@ -75,29 +90,26 @@ def methods_paragraphs(methods: Mapping[str, Any], findings: Sequence[Finding]) 
     return [" ".join(sentences) for sentences in (data, systems, analysis)]
 
 
-def _tests(findings: Sequence[Finding]) -> list[str]:
-    """What was done, which may be less than the study's `questions` and `placebo` allow."""
-    if not findings:
-        return []
-    kinds = dict.fromkeys(finding.topic.asked[0] for finding in findings)
-    sentences = [
-        f"The questions ({', '.join(kinds)}) form one family under Holm's correction at alpha = "
-        f"{ALPHA}, and are tested two-sided."
-    ]
-    draws = sorted({len(finding.placebos) for finding in findings if finding.placebos})
-    if draws:
-        count = f"{draws[0]} to {draws[-1]}" if draws[1:] else draws[0]
-        sentences.append(
-            f"Questions about groups are tested against {count} placebo runs with the labels "
-            "shuffled among authors (else documents, else sentences)."
-        )
-    if not all(finding.placebos for finding in findings):
-        sentences.append(
-            f"{'Without placebo runs, the' if draws else 'The'} test is a jackknife over test "
-            "authors (else documents, else sentences), with the variance over seeds or splits "
-            "where there are several."
-        )
-    return sentences
+def settings_table(methods: Mapping[str, Any]) -> Table:
+    """All of `methods_of` that is a setting, a checksum or a version."""
+    owners = [("study", methods["design"]), *methods["treebanks"].items()]
+    owners += [*methods["parsers"].items(), *methods["predictions"].items()]
+    owners += [("scorer", methods["scorer"])]
+    owners += [(name.replace("_", " "), methods[name]) for name in ("trained_with", "analysed_with")]
+    rows = [entries(owner, *row) for owner, settings in owners for row in _flat(settings)]
+    rows += [entries("plan", "left out", reason) for reason in methods["left_out"]]
+    header = columns("Part", "Setting", "Value")
+    return Table("settings", "Every setting, checksum and version", header, rows, 3)
+
+
+def _flat(settings: Mapping[str, Any], start: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in settings.items():
+        if name == "sha256" and isinstance(value, Mapping) and len(value) > _FILES_NAMED:
+            yield start + name, _files(value)
+        elif isinstance(value, Mapping):
+            yield from _flat(value, f"{start}{name}: ")
+        elif value not in (None, [""]):
+            yield start + name, _values(value)
 
 
 def _defined(definition: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from ...analysis.study_results import StudyResults
 from ...plan.axes import shown
 from ...plan.results import split_by, values_of
+from ..render.table import Table, columns, entries
 
 _MOST_NAMED = 12
 
@@ -28,3 +29,12 @@ def missing_results(material: StudyResults) -> list[str]:
             counts = f"{len(lacking):,} of {len(planned):,}"
             sentences.append(f"{', '.join(names)}: {counts} scores are missing{detail}.")
     return sentences
+
+
+def missing_table(material: StudyResults) -> Table:
+    """The counts, and each failure with its cause."""
+    status = material.status
+    rows = [entries(failure.name, failure.trial, failure.cause) for failure in status.failures]
+    if waiting := status.planned - status.done - status.failed:
+        rows.append(entries(f"{waiting:,} others" if rows else f"{waiting:,} trials", "", "not run"))
+    return Table("missing", "Trials without a result", columns("trial", "key", "cause"), rows, 3)

@@ -6,7 +6,12 @@ from typing import Any
 
 from ...analysis.study_results import StudyResults
 from ...plan.results import Result, pooled_over, split_by, values_of
+from ..prose.inputs import gold_tags_sentence
 from ..render.table import Table, columns, described, entries, extent, over_seeds, shared_axes, slug
+
+
+_BESIDES = ("tagging_accuracy", "unparsed")
+"""Shown where a task has them, though they are not tested."""
 
 
 def score_tables(results: Sequence[Result], *, headline: bool) -> list[Table]:
@@ -15,17 +20,17 @@ def score_tables(results: Sequence[Result], *, headline: bool) -> list[Table]:
     for (treebank, architecture), members in split_by(results, "treebank", "architecture").items():
         axes = [name for name in members[0].axes if name != "seed"]
         varying = [name for name in axes if len(values_of(members, name)) > 1]
-        metrics = list(members[0].exact)
-        if members[0].kind == "constituency":
-            metrics += ["tagging_accuracy", "unparsed"]
+        metrics = list(dict.fromkeys(name for result in members for name in result.exact))
+        metrics += [name for name in _BESIDES if name in members[0].metrics]
         rows = [
             entries(*(dict(cell)[name] for name in varying), len(found))
-            + [over_seeds([result.metrics[metric] for result in found]) for metric in metrics]
+            + [over_seeds([r.metrics[m] for r in found if m in r.metrics]) for m in metrics]
             for cell, found in pooled_over(members, "seed").items()
         ]
         title = described(shared_axes(members, "seed"))
         header = columns(*varying, "seeds", *metrics)
-        notes = ["Mean ± standard deviation over seeds."]
+        notes = ["Mean ± standard deviation over seeds; with halves, over all of their models."]
+        notes += filter(None, [gold_tags_sentence(members)])
         name = slug(f"scores {treebank} {architecture}")
         tables.append(Table(name, title, header, rows, len(varying), notes, headline))
     return tables
@@ -46,7 +51,8 @@ def trial_tally_table(material: StudyResults) -> Table:
             add(trial.axes, step, trial.key, record["tally"].items())
     for result in material.results:
         tags = f", {result.axes['tags']} tags" if "tags" in result.axes else ""
-        step = f"parsing {result.axes['test_on']}{tags}"
+        elsewhere = {result.axes.get("test_treebank")} - {None, result.axes["treebank"]}
+        step = f"parsing {elsewhere.pop() if elsewhere else result.axes['test_on']}{tags}"
         add(result.axes, step, result.trial, result.tally.items())
     rows = [
         [*entries(*names, len(by_model)), extent(list(by_model.values()))]

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 from ...analysis.families import Family
 from ...plan.axes import Cell
+from ...tasks.kinds import TASKS
 from ..render.table import Table, columns, described, entries, p_value, signed, slug
 
 _WITH_INTERVAL = ("bootstrap", "jackknife")
 
 
 def test_tables(families: Sequence[Family], factor: str) -> list[Table]:
-    """For the metric that findings rest on; tests.csv has the others."""
+    """For each task's main metric; tests.csv has the others."""
     cells: dict[Cell, list[Family]] = {}
     for family in families:
-        if family.factor == factor and family.metric in ("las", "f1"):
+        if family.factor == factor and family.metric in {task.metric for task in TASKS.values()}:
             cells.setdefault(family.cell, []).append(family)
     return [_table(cell, factor, own) for cell, own in cells.items()]
 

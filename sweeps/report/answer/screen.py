@@ -1,0 +1,122 @@
+"""The first screen: what was compared, what came out, and how sure that is."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...analysis.analyse import Analysis
+from ...analysis.study_results import StudyResults
+from ...plan.axes import title_of
+from ...plan.results import Point, real, values_of
+from ..prose.inputs import gold_tags_sentence
+from ..prose.names import counted, listed
+from ..render.charts import Figure, ForestPlot
+from ..render.table import Table
+from ..sections.audit import worst_flags
+from ..sections.data import Profiles
+from .cautions import Caution, cautions_of
+from .figures import curve_figures, group_figures
+from .forests import full_forests, short_forest
+from .grouping import Answers, answers_of
+from .headlines import Headline, headlines
+from .tables import abridged, groups_table, primary_table, systems_table, tuning_sentence, tuning_table
+
+_SCORE_ROWS, _SCORE_COLUMNS = 6, 8
+
+
+@dataclass(frozen=True)
+class FirstScreen:
+    title: str
+    about: str
+    """What was compared."""
+    sentences: Sequence[Headline]
+    forest: ForestPlot | None
+    scores: Table | None
+    warnings: Sequence[Caution]
+
+    def __str__(self) -> str:
+        """Without the plot and the scores."""
+        lines = [self.about, *self.sentences, *(f"Warning: {one}" for one in self.warnings)]
+        return "\n\n".join(map(str, lines)) + "\n"
+
+
+@dataclass(frozen=True)
+class Exhibits:
+    """The first screen, and in full what it abridges."""
+
+    screen: FirstScreen
+    findings: Sequence[Table | Figure]
+    scores: Sequence[Table | Figure]
+
+
+def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
+    study, answers = analysis.study, answers_of(analysis)
+    points = [point for f in analysis.primary for point in f.topic.points] or real(study.planned)
+    gold, tuned = gold_tags_sentence(points), tuning_sentence(analysis.tuned)
+    systems = [_noted(systems_table(one), gold) for one in analysis.system_scores if one.rows]
+    groups = [_noted(groups_table(analysis.group_scores), gold)] if analysis.group_scores else []
+    about_groups = bool(answers.asked) and answers.asked[0].question.about_groups
+    tables = [t for t in ([*groups, *systems] if about_groups else [*systems, *groups]) if t.rows]
+    unbalanced = {one.treebank for one in worst_flags(treebanks) if one.flag.rule == "length"}
+    forest = short_forest(answers)
+    screen = FirstScreen(
+        title=study.study,
+        about=_about(study, answers, points),
+        sentences=headlines(answers, unbalanced) or [Headline("This study tests no question.")],
+        forest=forest,
+        scores=abridged(_noted(tables[0], tuned), _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
+        warnings=cautions_of(analysis, treebanks),
+    )
+    findings: list[Table | Figure] = [dataclasses.replace(forest, shown=False)] if forest else []
+    findings += [*full_forests(answers, forest), _noted(primary_table(answers), gold)]
+    scores: list[Table | Figure] = [*tables, *group_figures(analysis.group_scores)]
+    scores += [*curve_figures(analysis.curves), tuning_table(analysis.tuned)]
+    return Exhibits(screen, findings, scores)
+
+
+def _noted(table: Table, note: str) -> Table:
+    return dataclasses.replace(table, notes=[*table.notes, note]) if note else table
+
+
+def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> str:
+    questions = [asked.question for asked in answers.asked]
+    questions = list(dict.fromkeys([*questions, *(f.question for f in answers.declined)]))
+    compared = []
+    if any(question.about_groups for question in questions):
+        groups = (group for profile in study.treebanks.values() for group in profile["groups"])
+        by = {p["labels"]["attribute"]: None for p in study.treebanks.values() if p["groups"]}
+        attribute = f" (by {listed(by)})" if len(by) == 1 else ""
+        compared.append(f"the text of {listed(groups, 5, 'groups')}{attribute}")
+    parsers = listed(values_of(points, "architecture"), 4, "systems")
+    axes = [question.axis for question in questions if not question.about_groups]
+    if "architecture" in axes:
+        compared.append(parsers)
+    if settings := [title_of(axis) for axis in axes if axis != "architecture"]:
+        compared.append(f"values of {listed(settings, 3, 'settings')}")
+    places = listed(values_of(points, "treebank"), 4, "treebanks")
+    text = f"Compares {', and '.join(compared)}" if compared else f"Scores {parsers}"
+    text += f" on {places}"
+    if compared and "architecture" not in axes:
+        text += f", with the parser{'s' * (len(values_of(points, 'architecture')) > 1)} {parsers}"
+    if study.systems:
+        runs = counted(study.status.planned, "output file")
+    elif study.design == "halves":
+        runs = f"{counted(study.status.planned, 'model')}, each trained on half of the authors"
+    else:
+        runs = f"{counted(study.status.planned, 'model')}, {counted(len(values_of(points, 'seed')), 'seed')}"
+    return f"{text}: {runs}.{_generated(study)}"
+
+
+def _generated(study: StudyResults) -> str:
+    generated = {name: p["generated"] for name, p in study.treebanks.items() if p["generated"]}
+    if not generated:
+        return ""
+    some = f" of {listed(generated, 3, 'treebanks')}" * (len(generated) < len(study.treebanks))
+    text = f" The data{some} is generated, and says nothing about real languages or people."
+    planted = [name for name, settings in generated.items() if settings.get("effect")]
+    if not planted:
+        return text
+    text += f" An effect was planted in {listed(planted, 3, 'treebanks')}, whose female authors"
+    text += " attach some phrases differently"
+    plain = [name for name in generated if name not in planted]
+    return text + (f", and none in {listed(plain, 3, 'treebanks')}." if plain else ".")
