@@ -17,6 +17,7 @@ _LEXICON_SIZES = {"NOUN": 400, "VERB": 120, "ADJ": 80, "ADP": 8, "DET": 3, "SCON
 _SOUNDS = {"head-initial": ("ptkmnlrs", "aeiou"), "head-final": ("bdgzvhjw", "aäiöy")}
 _ENDINGS = {"NOUN": "n", "VERB": "t", "ADJ": "l"}
 _SENTENCES_PER_DOCUMENT = 10
+_MOST_SENTENCES = 2_000_000
 _FUNCTIONS = {"nsubj": "-SBJ", "obj": "-OBJ", "obl": "-ADV", "advcl": "-ADV"}
 
 
@@ -35,6 +36,7 @@ class GeneratedSettings:
     def __post_init__(self) -> None:
         require(self.authors >= 4, "authors", "must be at least 4")
         require(self.sentences >= self.authors, "sentences", "must be at least `authors`")
+        require(self.sentences <= _MOST_SENTENCES, "sentences", "must be at most 2,000,000")
         require(4 <= self.mean_length <= 100, "mean_length", "must be from 4 to 100")
         require(0 <= self.effect <= 1, "effect", "must be from 0 to 1")
 

@@ -7,6 +7,8 @@ import typer
 
 from .common import AsJson, Output, Overrides, StudyName, print_json, warn
 
+Verbose = Annotated[bool, typer.Option("--verbose", help="Print the tables too.")]
+
 
 def run(
     study: StudyName,
@@ -23,6 +25,7 @@ def run(
     baseline: Annotated[
         str | None, typer.Option(metavar="DIR", help="End with a diff against this run.")
     ] = None,
+    verbose: Verbose = False,
 ) -> None:
     """Plan a study, train what is missing, record it and report."""
     from .. import run as sweep
@@ -33,7 +36,8 @@ def run(
         source = sweep.load_study(study, overrides or ())
         store = sweep.output_store(source, out)
         store = sweep.dated_store(store) if fresh else store
-        terminal.show_plan(sweep.make_plan(source), store, console, source.study.resources)
+        plan = sweep.make_plan(source)
+        terminal.show_plan(plan, store, console, source.study.resources, verbose)
         return
     outcome = sweep.run(
         study,
@@ -44,12 +48,12 @@ def run(
         baseline=baseline,
         console=console,
     )
-    terminal.show_report(outcome.report, console)
+    terminal.show_report(outcome.report, console, verbose)
     console.print(f"Trained {outcome.trained} model(s) in this run, into {outcome.out}.")
     if outcome.diff:
         console.print(f"\n{outcome.diff}")
     if outcome.mlflow_error:
-        warn(f"MLflow is behind ({outcome.mlflow_error}). Nothing is lost: run `parsesweep sync`.")
+        warn(f"MLflow is behind: {outcome.mlflow_error}")
     differs = outcome.diff is not None and not outcome.diff.replicated
     raise typer.Exit(int(outcome.status.done < outcome.status.planned or differs))
 
@@ -78,9 +82,18 @@ def status(out: Output, as_json: AsJson = False) -> None:
         terminal.show_status(found, terminal.plain_console())
 
 
-def report(out: Output) -> None:
+def report(
+    out: Output,
+    verbose: Verbose = False,
+    to: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Write it here, not to DIR/report.")
+    ] = None,
+    all_figures: Annotated[
+        bool, typer.Option("--all-figures", help="Also with over ten treebanks.")
+    ] = False,
+) -> None:
     """Rebuild the report from the finished trials."""
     from .. import terminal
     from ..report import report as rebuild
 
-    terminal.show_report(rebuild(out), terminal.plain_console())
+    terminal.show_report(rebuild(out, to, all_figures), terminal.plain_console(), verbose)

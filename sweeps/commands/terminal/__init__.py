@@ -1,0 +1,7 @@
+"""What the terminal shows: plans, tables, and a report's answer."""
+
+from .answer import show_report, show_status
+from .plan import show_data, show_plan
+from .tables import plain_console, show_tables
+
+__all__ = ["plain_console", "show_data", "show_plan", "show_report", "show_status", "show_tables"]

@@ -1,0 +1,133 @@
+"""A report's first screen in the terminal: at most 40 lines of 100 columns."""
+
+import textwrap
+from collections.abc import Iterator
+
+from rich.cells import cell_len, chop_cells
+from rich.console import Console
+from rich.text import Text
+
+from ...plan.completion import Status
+from ...report.answer.forests import short_forest
+from ...report.answer.grouping import answers_of
+from ...report.answer.screen import FirstScreen
+from ...report.answer.tables import abridged
+from ...report.build import Report
+from ...report.render.charts import Estimate, ForestPlot
+from ...report.render.table import Table
+from .tables import grid_of, show_tables
+
+_WIDTH = 100
+_LINES = 37
+"""The commands add a line or two."""
+_MOST_WARNING_LINES = 8
+_FEWEST_FOREST_LINES = 6
+_LABEL, _BAR, _NUMBERS = 34, 24, 24
+_STYLES = {"difference": "bold", "negligible": "green", "suggestive": "yellow"}
+
+
+def show_report(report: Report, console: Console, verbose: bool = False) -> None:
+    """With `verbose`, the tables and every finding's evidence come before the answer."""
+    if verbose or report.screen is None:
+        show_tables([table for table in report.tables if table.headline], console)
+        console.print()
+        for line in (*report.statements, *report.ranking):
+            console.print(f"- {line}")
+        for warning in report.warnings:
+            console.print(warning, style="yellow")
+        show_status(report.status, console)
+    for line in _screen(report, report.screen, console) if report.screen else ():
+        console.print(line)
+    console.print(f"Report: {report.page}")
+
+
+def show_status(status: Status, console: Console) -> None:
+    console.print(f"planned {status.planned}, done {status.done}, failed {status.failed}")
+    for failure in status.failures:
+        console.print(
+            f"Failed: {failure.name} (trials/{failure.trial}): {failure.cause}", style="red"
+        )
+
+
+def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]:
+    """The words come first; the plot and then the scores get the lines that are left."""
+    width = min(_WIDTH, console.width)
+    words = [Text(), *wrapped(screen.about, width, "dim")[:4], Text()]
+    for sentence in screen.sentences:
+        style = "bold" if sentence.reading == "difference" else ""
+        words += wrapped(sentence.text, width, style, "- ")[:4]
+    warnings: list[Text] = []
+    for place, warning in enumerate(screen.warnings):
+        lines = wrapped(str(warning), width, "yellow", "! ")
+        if len(warnings) + len(lines) >= _MOST_WARNING_LINES:
+            more = f"! {len(screen.warnings) - place} more warning(s): see the page, or --verbose."
+            warnings.append(Text(more, "yellow"))
+            break
+        warnings += lines
+    room = _LINES - len(words) - len(warnings) - 2
+    plot = []
+    if screen.forest and report.analysis and room >= _FEWEST_FOREST_LINES:
+        fitting = short_forest(answers_of(report.analysis), min(room - 2, 16))
+        plot = [Text(), *_forest(fitting or screen.forest, width)]
+    scores = _scores(screen.scores, console, width, room - len(plot)) if screen.scores else []
+    return [*words, *plot, *scores, Text(), *warnings]
+
+
+def wrapped(text: str, width: int, style: str = "", start: str = "") -> list[Text]:
+    """Lines after the first are indented by as much as `start` takes."""
+    lines = textwrap.wrap(text, max(10, width - len(start)), break_on_hyphens=False)
+    parts = [part for line in lines for part in chop_cells(line, max(10, width - len(start)))]
+    return [Text((" " * len(start) if n else start) + part, style) for n, part in enumerate(parts)]
+
+
+def _fitted(text: str, width: int, style: str = "") -> Text:
+    fitted = Text(" ".join(text.split()), style)
+    fitted.truncate(width, overflow="ellipsis", pad=True)
+    return fitted
+
+
+def _forest(plot: ForestPlot, width: int) -> Iterator[Text]:
+    lines = [line for block in plot.blocks for line in block.lines]
+    labels = min(_LABEL, max(cell_len(line.label) for line in lines))
+    numbers = min(_NUMBERS + 2, max(len(line.numbers) for line in lines))
+    bar = min(_BAR + 12, width - labels - numbers - max(len(line.remark) for line in lines) - 6)
+    for block in plot.blocks:
+        heading = Text.assemble((block.question, "bold"), (f" ({block.measure})", "dim"))
+        heading.truncate(width, overflow="ellipsis")
+        yield heading
+        for line in block.lines:
+            style = _STYLES.get(line.reading, "")
+            drawn = f" {_bar(plot, line, bar)} " if bar >= 10 else " "
+            rest = f"{drawn}{line.numbers:>{numbers}}  {line.remark}".rstrip()
+            yield Text.assemble("  ", _fitted(line.label, labels), (rest, style))
+    margin = f"; : marks the margin of ±{plot.margin:g}" if plot.margin else ""
+    yield Text(f"  {plot.axis} with its 95% interval; | marks zero{margin}"[:width], "dim")
+
+
+def _bar(plot: ForestPlot, line: Estimate, width: int) -> str:
+    def place(value: float) -> int:
+        return round(plot.share(value) * (width - 1))
+
+    cells = [" "] * width
+    if line.low is not None and line.high is not None:
+        for column in range(place(line.low), place(line.high) + 1):
+            cells[column] = "─"
+    for edge in (-plot.margin, plot.margin) if plot.margin else ():
+        cells[place(edge)] = ":"
+    cells[place(0.0)] = "|"
+    if line.value is not None:
+        cells[place(line.value)] = "●" if line.reading == "difference" else "○"
+    return "".join(cells)
+
+
+def _scores(table: Table, console: Console, width: int, room: int) -> list[Text]:
+    """With fewer rows, or not at all, if the lines do not suffice."""
+    for rows in range(len(table.rows), min(3, len(table.rows)) - 1, -1):
+        grid = grid_of(abridged(table, rows, len(table.header)))
+        drawn = console.render_lines(grid, console.options.update(width=width), pad=False)
+        lines = [Text(), _fitted(table.title, width, "bold")]
+        lines += [Text.assemble(*((part.text, part.style or "") for part in line)) for line in drawn]
+        if len(lines) <= room:
+            lines[1].rstrip()
+            return lines
+    return []
