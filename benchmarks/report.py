@@ -1,8 +1,10 @@
-"""Time and peak memory of `parsesweep report` for 1,008 trials with 5,000 sentences a test set.
+"""Time and peak memory of `parsesweep report` for large studies, and the size of its answer.
 
-    python -m benchmarks.report [--keep DIR]
+    python -m benchmarks.report [trials] [treebanks] [groups] [--keep DIR]
 
-The data is generated and the counts are drawn at random: no model is trained.
+trials: 1,008 trials with 5,000 sentences a test set. treebanks: 50 treebanks, with 3 systems of 5
+seeds. groups: 16 groups in repeated halves. The data is generated and the counts are drawn at
+random: no model is trained.
 """
 
 import argparse
@@ -13,11 +15,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from parsesweep.datasets.generated import GeneratedSettings, generate
+from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
@@ -27,23 +32,69 @@ from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 
 TEST_SENTENCES = 5000
-TREEBANK = """
+LARGE = """
 [treebanks.{name}]
 generated = {{ language = "head-{name}", sentences = 32000, authors = 4000 }}
 min_test_sentences = 5600
 """
-GRID = f"""
+SMALL = """
+[treebanks.treebank_{number}]
+files = "{number}.conllu"
+min_test_sentences = 500
+"""
+STUDIES = {
+    "trials": "".join(LARGE.format(name=name) for name in ("initial", "final"))
+    + f"""
 [grid]
 architecture = ["transition", "graph"]
 balance = ["garimella", "length-matched"]
 rare_threshold = [0, 1, 5]
 seed = {list(range(1, 15))}
-"""
+""",
+    "treebanks": "".join(SMALL.format(number=number) for number in range(1, 51))
+    + """
+[grid]
+architecture = "transition"
+rare_threshold = [0, 1, 5]
+seed = [1, 2, 3, 4, 5]
+""",
+    "groups": """design = "halves"
+[treebanks.genres]
+files = "genres.conllu"
+group = "genre"
+[grid]
+architecture = "transition"
+""",
+}
+
+
+def write_data(folder: Path, name: str) -> None:
+    def write(stem: object, settings: GeneratedSettings, genres: int = 0) -> None:
+        trees = []
+        for sentence in generate(settings):
+            kept = {"author": sentence.attributes["author"]}
+            if genres:
+                kept["genre"] = f"genre_{int(kept['author'].rpartition('a')[2]) % genres + 1}"
+            trees.append(format_conll(dataclasses.replace(sentence, attributes=kept)))
+        (folder / f"{stem}.conllu").write_text("".join(trees), encoding="utf-8")
+
+    if name == "groups":
+        write("genres", GeneratedSettings(sentences=4800, authors=320), genres=16)
+    for number in range(1, 51) if name == "treebanks" else ():
+        write(number, GeneratedSettings(sentences=700, authors=70, seed=number))
+
+
+def accuracy(axes: dict[str, Any]) -> float:
+    """It differs between treebanks and test groups, and a threshold of 1 helps on most."""
+    place = zlib.crc32(f"{axes['treebank']} {axes['test_on']}".encode()) / 2**32
+    return float(0.77 + 0.06 * place + 0.012 * place * (axes["rare_threshold"] == 1))
 
 
 def fill(folder: Path) -> None:
+    """The folder's name says which study."""
     study, store = folder / "study.toml", Store(folder / "out")
-    study.write_text("".join(TREEBANK.format(name=name) for name in ("initial", "final")) + GRID)
+    study.write_text(f'name = "{folder.name}"\nmargin = 0.5\n{STUDIES[folder.name]}')
+    write_data(folder, folder.name)
     with store.driving():
         plan = make_plan(load_study(study), store.put_data)
 
@@ -51,7 +102,6 @@ def fill(folder: Path) -> None:
     def test_set(name: str) -> tuple[str, np.ndarray, dict[str, Any]]:
         lines = store.get_data(name).splitlines(keepends=True)[:TEST_SENTENCES]
         gold = unpack(content := b"".join(lines))
-        assert len(gold) == TEST_SENTENCES
         record = {"tally": {}, "breakdown": arc_breakdown(gold, gold, AttachmentScoring())}
         return store.put_data(content), np.array(list(map(len, gold))), record
 
@@ -63,41 +113,49 @@ def fill(folder: Path) -> None:
             digest, lengths, record = test_set(evaluation.test)
             trial.evaluations[number] = dataclasses.replace(evaluation, test=digest)
             counts = dict.fromkeys(COLUMNS, lengths)
-            counts |= {
-                n: rng.binomial(lengths, 0.8) for n in ("uas", "las", "las_universal", "clas")
-            }
+            share = accuracy(trial.axes | evaluation.axes)
+            right = ("uas", "las", "las_universal", "clas")
+            counts |= {name: rng.binomial(lengths, share) for name in right}
             place.finish_evaluation(evaluation.key, record, counts)
     plan.save(store)
 
 
+def measure(folder: Path) -> str:
+    if not (folder / "out/plan.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        subprocess.run([sys.executable, "-m", "benchmarks.report", "--fill", folder], check=True)
+    started = time.monotonic()
+    command = [sys.executable, "-m", "parsesweep", "report", str(folder / "out")]
+    with (folder / "printed.txt").open("wb") as printed:
+        process = subprocess.Popen(command, stdout=printed)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(process.returncode)
+    seconds, cpu = time.monotonic() - started, usage.ru_utime + usage.ru_stime
+    figures = len(list(folder.glob("out/report/*.pdf")))
+    lines = (folder / "printed.txt").read_text(encoding="utf-8").splitlines()
+    return (
+        f"{folder.name}: {seconds:.1f} s, {cpu:.1f} CPU s, {usage.ru_maxrss / 1024:,.0f} MB, "
+        f"{figures} figures, {len(lines)} lines in the terminal"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--keep", type=Path, help="make the store here, or use the one that is")
+    parser.add_argument("studies", nargs="*", help=f"of {', '.join(STUDIES)}; by default all")
+    parser.add_argument("--keep", type=Path, help="make the stores here, or use those that are")
     parser.add_argument("--fill", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.fill:
         fill(options.fill)
         return
+    if unknown := set(options.studies) - set(STUDIES):
+        parser.error(f"there is no study {unknown.pop()}")
     with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        if not (folder / "out/plan.json").exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            # In a process of its own, since a child's peak memory starts from its parent's.
-            subprocess.run(
-                [sys.executable, "-m", "benchmarks.report", "--fill", folder], check=True
-            )
-        started = time.monotonic()
-        command = [sys.executable, "-m", "parsesweep", "report", str(folder / "out")]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            sys.exit(process.returncode)
-        seconds, cpu = time.monotonic() - started, usage.ru_utime + usage.ru_stime
-        figures = len(list(folder.glob("out/report/*.pdf")))
-        print(
-            f"{seconds:.1f} s, {cpu:.1f} CPU s, {usage.ru_maxrss / 1024:,.0f} MB, {figures} figures"
-        )
+        for name in options.studies or STUDIES:
+            print(measure((options.keep or Path(temporary)) / name), flush=True)
 
 
 if __name__ == "__main__":

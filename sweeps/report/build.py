@@ -133,7 +133,10 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
     texts["summary.txt"] = str(screen)
     texts["methods.json"] = json.dumps(methods, indent=2, ensure_ascii=False) + "\n"
     for suffix, escaped in (("md", markdown_text), ("tex", latex_text)):
-        paragraphs = [*prose, f"Every setting is in settings.{suffix}. Signature: {study.signature}."]
+        paragraphs = [
+            *prose,
+            f"Every setting is in settings.{suffix}. Signature: {study.signature}.",
+        ]
         texts[f"methods.{suffix}"] = "\n\n".join(map(escaped, paragraphs)) + "\n"
     files = {name: text.encode() for name, text in texts.items()}
     for figure in report.figures:

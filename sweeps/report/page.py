@@ -15,7 +15,9 @@ _WARNINGS_SHOWN = 3
 _MOST_ROWS = 500
 
 
-def page_html(screen: FirstScreen, sections: Sequence[Section], files: Mapping[str, bytes], signature: str) -> str:
+def page_html(
+    screen: FirstScreen, sections: Sequence[Section], files: Mapping[str, bytes], signature: str
+) -> str:
     """`files` holds the figures' pictures."""
 
     def picture(name: str) -> str:

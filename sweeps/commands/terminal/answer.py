@@ -126,7 +126,9 @@ def _scores(table: Table, console: Console, width: int, room: int) -> list[Text]
         grid = grid_of(abridged(table, rows, len(table.header)))
         drawn = console.render_lines(grid, console.options.update(width=width), pad=False)
         lines = [Text(), _fitted(table.title, width, "bold")]
-        lines += [Text.assemble(*((part.text, part.style or "") for part in line)) for line in drawn]
+        lines += [
+            Text.assemble(*((part.text, part.style or "") for part in line)) for line in drawn
+        ]
         if len(lines) <= room:
             lines[1].rstrip()
             return lines

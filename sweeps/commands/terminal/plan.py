@@ -55,7 +55,9 @@ def show_plan(
         warnings += data_cautions(as_trained(plan.treebanks, plan.trials))
     expected = forecast(plan)
     if expected.sentences:
-        console.print("\nWhat it can see (four times in five, with noise of a usual size)", style="bold")
+        console.print(
+            "\nWhat it can see (four times in five, with noise of a usual size)", style="bold"
+        )
     for sentence in expected.sentences:
         console.print(f"  {sentence}")
     for warning in (*(expected.notes if verbose else note_cautions(expected.notes)), *warnings):
@@ -127,9 +129,7 @@ def _estimate(plan: Plan, trials: Sequence[Trial], resources: Resources) -> str:
     seconds = [found for trial in trials if (found := seconds_of(trial))]
     if not seconds:
         return "Time and disk are unknown for a parser of your own."
-    at_once = max(
-        1, min(len(seconds), (resources.cpus or usable_cpus()) // resources.threads)
-    )
+    at_once = max(1, min(len(seconds), (resources.cpus or usable_cpus()) // resources.threads))
     kept = {cell[0].key for cell in cells_of(plan).values()} if plan.keep == "best" else None
     size = sum(bytes_of(trial) or 0 for trial in trials if kept is None or trial.key in kept)
     unknown = len(trials) - len(seconds)

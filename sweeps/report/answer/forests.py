@@ -39,7 +39,9 @@ def short_forest(answers: Answers, most: int = SCREEN_LINES) -> ForestPlot | Non
             blocks = longer
     hidden = sum(len(asked.leading) for asked in answers.asked)
     hidden -= sum(min(each, len(asked.leading)) for asked in shown)
-    more = f" The {counted(hidden, 'finding')} with the least evidence are not drawn." * bool(hidden)
+    more = f" The {counted(hidden, 'finding')} with the least evidence are not drawn." * bool(
+        hidden
+    )
     return _plot("forest", "The findings", blocks, answers, more)
 
 
@@ -54,7 +56,9 @@ def full_forests(answers: Answers, short: ForestPlot | None) -> list[ForestPlot]
                 lines = block.lines[start : start + size]
                 number = f" {page}" if page > 1 else ""
                 name = slug(f"forest {asked.question.name}{number}")
-                title = f"The findings on {asked.question.title} in full" + ", continued" * (page > 1)
+                title = f"The findings on {asked.question.title} in full" + ", continued" * (
+                    page > 1
+                )
                 plots.append(_plot(name, title, [dataclasses.replace(block, lines=lines)], answers))
     return plots
 
@@ -139,7 +143,11 @@ def _in_full(finding: Finding, asked: Asked, answers: Answers) -> list[Estimate]
     whole = dataclasses.replace(_line(finding, asked, answers), parts=())
     if across := finding.across:
         lines = [_line(one, asked, answers, _sign(one, finding)) for one in across.members]
-        beyond = [Estimate("mean of treebanks like these", None, *across.others)] if across.others else []
+        beyond = (
+            [Estimate("mean of treebanks like these", None, *across.others)]
+            if across.others
+            else []
+        )
         return [*lines, whole, *beyond]
     if finding.parts:
         found = [(part.group, part.inference) for part in finding.parts]

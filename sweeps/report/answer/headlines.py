@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...analysis.records.findings import Finding
 from ..prose.claims import bound_of, claim_of, higher_side, reason_of, subject_of
 from ..prose.names import counted, listed, metric_title, side_names, treebank_name
-from .grouping import Answers, Asked, length_misleads, members_of, weight_of
+from .grouping import Answers, Asked, length_misleads, weight_of
 
 MOST_SENTENCES = 5
 
@@ -91,7 +91,9 @@ def _spread(finding: Finding) -> str:
             along, against = against, along
         if along or against:
             parts = [f"that holds on at least {along} of the {count}"] * bool(along)
-            return ", and ".join(parts + [f"the reverse holds on at least {against}"] * bool(against))
+            return ", and ".join(
+                parts + [f"the reverse holds on at least {against}"] * bool(against)
+            )
         return ""
     if not (differing := [one for one in across.members if one.reading == "difference"]):
         return ""

@@ -19,7 +19,14 @@ from .figures import curve_figures, group_figures
 from .forests import full_forests, short_forest
 from .grouping import Answers, answers_of
 from .headlines import Headline, headlines
-from .tables import abridged, groups_table, primary_table, systems_table, tuning_sentence, tuning_table
+from .tables import (
+    abridged,
+    groups_table,
+    primary_table,
+    systems_table,
+    tuning_sentence,
+    tuning_table,
+)
 
 _SCORE_ROWS, _SCORE_COLUMNS = 6, 8
 

@@ -73,7 +73,10 @@ def _entry(score: Score | None, *, best: float | None = None, spread: bool = Tru
 
 def systems_table(scores: SystemScores) -> Table:
     """Treebanks by systems. With many systems they are the rows, the best first."""
-    tested = [(r.treebank + f" → {r.test_treebank}" * bool(r.test_treebank), r.scores) for r in scores.rows]
+    tested = [
+        (r.treebank + f" → {r.test_treebank}" * bool(r.test_treebank), r.scores)
+        for r in scores.rows
+    ]
     if scores.macro:
         home = sum(row.test_treebank is None for row in scores.rows)
         tested.sort(key=lambda row: row[0] not in {r.treebank for r in scores.rows})
@@ -93,7 +96,10 @@ def systems_table(scores: SystemScores) -> Table:
 
         header = columns("System", *grid)
         rows = [
-            [Entry(system_name(s) + " (baseline)" * (s == scores.baseline)), *(f[s] for f in grid.values())]
+            [
+                Entry(system_name(s) + " (baseline)" * (s == scores.baseline)),
+                *(f[s] for f in grid.values()),
+            ]
             for s in sorted(scores.systems, key=mean, reverse=True)
         ]
     spread = any(entry.spread for row in rows for entry in row)
@@ -166,7 +172,9 @@ def tuning_sentence(choices: Sequence[Choice]) -> str:
     parts = []
     for axis in dict.fromkeys(axis for choice in choices for axis in choice.chosen):
         won = Counter(value_name(c.chosen[axis]) for c in choices if axis in c.chosen)
-        values = [f"{value} in {count} of {won.total()} cases" for value, count in won.most_common(1)]
+        values = [
+            f"{value} in {count} of {won.total()} cases" for value, count in won.most_common(1)
+        ]
         values += [f"{value} in {count}" for value, count in won.most_common()[1:]]
         parts.append(f"{title_of(axis)} {listed(values if len(won) > 1 else won, 4)}")
     return f"Chosen on dev data: {'; '.join(parts)}." if parts else ""

@@ -55,7 +55,9 @@ def _overlays(results: Sequence[Result]) -> Iterator[Figure]:
             own = [result for result in members if result.kind == task]
             grouped = len(values_of(_on_groups(own), "test_on")) > 1
             lines, what = ("test_on", "group") if grouped else ("architecture", "system")
-            chosen = _largest(_on_groups(own) if grouped else on_mixed_test(own), lines, "train_on", "seed")
+            chosen = _largest(
+                _on_groups(own) if grouped else on_mixed_test(own), lines, "train_on", "seed"
+            )
             if len(values_of(chosen, lines)) > 1 and (dimensions := _dimensions(chosen)):
                 panels = [_panel(chosen, lines, d, _bins(chosen, d), "recall") for d in dimensions]
                 metric = metric_title(chosen[0].metric)

@@ -74,7 +74,9 @@ def _entry(
         for model, results in found.items()
         if results
     }
-    significant = [{shown(test.a), shown(test.b)} for test in tests if (test.inference.p or 1) <= ALPHA]
+    significant = [
+        {shown(test.a), shown(test.b)} for test in tests if (test.inference.p or 1) <= ALPHA
+    ]
     return dataclasses.replace(
         over_seeds([result.metrics[metric] for result in found[name]]),
         bold=name in means and means[name] == max(means.values()),

@@ -92,7 +92,9 @@ def _systems(study: StudyResults) -> Iterator[str]:
     points = real(study.planned)
     if study.systems:
         runs = [len(files) for files in study.systems.values()]
-        count = f"{min(runs)} to {max(runs)} files" if len({*runs}) > 1 else counted(runs[0], "file")
+        count = (
+            f"{min(runs)} to {max(runs)} files" if len({*runs}) > 1 else counted(runs[0], "file")
+        )
         yield f"We score the output of {listed(study.systems, 12)}, with {count} for each."
         return
     trials = {trial.training["architecture"]: trial for trial in study.trials}

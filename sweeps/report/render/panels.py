@@ -54,7 +54,9 @@ def panel_sheet(figure: Figure) -> Sheet:
             sheet.height = max(sheet.height, _axes(sheet, panel, x, y) + 4)
             for place, series in enumerate(panel.series):
                 shift = 0.6 * ((place + 0.5) / len(panel.series) - 0.5)
-                _series(sheet, series, labels.index(series.label) if series.label else 0, x, y, shift)
+                _series(
+                    sheet, series, labels.index(series.label) if series.label else 0, x, y, shift
+                )
     return sheet
 
 
@@ -80,7 +82,9 @@ def _legend(sheet: Sheet, examples: Sequence[Series]) -> float:
         for number, label, width in keys:
             (colour, marker, dashes), shape = _style(number), examples[number].shape
             if shape == "histogram":
-                sheet.area([(x + 4, y - 3), (x + 16, y - 3), (x + 16, y + 3), (x + 4, y + 3)], colour, 0.5)
+                sheet.area(
+                    [(x + 4, y - 3), (x + 16, y - 3), (x + 16, y + 3), (x + 4, y + 3)], colour, 0.5
+                )
             elif shape == "mark":
                 sheet.line([(x + 12, y - 4), (x + 12, y + 4)], colour, 1.2)
             else:
@@ -113,7 +117,9 @@ def _y_limits(panels: Sequence[Panel]) -> tuple[float, float]:
 def _axes(sheet: Sheet, panel: Panel, x: _Scale, y: _Scale) -> float:
     """Returns where the panel ends below."""
     middle, width = (x.start + x.end) / 2, x.end - x.start
-    sheet.text(middle, y.end - 8, shortened(panel.title, width + 2 * _RIGHT, True), "centre", bold=True)
+    sheet.text(
+        middle, y.end - 8, shortened(panel.title, width + 2 * _RIGHT, True), "centre", bold=True
+    )
     sheet.text(x.start - _LEFT + 6, (y.start + y.end) / 2, panel.y_label, "centre", angle=90)
     for value, text in round_ticks(y.low, y.high, 5):
         sheet.line([(x.start, y(value)), (x.end, y(value))], _GRID, 0.5)
@@ -144,7 +150,8 @@ def _series(sheet: Sheet, series: Series, number: int, x: _Scale, y: _Scale, shi
     colour, marker, dashes = _style(number)
     xs = [x(value + shift if series.shape == "points" else value) for value in series.x]
     points, low, high = (
-        list(zip(xs, map(y, values), strict=False)) for values in (series.y, series.low, series.high)
+        list(zip(xs, map(y, values), strict=False))
+        for values in (series.y, series.low, series.high)
     )
     if series.shape == "histogram":
         steps = [(xs[n + side], top) for n, (_, top) in enumerate(points) for side in (0, 1)]

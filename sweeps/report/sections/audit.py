@@ -83,7 +83,10 @@ def _measures(splits: Sequence[Mapping[str, Any]], group: str, trained: bool) ->
         return shares.get(group, max(shares.values(), default=None))  # type: ignore[no-any-return]
 
     training = splits if trained else []
-    shares: list[Sequence[float | None]] = [dominance("train") if trained else [], dominance("test")]
+    shares: list[Sequence[float | None]] = [
+        dominance("train") if trained else [],
+        dominance("test"),
+    ]
     shares += [list(map(unknown, training)), [s["nonprojective"].get(group) for s in training]]
     percent = [extent([100 * v for v in values if v is not None], ".1f") for values in shares]
     return percent + [extent([s["shared"][what] for s in splits]) for what in splits[0]["shared"]]

@@ -82,7 +82,10 @@ def methods_paragraphs(methods: Mapping[str, Any], findings: Sequence[Finding]) 
     systems += filter(None, [methods.get("gold_tags")])
     systems += [f"Left out: {reason}." for reason in methods["left_out"]]
     scorer = f", with {_listed(methods['scorer'])}" if methods["scorer"] else ""
-    analysis = [f"Scores are ratios of counts summed over sentences{scorer}.", *tests_sentences(findings)]
+    analysis = [
+        f"Scores are ratios of counts summed over sentences{scorer}.",
+        *tests_sentences(findings),
+    ]
     if methods["trained_with"]:
         analysis.append(f"Models were trained with {_listed(methods['trained_with'])}.")
     analysis.append(f"The analysis used {_listed(methods['analysed_with'])}.")
@@ -95,7 +98,9 @@ def settings_table(methods: Mapping[str, Any]) -> Table:
     owners = [("study", methods["design"]), *methods["treebanks"].items()]
     owners += [*methods["parsers"].items(), *methods["predictions"].items()]
     owners += [("scorer", methods["scorer"])]
-    owners += [(name.replace("_", " "), methods[name]) for name in ("trained_with", "analysed_with")]
+    owners += [
+        (name.replace("_", " "), methods[name]) for name in ("trained_with", "analysed_with")
+    ]
     rows = [entries(owner, *row) for owner, settings in owners for row in _flat(settings)]
     rows += [entries("plan", "left out", reason) for reason in methods["left_out"]]
     header = columns("Part", "Setting", "Value")

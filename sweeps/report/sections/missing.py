@@ -36,5 +36,7 @@ def missing_table(material: StudyResults) -> Table:
     status = material.status
     rows = [entries(failure.name, failure.trial, failure.cause) for failure in status.failures]
     if waiting := status.planned - status.done - status.failed:
-        rows.append(entries(f"{waiting:,} others" if rows else f"{waiting:,} trials", "", "not run"))
+        rows.append(
+            entries(f"{waiting:,} others" if rows else f"{waiting:,} trials", "", "not run")
+        )
     return Table("missing", "Trials without a result", columns("trial", "key", "cause"), rows, 3)

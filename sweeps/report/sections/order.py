@@ -62,7 +62,9 @@ def sections_of(
     choices = [table for table in replicability_tables(results) if table.rows]
     covered = {dict(family.cell)["treebank"] for family in families}
     covered |= {rate.topic.treebank for rate in analysis.rates}
-    covered |= {r.axes["treebank"] for r in results if choices and TASKS[r.kind].has_function_labels}
+    covered |= {
+        r.axes["treebank"] for r in results if choices and TASKS[r.kind].has_function_labels
+    }
     every_score = [
         table
         for (name,), own in split_by(as_runs(material.real), "treebank").items()
@@ -75,7 +77,12 @@ def sections_of(
     sections = [
         Section(
             "Behind the findings",
-            [*placebos, rates_table(analysis.rates), parts_table(findings), findings_table(findings)],
+            [
+                *placebos,
+                rates_table(analysis.rates),
+                parts_table(findings),
+                findings_table(findings),
+            ],
             hint="each question in every cell of the grid",
         ),
         *_comparisons(analysis.reported, families),
@@ -113,7 +120,9 @@ def sections_of(
             "Audit",
             [audit.audit_table(treebanks), *shapes],
             2,
-            flags or ["No rule of the audit flags anything."] * any(p["splits"] for p in treebanks.values()),
+            flags
+            or ["No rule of the audit flags anything."]
+            * any(p["splits"] for p in treebanks.values()),
             f"{counted(len(flags), 'flag')} on the data",
         ),
         Section(

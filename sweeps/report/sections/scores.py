@@ -9,7 +9,6 @@ from ...plan.results import Result, pooled_over, split_by, values_of
 from ..prose.inputs import gold_tags_sentence
 from ..render.table import Table, columns, described, entries, extent, over_seeds, shared_axes, slug
 
-
 _BESIDES = ("tagging_accuracy", "unparsed")
 """Shown where a task has them, though they are not tested."""
 
