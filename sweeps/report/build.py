@@ -28,6 +28,7 @@ from .sections.data import as_trained
 from .sections.methods import methods_of, methods_paragraphs, settings_table
 from .sections.missing import missing_results, missing_table
 from .sections.order import CHOICES, Section, sections_of, signed, treebanks_to_draw
+from .sections.significance import seed_remarks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,12 +108,13 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
     rest = sections_of(
         study, analysis.findings, analysis.families, analysis.resampled, analysis, drawn
     )
+    cautions = [str(warning) for warning in screen.warnings if not warning.unfinished]
     report = Report(
         page=folder / "index.html",
         status=study.status,
         summary=summary(analysis.primary),
         statements=statements(analysis.primary),
-        warnings=[*missing, *(str(one) for one in screen.warnings if not one.unfinished)],
+        warnings=[*missing, *cautions, *seed_remarks(study.planned)],
         sections=_named_apart([*answer, *rest, *ending]),
         methods=methods_paragraphs(methods, analysis.primary),
         results=frames.results_frame(material.results),

@@ -8,7 +8,6 @@ from rich.console import Console
 from ....infra.cluster.machine import usable_cpus
 from ....infra.store.contents import Store
 from ...analysis.forecast import forecast
-from ...analysis.power import power_warnings
 from ...plan.axes import AXES, shown
 from ...plan.best import cells_of
 from ...plan.completion import missing_trials
@@ -21,6 +20,7 @@ from ...report.prose.names import counted, listed
 from ...report.render.table import Table, columns, entries
 from ...report.sections.audit import audit_flags, audit_table
 from ...report.sections.data import as_trained, by_balance, data_table, data_tally_table
+from ...report.sections.significance import seed_remarks
 from ...study.file import Resources
 from .tables import show_tables
 
@@ -46,7 +46,6 @@ def show_plan(
     if verbose:
         show_data(plan, console)
         show_tables([_systems_table(plan)], console)
-        warnings += power_warnings(planned_points(plan), ())
     else:
         console.print(f"Plan of {plan.study}", style="bold")
         left_out = [f"Left out: {reason}." for reason in plan.left_out]
@@ -62,6 +61,8 @@ def show_plan(
         console.print(f"  {sentence}")
     for warning in (*(expected.notes if verbose else note_cautions(expected.notes)), *warnings):
         console.print(f"! {warning}", style="yellow")
+    for remark in seed_remarks(planned_points(plan)):
+        console.print(remark, style="dim")
     _show_work(plan, store, console, resources)
 
 

@@ -48,7 +48,8 @@ def _unfinished(status: Status) -> Iterator[Caution]:
     if failures := status.failures:
         cause = " ".join(failures[0].cause.split())
         cause = cause[: _LONGEST_CAUSE - 1] + "…" if cause[_LONGEST_CAUSE:] else cause.rstrip(".")
-        text = f"{counted(len(failures), 'trial')} failed{', the first' * bool(failures[1:])} with: {cause}."
+        first = ", the first" if failures[1:] else ""
+        text = f"{counted(len(failures), 'trial')} failed{first} with: {cause}."
         yield Caution(text, "`parsesweep status` gives each cause.")
 
 

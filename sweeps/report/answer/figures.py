@@ -21,7 +21,7 @@ def group_figures(scores: Sequence[GroupScore]) -> list[Figure]:
     metrics = listed(metric_title(metric) for _, metric in places)
     caption = (
         f"{metrics} on each group's text, with 95% intervals over test authors (or documents) and "
-        "runs. Models are tested on the same text, so they can differ though their intervals overlap."
+        "runs. Models share the test text, so they can differ though their intervals overlap."
     )
     widest = max((len(panel.ticks) for panel in panels), default=0)
     across = 1 if widest > 8 else 2 if widest > 3 or len(panels) == 4 else 3
@@ -56,8 +56,8 @@ def curve_figures(curves: Sequence[Curve]) -> list[Figure]:
         ticks = [(size, f"{size:,}") for size in sizes]
         panels.append(Panel(title, "training sentences", metric_title(metric), series, ticks, True))
     caption = (
-        "The score against the size of the training set, on a logarithmic axis. Each smaller set is "
-        "part of the larger ones. Bands are 95% intervals."
+        "The score against the size of the training set, on a logarithmic axis. Each smaller set "
+        "is part of the larger ones. Bands are 95% intervals."
     )
     across = 2 if len(panels) == 4 else 3
     return _paged(Figure("learning-curves", "Learning curves", caption, panels, across))

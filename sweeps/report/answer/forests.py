@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...analysis.records.findings import Finding
 from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP
+from ..prose.claims import limit_of
 from ..prose.names import counted, listed, metric_title, side_names
 from ..prose.statements import p_relation
 from ..render.charts import Estimate, Estimates, ForestPlot
@@ -110,7 +111,8 @@ def heading_of(asked: Asked) -> tuple[str, str]:
         a, b = "the first", "the second"
     else:
         a, b = "each" if len(set(firsts)) > 1 else firsts[0], seconds[0]
-    only = "; these models only" * all(not finding.general for finding in asked.leading)
+    limits = set(map(limit_of, asked.leading))
+    only = f"; {limits.pop()}" if len(limits) == 1 and "" not in limits else ""
     return text, measure.format(a=a, b=b) + only
 
 

@@ -108,9 +108,10 @@ def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> st
     if study.systems:
         runs = counted(study.status.planned, "output file")
     elif study.design == "halves":
-        runs = f"{counted(study.status.planned, 'model')}, each trained on half of the authors"
+        runs = f"{counted(study.status.planned, 'model')} in repeated halves"
     else:
-        runs = f"{counted(study.status.planned, 'model')}, {counted(len(values_of(points, 'seed')), 'seed')}"
+        seeds = counted(len(values_of(points, "seed")), "seed")
+        runs = f"{counted(study.status.planned, 'model')} with {seeds}"
     return f"{text}: {runs}.{_generated(study)}"
 
 

@@ -9,6 +9,7 @@ from ....datasets.corpus.spec import ALL, GENERIC
 from ...analysis.records.findings import Finding
 from ...analysis.records.scores import Choice, GroupScore, Score, SystemScores
 from ...plan.axes import Cell, title_of
+from ..prose.claims import limit_of
 from ..prose.names import listed, metric_title, side_names, system_name, value_name
 from ..render.table import MISSING, Entry, Table, columns, entries, number, p_value, signed, slug
 from .grouping import Answers
@@ -30,6 +31,8 @@ def primary_table(answers: Answers) -> Table:
         "The first side minus the second. Intervals are not corrected; p is corrected over all "
         "primary findings."
     ]
+    if limits := [limit_of(f) for asked in answers.asked for f in asked.findings if not f.general]:
+        notes.append(f"† Holds for {' or '.join(dict.fromkeys(limits))}.")
     for asked in answers.asked:
         for finding in asked.leading:
             if (across := finding.across) and not finding.overall and finding.question.signed:
@@ -54,7 +57,7 @@ def _finding(finding: Finding, answers: Answers) -> list[Entry]:
         *entries(sides, f"mean of {place}" if finding.across else place),
         *(Entry(metric_title(finding.metric)), signed(finding.estimate), interval),
         p_value(finding.p_holm, bold=True),
-        Entry(finding.reading + "" if finding.general else f"{finding.reading} (these models)"),
+        Entry(finding.reading + "†" * (not finding.general)),
     ]
 
 

@@ -19,6 +19,11 @@ def claim_of(finding: Finding, *, opens: bool = True) -> str:
     return (ours[:1].upper() + ours[1:] if opens else ours) + rest
 
 
+def limit_of(finding: Finding) -> str:
+    """What it is confined to; empty for a general finding."""
+    return "" if finding.general else f"{finding.speaks_for} only"
+
+
 def reason_of(finding: Finding) -> str:
     return finding.answer.inference.reason or "it has no test"
 
@@ -69,6 +74,8 @@ def _difference(finding: Finding) -> tuple[str, str]:
         return "training", f" on {high} gives {amount} more than training on {low}"
     if question == TRAINING_GROUP:
         return "these", f" {high}-trained models score {amount} more than the {low}-trained ones"
+    if finding.speaks_for == "these documents":
+        return "on these documents", f", {high} scores {amount} more than {low}"
     if not general and finding.runs == 2:
         return "this run", f" of {high} scores {amount} more than this run of {low}"
     rest = f"{high} scores {amount} more than {low}"

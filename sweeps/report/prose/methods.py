@@ -10,6 +10,7 @@ from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP, Q
 from ...analysis.study_results import StudyResults
 from ...plan.axes import Role, shown, title_of
 from ...plan.results import Point, real, split_by, values_of
+from .claims import limit_of
 from .inputs import gold_tags_sentence
 from .names import counted, listed, metric_title, value_name
 
@@ -103,8 +104,9 @@ def _systems(study: StudyResults) -> Iterator[str]:
         yield f"The parser {name} is {summary or 'an external one'}."
         settings = [t.training["settings"] for t in study.trials if t.axes["architecture"] == name]
         if encoders := {s["encoder"]: None for s in settings if s.get("encoder", "none") != "none"}:
-            tuned = any(s.get("finetune") for s in settings)
-            yield f"Its pretrained encoder is {listed(encoders)}{', which is kept frozen' * (not tuned)}."
+            tuned = [bool(s.get("finetune")) for s in settings]
+            how = "fine-tuned" + " in some runs" * (not all(tuned)) if any(tuned) else "kept frozen"
+            yield f"Its pretrained encoder is {listed(encoders)}, which is {how}."
         if varied := _varied(own):
             yield f"We vary {listed(varied, 12)}."
     if vectors := [name for name, profile in study.treebanks.items() if "vectors" in profile]:
@@ -170,7 +172,7 @@ def tests_sentences(findings: Sequence[Finding]) -> Iterator[str]:
     if not all(finding.placebos for finding in tested if not finding.across):
         yield (
             f"{'Otherwise we' if draws else 'We'} use t tests, whose variance comes from a "
-            f"jackknife over test {units} and from the spread between runs, where there are several."
+            f"jackknife over test {units} and from the spread between runs, if any."
         )
     if any(finding.overall for finding in tested):
         yield "Three or more groups get one overall test for each question."
@@ -180,14 +182,16 @@ def tests_sentences(findings: Sequence[Finding]) -> Iterator[str]:
             "partial conjunction (Dror et al., 2017)."
         )
     family = f", with Holm's correction over the {len(tested)} primary findings" * bool(tested[1:])
-    yield f"Tests are two-sided at the {ALPHA:.0%} level{family}; intervals are 95% and uncorrected."
+    yield f"Tests are two-sided at the {ALPHA:.0%} level{family}."
+    yield "Intervals are 95% and uncorrected."
     yield "Where no difference is found, the bound that we give is the far end of the 90% interval."
     if margin := tested[0].margin:
         yield f"A difference is negligible if that interval lies within ±{margin:g}."
     if any(finding.speaks_for == "halves" for finding in tested):
         yield "The findings are about parsers that are trained on half of the data."
-    if narrow := [finding.question.title for finding in tested if not finding.general]:
-        yield f"Those on {listed(narrow)} speak only of the models that were trained."
+    for limit in dict.fromkeys(filter(None, map(limit_of, tested))):
+        narrow = listed(f.question.title for f in tested if limit_of(f) == limit)
+        yield f"The findings on {narrow} hold for {limit}."
 
 
 def _asked(question: Question) -> str:

@@ -108,6 +108,8 @@ def _scope(finding: Finding) -> str:
     seeds = ", not in seeds" if basis == "single runs" else " and seeds"
     if finding.general:
         return f"Covers chance in {units}{seeds}."
+    if finding.speaks_for == "these documents":
+        return f"Covers chance in {units}{seeds}. It speaks of these documents only."
     further = "repeated halves" if finding.question.about_groups else "more seeds"
     only = f"It speaks of these models only: {further} would go further."
     return f"Covers chance in {units}{seeds}. {only}"

@@ -1,5 +1,6 @@
 """Lays out a figure's panels: axes, curves, points, histograms and the legend."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -131,7 +132,7 @@ def _axes(sheet: Sheet, panel: Panel, x: _Scale, y: _Scale) -> float:
     ]
     slanted = any(
         after - before < (width_of(first) + width_of(second)) / 2 + 2
-        for (before, first), (after, second) in zip(ticks, ticks[1:], strict=False)
+        for (before, first), (after, second) in itertools.pairwise(ticks)
     )
     for place, text in ticks:
         sheet.line([(place, y.start), (place, y.start + 2.5)])

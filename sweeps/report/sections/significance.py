@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 
+from ...analysis.asking.selection import is_halves
 from ...analysis.families import Family
+from ...analysis.power import power_warnings
 from ...plan.axes import Cell
+from ...plan.results import Point, real
 from ...tasks.kinds import TASKS
 from ..render.table import Table, columns, described, entries, p_value, signed, slug
 
 _WITH_INTERVAL = ("bootstrap", "jackknife")
+
+
+def seed_remarks(planned: Sequence[Point]) -> list[str]:
+    """What the single tests over seeds cannot reach. No finding rests on them."""
+    return power_warnings([point for point in real(planned) if not is_halves(point)], ())
 
 
 def test_tables(families: Sequence[Family], factor: str) -> list[Table]:
