@@ -16,16 +16,26 @@ _LETTER_WIDTH, _COLUMN_GAP = 4.7, 8.0
 _LONGEST_WORD = 24
 _PREAMBLE = r"""% Compile with pdflatex, or with lualatex for names outside the Latin script.
 % With acl.sty beside it, this is set in the ACL's style; without, on a page of the same size.
-\documentclass[11pt]{article}
+\documentclass[11pt,twocolumn]{article}
 \usepackage{iftex}
-\ifPDFTeX\usepackage[T1]{fontenc}\fi
 \IfFileExists{acl.sty}{\usepackage{times}\usepackage{acl}}{%
-  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}%
-  \usepackage[a4paper,margin=2.5cm,columnsep=0.6cm,twocolumn]{geometry}}
+  \usepackage[a4paper,margin=2.5cm,columnsep=0.6cm]{geometry}}
 \usepackage{array,booktabs,graphicx,longtable}
 \renewcommand{\dbltopfraction}{0.9}
 \setcounter{dbltopnumber}{4}
+\makeatletter
+\setlength{\@fptop}{0pt}\setlength{\@fpsep}{16pt}
+\setlength{\@dblfptop}{0pt}\setlength{\@dblfpsep}{16pt}
+\makeatother
 \emergencystretch=3em"""
+_MORE_LETTERS = r"""% pdflatex stops at a letter that it lacks, so each gets a stand-in.
+\DeclareTextAccentDefault{\k}{T1}
+\makeatletter
+\@tfor\letter:=\dh\DH\th\TH\dj\DJ\ng\NG\guillemetleft\guillemetright\guilsinglleft\guilsinglright
+  \quotedblbase\quotesinglbase\do{\expandafter\DeclareTextSymbolDefault\letter{T1}}
+\newcommand{\standin}[2]{\ifPDFTeX
+  \@ifundefined{u8:\detokenize{#1}}{\DeclareUnicodeCharacter{#2}{[U+#2]}}{}\fi}
+\makeatother"""
 
 
 def paper_files(
@@ -57,14 +67,12 @@ def paper_files(
 
 
 def _main(title: str, floats: Sequence[str], all_text: str) -> str:
-    # pdflatex stops at a letter that it does not know, so each of those gets a stand-in.
     stand_ins = [
-        rf"\ifcsname u8:\detokenize{{{letter}}}\endcsname\else"
-        rf"\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{[U+{ord(letter):04X}]}}\fi"
+        rf"\standin{{{letter}}}{{{ord(letter):04X}}}"
         for letter in sorted({*title, *all_text})
         if not letter.isascii()
     ]
-    lines = [_PREAMBLE, *([r"\ifPDFTeX", *stand_ins, r"\fi"] if stand_ins else [])]
+    lines = [_PREAMBLE, *([_MORE_LETTERS, *stand_ins] if stand_ins else [])]
     lines += [rf"\title{{{latex_text(title)}}}", r"\author{}", r"\date{}", ""]
     lines += [r"\begin{document}", r"\maketitle", r"\section{Methods}", r"\input{methods}"]
     lines += [r"\section{Results}", r"\input{results}", *(rf"\input{{{name}}}" for name in floats)]

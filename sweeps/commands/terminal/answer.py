@@ -15,7 +15,7 @@ from ...report.answer.tables import abridged
 from ...report.build import Report
 from ...report.render.charts import Estimate, ForestPlot
 from ...report.render.table import Table
-from .tables import grid_of, show_tables
+from .tables import show_tables
 
 _WIDTH = 100
 _LINES = 37
@@ -69,7 +69,7 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
     if screen.forest and report.analysis and room >= _FEWEST_FOREST_LINES:
         fitting = short_forest(answers_of(report.analysis), min(room - 2, 16))
         plot = [Text(), *_forest(fitting or screen.forest, width)]
-    scores = _scores(screen.scores, console, width, room - len(plot)) if screen.scores else []
+    scores = _scores(screen.scores, width, room - len(plot)) if screen.scores else []
     return [*words, *plot, *scores, Text(), *warnings]
 
 
@@ -120,16 +120,33 @@ def _bar(plot: ForestPlot, line: Estimate, width: int) -> str:
     return "".join(cells)
 
 
-def _scores(table: Table, console: Console, width: int, room: int) -> list[Text]:
-    """With fewer rows, or not at all, if the lines do not suffice."""
-    for rows in range(len(table.rows), min(3, len(table.rows)) - 1, -1):
-        grid = grid_of(abridged(table, rows, len(table.header)))
-        drawn = console.render_lines(grid, console.options.update(width=width), pad=False)
-        lines = [Text(), _fitted(table.title, width, "bold")]
-        lines += [
-            Text.assemble(*((part.text, part.style or "") for part in line)) for line in drawn
-        ]
-        if len(lines) <= room:
-            lines[1].rstrip()
-            return lines
+def _scores(table: Table, width: int, room: int) -> list[Text]:
+    """With fewer columns and rows, or not at all, if there is no room."""
+    rows = min(len(table.rows), room - 3 - bool(table.spans()))
+    if rows < min(3, len(table.rows)):
+        return []
+    for columns in range(len(table.header), 1, -1):
+        lines = _aligned(abridged(table, rows, columns))
+        if max(map(cell_len, lines)) <= width:
+            cut = "" if columns == len(table.header) else " (first columns)"
+            return [Text(), Text(f"{table.title}{cut}"[:width], "bold"), *map(Text, lines)]
     return []
+
+
+def _aligned(table: Table) -> list[str]:
+    """Names to the left and numbers to the right, with shared headings above their columns."""
+    rows = [[name for _, name in table.header], *([e.text for e in row] for row in table.rows)]
+    widths = [min(_LABEL, max(map(cell_len, column))) + 2 for column in zip(*rows, strict=True)]
+    spans, start = "", 0
+    for heading, count in table.spans():
+        widths[start] += max(0, cell_len(heading) + 2 - sum(widths[start : start + count]))
+        spans += " " * (sum(widths[start : start + count]) - cell_len(heading)) + heading
+        start += count
+
+    def cell(text: str, place: int) -> str:
+        fitted = _fitted(text, widths[place] - 2).plain
+        kept = fitted if place < table.labels else fitted.rstrip()
+        return " " * (widths[place] - cell_len(kept)) + kept
+
+    lines = ["".join(cell(text, place) for place, text in enumerate(row)) for row in rows]
+    return [line.rstrip() for line in (spans, *lines) if line]

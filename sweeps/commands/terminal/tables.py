@@ -29,14 +29,14 @@ def show_tables(tables: Iterable[Table], console: Console) -> None:
         if not table.rows:
             continue
         console.print(f"\n{table.title}", style="bold")
-        console.print(grid_of(table), soft_wrap=False)
+        console.print(_grid(table), soft_wrap=False)
         for note in table.notes:
             if note not in said:
                 console.print(note, style="dim")
         said.update(table.notes)
 
 
-def grid_of(table: Table) -> Grid:
+def _grid(table: Table) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, (upper, name) in enumerate(table.header):
         repeated = place > 0 and table.header[place - 1][0] == upper

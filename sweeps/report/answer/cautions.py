@@ -15,7 +15,6 @@ _AUDIT_REMEDIES = {
     "length": 'Set `balance = "length-matched"`, and trust only the gap at equal length.',
     "words": "Balance by length, or use repeated halves, so that all train on as many words.",
     "shared authors": "Scores may be higher than on new authors: split by author.",
-    "shared documents": "Scores may be higher than on new documents: split by document.",
 }
 """The audit's other flags stay in its section."""
 
@@ -34,7 +33,7 @@ class Caution:
 def cautions_of(analysis: Analysis, treebanks: Profiles) -> list[Caution]:
     """The gravest first."""
     status, notes = analysis.study.status, analysis.notes
-    return [*_unfinished(status), *data_cautions(treebanks), *note_cautions(notes)]
+    return [*_unfinished(status), *data_cautions(treebanks), *note_cautions(notes, treebanks)]
 
 
 def _unfinished(status: Status) -> Iterator[Caution]:
@@ -53,14 +52,15 @@ def _unfinished(status: Status) -> Iterator[Caution]:
         yield Caution(text, "`parsesweep status` gives each cause.")
 
 
-def note_cautions(notes: Sequence[Note]) -> list[Caution]:
+def note_cautions(notes: Sequence[Note], treebanks: Profiles) -> list[Caution]:
     """One for each kind of note."""
     by_kind: dict[NoteKind, list[Note]] = {}
     for note in notes:
         by_kind.setdefault(note.kind, []).append(note)
     found = []
     for first, *others in by_kind.values():
-        place = f"{listed(first.treebanks, 3, 'treebanks')}: " if first.treebanks else ""
+        some = 0 < len(first.treebanks) < len(treebanks)
+        place = f"{listed(first.treebanks, 3, 'treebanks')}: " if some else ""
         likewise = f" The like holds in {counted(len(others), 'more case')}." if others else ""
         found.append(Caution(place + first.text + likewise, first.remedy))
     return found

@@ -74,7 +74,7 @@ def _plot(
     meanings = {
         "difference": "significant at 5% after Holm's correction",
         "negligible": "shown to be within the margin" if margin else "the scores are the same",
-        "suggestive": "significant only before correction",
+        "suggestive": "significant only before correction for multiple tests",
         "inconclusive": "neither shown nor ruled out",
     }
     caption = "Lines are 95% intervals"
@@ -84,6 +84,8 @@ def _plot(
     for reading, meaning in meanings.items():
         if any(line.reading == reading for line in lines):
             caption += f" {reading.capitalize()}: {meaning}."
+    if any(line.reading not in ("", "difference") for line in lines):
+        caption += " Bounds in the text come from 90% intervals."
     axis = f"difference in {metrics}"
     return ForestPlot(name, title, caption + more, blocks=blocks, axis=axis, margin=margin)
 

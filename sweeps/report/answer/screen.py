@@ -1,7 +1,7 @@
 """The first screen: what was compared, what came out, and how sure that is."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...analysis.analyse import Analysis
@@ -90,19 +90,19 @@ def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> st
     questions = list(dict.fromkeys([*questions, *(f.question for f in answers.declined)]))
     compared = []
     if any(question.about_groups for question in questions):
-        groups = (group for profile in study.treebanks.values() for group in profile["groups"])
+        groups = {group: None for one in study.treebanks.values() for group in one["groups"]}
         by = {p["labels"]["attribute"]: None for p in study.treebanks.values() if p["groups"]}
         attribute = f" (by {listed(by)})" if len(by) == 1 else ""
-        compared.append(f"the text of {listed(groups, 5, 'groups')}{attribute}")
+        compared.append(f"{_against(groups, 'groups')}{' text' * (len(groups) == 2)}{attribute}")
     parsers = listed(values_of(points, "architecture"), 4, "systems")
     axes = [question.axis for question in questions if not question.about_groups]
     if "architecture" in axes:
-        compared.append(parsers)
+        compared.append(_against(values_of(points, "architecture"), "systems"))
     if settings := [title_of(axis) for axis in axes if axis != "architecture"]:
         compared.append(f"values of {listed(settings, 3, 'settings')}")
     places = listed(values_of(points, "treebank"), 4, "treebanks")
     text = f"Compares {', and '.join(compared)}" if compared else f"Scores {parsers}"
-    text += f" on {places}"
+    text += f"{',' * (len(compared) > 1)} on {places}"
     if compared and "architecture" not in axes:
         text += f", with the parser{'s' * (len(values_of(points, 'architecture')) > 1)} {parsers}"
     if study.systems:
@@ -113,6 +113,12 @@ def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> st
         seeds = counted(len(values_of(points, "seed")), "seed")
         runs = f"{counted(study.status.planned, 'model')} with {seeds}"
     return f"{text}: {runs}.{_generated(study)}"
+
+
+def _against(names: Collection[str], plural: str) -> str:
+    if len(names) == 2:
+        return " with ".join(names)
+    return f"the {plural} {listed(names)}" if len(names) <= 5 else f"{len(names)} {plural}"
 
 
 def _generated(study: StudyResults) -> str:

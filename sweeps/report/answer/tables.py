@@ -41,7 +41,11 @@ def primary_table(answers: Answers) -> Table:
                     f"In {metric_title(finding.metric)}, {a} is above {b} on at least "
                     f"{across.higher} of {count}, and below on at least {across.lower}."
                 )
-    return Table("primary-findings", "Primary findings", header, rows, 4, notes[:7])
+    if answers.several_metrics or not rows:
+        return Table("primary-findings", "Primary findings", header, rows, 4, notes[:7])
+    title = f"Primary findings, in {rows[0][3].text}"
+    rows = [row[:3] + row[4:] for row in rows]
+    return Table("primary-findings", title, header[:3] + header[4:], rows, 3, notes[:7])
 
 
 def _finding(finding: Finding, answers: Answers) -> list[Entry]:

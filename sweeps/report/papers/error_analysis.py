@@ -8,7 +8,7 @@ from ....datasets import shapes
 from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.scoring.breakdown import LABEL
 from ...plan.results import USUAL, Result, narrowed, on_mixed_test, split_by, values_of
-from ..prose.names import listed, metric_title
+from ..prose.names import metric_title, system_name
 from ..render.charts import Figure, Panel, Series, bin_ticks
 from ..render.table import described, shared_axes, slug
 
@@ -20,6 +20,10 @@ _ORDER = (
     shapes.SPAN_LENGTH,
     shapes.SENTENCE_LENGTH,
     LABEL,
+)
+_HOW_DRAWN = (
+    "the mean over runs, with the range from the lowest run to the highest. Bins with under "
+    f"{FEWEST_ITEMS} items are not drawn."
 )
 _MOST_PANELS_ACROSS = 3
 _MOST_BANDS = 5
@@ -41,7 +45,8 @@ def error_figures(results: Sequence[Result], lines: str) -> list[Figure]:
             else:
                 panels = [_panel(own, lines, dimension, bins, m) for m in _OFFSETS for own in tests]
             which = f"the {len(bins)} commonest labels" if dimension == LABEL else dimension
-            caption = f"Labelled precision and recall by {which}: {_how_drawn(chosen)}"
+            caption = f"Labelled precision and recall by {which}: {_HOW_DRAWN}"
+            caption += f" Settings: {described(shared_axes(chosen, 'seed', 'test_on'))}."
             name, title = slug(f"errors {place} {dimension}"), f"By {dimension}: {place}"
             across = len(tests) if len(tests) > 1 and not overlaid else 2
             figures.append(Figure(name, title, caption, panels, across, same_scale=True))
@@ -61,10 +66,15 @@ def _overlays(results: Sequence[Result]) -> Iterator[Figure]:
             if len(values_of(chosen, lines)) > 1 and (dimensions := _dimensions(chosen)):
                 panels = [_panel(chosen, lines, d, _bins(chosen, d), "recall") for d in dimensions]
                 metric = metric_title(chosen[0].metric)
+                held = tuple(
+                    (axis, value)
+                    for axis, value in shared_axes(chosen, "test_on")
+                    if axis == "architecture" or len(values_of(own, axis)) > 1
+                )
                 yield Figure(
                     slug(f"errors by {what} {treebank} {metric}"),
-                    f"Errors by {what}: {treebank}, {listed(values_of(chosen, 'architecture'))}",
-                    f"Labelled recall for each {what}: {_how_drawn(chosen)}",
+                    f"Errors by {what} on {treebank}" + f" ({system_name(held)})" * bool(held),
+                    f"Labelled recall for each {what}: {_HOW_DRAWN}",
                     panels,
                     across=3 if len(panels) == 3 else 2,
                     for_paper=True,
@@ -83,14 +93,6 @@ def _largest(results: Sequence[Result], *free: str) -> list[Result]:
 
 def _dimensions(results: Sequence[Result]) -> list[str]:
     return [name for name in _ORDER if name in results[0].breakdown]
-
-
-def _how_drawn(results: Sequence[Result]) -> str:
-    return (
-        "the mean over runs, with the range from the lowest run to the highest. Bins with under "
-        f"{FEWEST_ITEMS} items are not drawn. Settings: "
-        f"{described(shared_axes(results, 'seed', 'test_on'))}."
-    )
 
 
 def _bins(results: Sequence[Result], dimension: str) -> Sequence[str]:

@@ -41,7 +41,7 @@ class _Scale:
 def panel_sheet(figure: Figure) -> Sheet:
     sheet = Sheet(figure.width)
     labels = list(dict.fromkeys(s.label for p in figure.panels for s in p.series if s.label))
-    examples = {series.label: series for panel in figure.panels for series in panel.series}
+    examples = {series.label: series for panel in figure.panels[::-1] for series in panel.series}
     sheet.height = _legend(sheet, [examples[label] for label in labels])
     across = min(len(figure.panels), figure.across)
     room = sheet.width / across
@@ -122,7 +122,7 @@ def _axes(sheet: Sheet, panel: Panel, x: _Scale, y: _Scale) -> float:
         middle, y.end - 8, shortened(panel.title, width + 2 * _RIGHT, True), "centre", bold=True
     )
     sheet.text(x.start - _LEFT + 6, (y.start + y.end) / 2, panel.y_label, "centre", angle=90)
-    for value, text in round_ticks(y.low, y.high, 5):
+    for value, text in round_ticks(y.low, y.high, 7):
         sheet.line([(x.start, y(value)), (x.end, y(value))], _GRID, 0.5)
         sheet.text(x.start - 3, y(value), text, "right")
     sheet.line([(x.start, y.end), (x.start, y.start), (x.end, y.start)])

@@ -144,6 +144,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
     | {"±": r"$\pm$", "–": "--", "−": "$-$", "→": r"$\rightarrow$", "…": r"\ldots{}"}
+    | {"†": r"$^\dagger$"}
     | dict.fromkeys(map(chr, range(32)), " ")
 )
 
