@@ -83,6 +83,7 @@ def _main(title: str, floats: Sequence[str], all_text: str) -> str:
 def _results(screen: FirstScreen) -> str:
     lines = [r"Figure~\ref{fig:forest} shows the findings."] if screen.forest else []
     lines += [latex_text(sentence.text) for sentence in screen.sentences]
+    lines += [latex_text(screen.chosen)] if screen.chosen else []
     if screen.warnings:
         lines += ["", r"\paragraph{Limitations}"]
         lines += [latex_text(warning.text.replace("`", "")) for warning in screen.warnings]

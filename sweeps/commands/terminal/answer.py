@@ -64,6 +64,8 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
             warnings.append(Text(more, "yellow"))
             break
         warnings += lines
+    if screen.chosen:
+        warnings[:0] = wrapped(screen.chosen, width)[:2]
     room = _LINES - len(words) - len(warnings) - 2
     plot = []
     if screen.forest and report.analysis and room >= _FEWEST_FOREST_LINES:

@@ -59,10 +59,8 @@ def show_plan(
         )
     for sentence in expected.sentences:
         console.print(f"  {sentence}")
-    for warning in (
-        *(expected.notes if verbose else note_cautions(expected.notes, plan.treebanks)),
-        *warnings,
-    ):
+    notes = expected.notes if verbose else note_cautions(expected.notes, plan.treebanks)
+    for warning in (*notes, *warnings):
         console.print(f"! {warning}", style="yellow")
     for remark in seed_remarks(planned_points(plan)):
         console.print(remark, style="dim")

@@ -40,11 +40,14 @@ class FirstScreen:
     forest: ForestPlot | None
     scores: Table | None
     warnings: Sequence[Caution]
+    chosen: str = ""
+    """The tuned values that won."""
 
     def __str__(self) -> str:
         """Without the plot and the scores."""
-        lines = [self.about, *self.sentences, *(f"Warning: {one}" for one in self.warnings)]
-        return "\n\n".join(map(str, lines)) + "\n"
+        warnings = (f"Warning: {one}" for one in self.warnings)
+        lines = [self.about, *self.sentences, self.chosen, *warnings]
+        return "\n\n".join(filter(None, map(str, lines))) + "\n"
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,9 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
         about=_about(study, answers, points),
         sentences=headlines(answers, unbalanced) or [Headline("This study tests no question.")],
         forest=forest,
-        scores=abridged(_noted(tables[0], tuned), _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
+        scores=abridged(tables[0], _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
         warnings=cautions_of(analysis, treebanks),
+        chosen=tuned,
     )
     findings: list[Table | Figure] = [dataclasses.replace(forest, shown=False)] if forest else []
     findings += [*full_forests(answers, forest), _noted(primary_table(answers), gold)]

@@ -116,7 +116,7 @@ def _systems(study: StudyResults) -> Iterator[str]:
     if study.design == "halves" and all(p.axes["seed"] == p.axes["data_repeat"] for p in points):
         yield f"Each repeat has a seed of its own; in all we train {_models(study)}."
     else:
-        yield f"With {counted(len(seeds), 'seed')} for each setting, we train {_models(study)} in all."
+        yield f"With {counted(len(seeds), 'seed')} a setting, we train {_models(study)} in all."
     if tune := study.comparison.tune:
         yield (
             f"The {listed(map(title_of, tune))} {'are' if tune[1:] else 'is'} chosen for each "

@@ -1,0 +1,179 @@
+"""What the page, the terminal and a notebook open with."""
+
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from rich.cells import cell_len
+from rich.console import Console
+
+import parsesweep
+from parsesweep.sweeps.commands.terminal import show_report
+from parsesweep.sweeps.report.prose.names import upper_bound
+from parsesweep.sweeps.study.file import BUILT_IN
+from tests.sweeps.report.invented import GROUPS, SETTINGS, first_screen, report_of, write_treebanks
+from tests.sweeps.support import cli, write_study
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("few_figures")]
+
+
+def printed(report, **options):
+    console = Console(file=io.StringIO(), width=160, markup=False, soft_wrap=True)
+    show_report(report, console, **options)
+    return console.file.getvalue()
+
+
+def assert_one_screen(report):
+    screen, lines = report.screen, printed(report).splitlines()
+    assert 1 <= len(screen.sentences) <= 5
+    assert sum(1 + len(block.lines) for block in screen.forest.blocks) <= 16
+    assert len(screen.scores.rows) <= 6
+    assert len(lines) <= 38 and max(map(cell_len, lines[:-1])) <= 100
+
+
+def primary(report, **values):
+    rows = report.findings.query("primary")
+    (row,) = rows.loc[(rows[list(values)] == pd.Series(values)).all(axis=1)].itertuples()
+    return row
+
+
+def test_a_difference_names_the_better_side_and_a_null_its_bound(tmp_path):
+    report = report_of(tmp_path, GROUPS, lambda axes, _: 0.8 + 0.03 * (axes["test_on"] == "male"))
+    gap, own = (primary(report, question=name) for name in ("test-gap", "own-group-advantage"))
+    first, second, _ = report.screen.sentences
+    assert first.text == (
+        f"At equal length, male sentences are parsed {-gap.difference:.2f} LAS better than female "
+        f"ones (95% interval {-gap.high:.2f} to {-gap.low:.2f})."
+    )
+    assert second.reading == "negligible" and second.text.startswith("Any advantage")
+    assert own.bound < float(re.search(r"under ([\d.]+) LAS", second.text)[1]) <= own.bound + 0.1
+    page = first_screen(report)
+    assert "female with male text" in page and "Gold part-of-speech tags" in page
+    assert page.index(first.text) < page.index("difference in LAS") < page.index("trained on male")
+    assert first.text in report._repr_html_() and "Error analysis" not in report._repr_html_()
+    assert first.text in (report.page.parent / "summary.txt").read_text()
+    assert '<details class="section" open' not in report.page.read_text()
+    assert_one_screen(report)
+
+
+@pytest.mark.parametrize("bound", [0.001, 0.04, 0.3, 0.349, 2.0, 17.31])
+def test_a_bound_is_rounded_up(bound):
+    assert bound < float(upper_bound(bound)) <= bound + 0.1 + 1e-9
+
+
+def test_many_treebanks_get_one_verdict_and_a_plot_of_their_own(tmp_path):
+    def accuracy(axes, _):
+        return 0.8 + {0: 0, 1: 0.02, 2: -0.01}[axes["rare_threshold"]]
+
+    text = SETTINGS + write_treebanks(tmp_path, 12, sentences=80)
+    report = report_of(tmp_path, text, accuracy, "grid.rare_threshold=[0,1,2]")
+    (sentence,) = report.screen.sentences
+    mean = primary(report, treebank="(all)", a="1")
+    assert f"threshold 1 scores {mean.difference:.2f} LAS more than" in sentence.text
+    assert f"at least {mean.higher_on} of the 12" in sentence.text
+    assert [len(line.parts) for line in report.screen.forest.blocks[0].lines] == [12, 12]
+    (full,) = (figure for figure in report.figures if figure.name.startswith("forest-"))
+    assert [line.label for line in full.blocks[0].lines if "t12" in line.label]
+    scores = report.results.query("metric == 'las' and rare_threshold == 1")
+    table = report.frames["systems-las"].set_index("Treebank")["rare-word threshold 1"]
+    assert table["t7"] == pytest.approx(scores.query("treebank == 't7'").value.mean())
+    assert table["Macro-average"] == pytest.approx(scores.value.mean())
+    assert report.screen.scores.rows[-1][0].text == "Macro-average"
+    assert_one_screen(report)
+
+    def sampled(report):
+        return sum(figure.name.startswith("test-samples") for figure in report.figures)
+
+    assert sampled(report) == 3 and "--all-figures" in report.page.read_text()
+    assert sampled(parsesweep.report(tmp_path / "out", all_figures=True)) == 12
+
+
+def test_many_groups_get_one_sentence_a_question(tmp_path):
+    def accuracy(axes, _):
+        return 0.8 + {"genre2": 0.05, "genre5": -0.04}.get(axes["test_on"], 0)
+
+    text = GROUPS.replace("[treebanks.toy]\ngenerated = { sentences = 400, authors = 80 }\n", "")
+    report = report_of(tmp_path, text + write_treebanks(tmp_path, 1, 8, 256), accuracy)
+    assert len(report.screen.sentences) == 3
+    assert re.search(r"genre2 lies 5\.\d+ LAS above .* genre5 4\.", report.screen.sentences[0].text)
+    assert_one_screen(report)
+
+
+def test_the_values_that_won_on_dev_are_named(tmp_path):
+    def accuracy(axes, _):
+        return 0.7 + 0.1 * (axes["learning_rate"] == 0.01)
+
+    changes = "grid.learning_rate=[0.001,0.01]", "comparison.tune=[learning_rate]"
+    text = SETTINGS + write_treebanks(tmp_path, 2)
+    report = report_of(tmp_path, text, accuracy, *changes, "grid.rare_threshold=[0,1]")
+    assert "Chosen on dev data: learning rate 0.01." in first_screen(report)
+    assert "Chosen on dev data: learning rate 0.01." in printed(report)
+    dev = pd.read_csv(report.page.parent / "dev.csv")
+    assert set(dev.query("chosen").learning_rate) == {0.01}
+    assert report.frames["tuning"]["dev score chosen"].between(79, 81).all()
+
+
+def test_a_compared_setting_names_its_winner_and_draws_learning_curves(tmp_path):
+    def accuracy(axes, _):
+        return 0.5 + axes["train_sentences"] / 400 - 5 * abs(axes["learning_rate"] - 0.01)
+
+    changes = "grid.learning_rate=[0.001,0.01,0.02]", "grid.train_sentences=[20,40,80]"
+    report = report_of(tmp_path, SETTINGS + write_treebanks(tmp_path, 1), accuracy, *changes)
+    assert "learning rate 0.01 has the highest score of the 3" in first_screen(report).lower()
+    (figure,) = (figure for figure in report.figures if figure.name == "learning-curves")
+    best = figure.panels[0].series[1]
+    assert list(best.x) == [20, 40, 80] and best.y == pytest.approx([55, 60, 70], abs=0.7)
+
+
+def test_findings_declined_for_one_cause_are_one_line(tmp_path):
+    text = GROUPS + "[treebanks.other]\ngenerated = { sentences = 400, authors = 80, seed = 2 }\n"
+    report = report_of(tmp_path, text, lambda axes, _: 0.8, skip=lambda trial: True)
+    (sentence,) = report.screen.sentences
+    assert sentence.reading == "declined" and "results are missing" in sentence.text
+    assert first_screen(report).count("Unfinished") == 1
+
+
+def test_the_demo_says_what_was_planted_and_exposes_the_artefact(tmp_path):
+    def accuracy(axes, words):
+        planted = axes["treebank"] == "head_final" and axes["test_on"] == "female"
+        return np.maximum(0.1, 0.95 - 0.01 * words - 0.03 * planted)
+
+    demo = (BUILT_IN / "demo.toml").read_text()
+    changes = "grid.architecture=transition", "grid.seed=[1,2]", "grid.rare_threshold=0"
+    report = report_of(tmp_path, demo, accuracy, *changes)
+    page = first_screen(report)
+    assert "effect was planted in head_final" in page and "none in head_initial" in page
+    assert "On head_final (effect planted), at equal length, male sentences are parsed" in page
+    assert "On head_initial (none planted), any gap" in page
+    assert report.screen.sentences[-1].reading == "artefact"
+    assert "Beside the papers" not in report.page.read_text()
+    assert "Wilcoxon" in printed(report, verbose=True) and "Wilcoxon" not in printed(report)
+    assert_one_screen(report)
+
+
+def test_data_and_audit_describe_only_the_sets_that_were_trained_on(tmp_path):
+    text = GROUPS.replace('design = "halves"\nrepeats = 2\n', "")
+    report = report_of(tmp_path, text, lambda axes, _: 0.8, "grid.train_on=all", "grid.seed=1")
+    data = report.frames["data"].query("balance != 'raw'").set_index("group")
+    assert data.train.notna().to_dict() == {"female": False, "male": False, "all": True}
+    audit = report.frames["audit"].set_index("group")["unknown words %"]
+    assert audit.notna().to_dict() == {"female": False, "male": False, "all": True}
+
+
+def test_a_plan_says_what_it_can_see_or_that_it_tests_nothing(tmp_path):
+    def dry_run(text):
+        return cli("run", write_study(tmp_path, text), "--dry-run", "--out", tmp_path / "out").out
+
+    assert re.search(r"test-gap: can detect .* about \d", dry_run(GROUPS))
+    assert "This plan tests nothing" in dry_run(SETTINGS + write_treebanks(tmp_path, 1))
+
+
+def test_a_report_can_be_written_elsewhere_but_not_over_other_files(tmp_path):
+    report_of(tmp_path, GROUPS, lambda axes, _: 0.8)
+    before = {path: path.stat().st_mtime_ns for path in (tmp_path / "out").rglob("*")}
+    assert cli("report", tmp_path / "out", "--to", tmp_path / "copy").code == 0
+    assert (tmp_path / "copy/paper/main.tex").is_file()
+    assert {path: path.stat().st_mtime_ns for path in (tmp_path / "out").rglob("*")} == before
+    assert "new or empty folder" in cli("report", tmp_path / "out", "--to", tmp_path).err
