@@ -100,7 +100,7 @@ def _systems(study: StudyResults) -> Iterator[str]:
         return
     trials = {trial.training["architecture"]: trial for trial in study.trials}
     for (name,), own in split_by(points, "architecture").items():
-        summary = getattr(trials[name].architecture.capabilities, "summary", "")
+        summary = trials[name].architecture.capabilities.summary
         yield f"The parser {name} is {summary or 'an external one'}."
         settings = [t.training["settings"] for t in study.trials if t.axes["architecture"] == name]
         if encoders := {s["encoder"]: None for s in settings if s.get("encoder", "none") != "none"}:

@@ -164,7 +164,7 @@ class _Painter(Artist):
 
 @functools.cache
 def _font(bold: bool) -> Any:
-    return FontProperties(_FONTS, "normal", weight="bold" if bold else "normal", size=TYPE_SIZE)
+    return FontProperties(family=_FONTS, weight="bold" if bold else "normal", size=TYPE_SIZE)
 
 
 @functools.lru_cache(4096)

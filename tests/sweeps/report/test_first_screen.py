@@ -137,16 +137,16 @@ def test_findings_declined_for_one_cause_are_one_line(tmp_path):
 
 def test_the_demo_says_what_was_planted_and_exposes_the_artefact(tmp_path):
     def accuracy(axes, words):
-        planted = axes["treebank"] == "head_final" and axes["test_on"] == "female"
+        planted = axes["treebank"] == "head_initial" and axes["test_on"] == "female"
         return np.maximum(0.1, 0.95 - 0.01 * words - 0.03 * planted)
 
     demo = (BUILT_IN / "demo.toml").read_text()
     changes = "grid.architecture=transition", "grid.seed=[1,2]", "grid.rare_threshold=0"
     report = report_of(tmp_path, demo, accuracy, *changes)
     page = first_screen(report)
-    assert "effect was planted in head_final" in page and "none in head_initial" in page
-    assert "On head_final (effect planted), at equal length, male sentences are parsed" in page
-    assert "On head_initial (none planted), any gap" in page
+    assert "effect was planted in head_initial" in page and "none in head_final" in page
+    assert "On head_initial (effect planted), at equal length, male sentences are parsed" in page
+    assert "On head_final (none planted), any gap" in page
     assert report.screen.sentences[-1].reading == "artefact"
     assert "Beside the papers" not in report.page.read_text()
     assert "Wilcoxon" in printed(report, verbose=True) and "Wilcoxon" not in printed(report)
