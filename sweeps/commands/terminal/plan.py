@@ -63,7 +63,7 @@ def show_plan(
     for warning in (*notes, *warnings):
         console.print(f"! {warning}", style="yellow")
     for remark in seed_remarks(planned_points(plan)):
-        console.print(remark, style="dim")
+        console.print(f"Single tests only: {remark}", style="dim")
     _show_work(plan, store, console, resources)
 
 

@@ -7,7 +7,7 @@ from ...analysis.analyse import Analysis
 from ...analysis.records.notes import Note, NoteKind
 from ...plan.completion import Status
 from ..prose.names import counted, listed
-from ..sections.audit import worst_flags
+from ..sections.audit import Flagged, worst_flags
 from ..sections.data import Profiles
 
 _LONGEST_CAUSE = 160
@@ -66,6 +66,15 @@ def note_cautions(notes: Sequence[Note], treebanks: Profiles) -> list[Caution]:
     return found
 
 
+def grave_flags(treebanks: Profiles) -> list[Flagged]:
+    """Halves leave the test text as it is, so their balancing can make no gap in it."""
+    return [
+        one
+        for one in worst_flags(treebanks)
+        if one.flag.rule != "length" or "data_half" not in treebanks[one.treebank]["splits"][0]
+    ]
+
+
 def data_cautions(treebanks: Profiles) -> Iterator[Caution]:
     unexpected = [
         name
@@ -75,7 +84,7 @@ def data_cautions(treebanks: Profiles) -> Iterator[Caution]:
     if unexpected:
         text = f"{listed(unexpected, 3)}: the numbers of sentences are not the expected ones."
         yield Caution(text, "Check the files' version.")
-    flags = worst_flags(treebanks)
+    flags = grave_flags(treebanks)
     for rule, remedy in _AUDIT_REMEDIES.items():
         if found := [one for one in flags if one.flag.rule == rule]:
             worst = max(found, key=lambda one: one.flag.size)

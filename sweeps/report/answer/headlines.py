@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...analysis.records.findings import Finding
-from ..prose.claims import bound_of, claim_of, higher_side, reason_of, subject_of
+from ..prose.claims import bound_of, claim_of, leader_of, reason_of, subject_of
 from ..prose.names import counted, listed, metric_title, side_names, treebank_name
 from .grouping import Answers, Asked, length_misleads, weight_of
 
@@ -49,23 +49,18 @@ def _stories(asked: Asked, answers: Answers) -> list[Sequence[Finding]]:
 def _headline(story: Sequence[Finding], answers: Answers) -> Headline:
     one_place = len(set(map(answers.place, story))) == 1
     rivals = [finding for finding in story if finding.metric == story[0].metric]
-    opening = []
+    values = 0
     if not one_place:
         lead = min(story, key=weight_of)
         if lead.reading != "difference":
             return _nowhere(story)
     elif len(rivals) > 1 and not story[0].question.about_groups:
-        lead = max(rivals, key=lambda finding: finding.estimate or 0.0)
-        a, b = side_names(lead)
-        best = a if (lead.estimate or 0.0) > 0 else f"the baseline, {b},"
-        opening.append(f"{best} has the highest score of the {len(rivals) + 1}:")
+        lead, values = max(rivals, key=lambda finding: finding.estimate or 0.0), len(rivals) + 1
     else:
         lead = min(rivals, key=weight_of)
-    if place := answers.place(lead):
-        opening.insert(0, f"{'Averaged over' if lead.across else 'On'} {place},")
-    elif opening:
-        opening.insert(0, "Here")
-    text = " ".join([*opening, claim_of(lead, opens=not opening)]) + _sureness(lead)
+    place = answers.place(lead)
+    opening = f"{'Averaged over' if lead.across else 'On'} {place}, " if place else ""
+    text = opening + claim_of(lead, opens=not opening, rivals=values) + _sureness(lead)
     others = [finding for finding in story if finding is not lead]
     clauses = [text, _spread(lead), _others(others, lead, answers)]
     return Headline("; ".join(filter(None, clauses)) + ".", lead.reading)
@@ -90,7 +85,8 @@ def _spread(finding: Finding) -> str:
         if (finding.estimate or 0.0) < 0:
             along, against = against, along
         if along or against:
-            parts = [f"that holds on at least {along} of the {count}"] * bool(along)
+            some = f"all {count}" if along == count else f"at least {along} of the {count}"
+            parts = [f"that holds on {some}"] * bool(along)
             return ", and ".join(
                 parts + [f"the reverse holds on at least {against}"] * bool(against)
             )
@@ -109,7 +105,8 @@ def _others(others: Sequence[Finding], lead: Finding, answers: Answers) -> str:
     where = [f"on {answers.place(other)}"] * (answers.place(other) != answers.place(lead))
     where += [f"in {metric_title(other.metric)}"] * (other.metric != lead.metric)
     if other.sides != lead.sides:
-        where.append(f"for {' against '.join(side_names(other))}")
+        same_baseline = other.sides[1] == lead.sides[1]
+        where.append(f"for {' and '.join(side_names(other)[: 1 if same_baseline else 2])}")
     return f"{' '.join(where)}, {_briefly(other)}"
 
 
@@ -117,12 +114,12 @@ def _briefly(finding: Finding) -> str:
     """Where the sentence has already said what is compared."""
     if finding.reading != "difference":
         bound = bound_of(finding)
-        return f"any is under {bound.split()[0]}" if bound else "none was found"
+        return f"any difference is under {bound.split()[0]}" if bound else "none was found"
     if finding.estimate is None:
         return "the groups differ"
     if not finding.question.signed:
         return f"the advantage is {finding.estimate:.2f}"
-    return f"{higher_side(finding)[0]} leads by {abs(finding.estimate):.2f}"
+    return f"{leader_of(finding)} leads by {abs(finding.estimate):.2f}"
 
 
 def _tally(findings: Sequence[Finding]) -> str:

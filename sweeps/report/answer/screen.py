@@ -12,9 +12,8 @@ from ..prose.inputs import gold_tags_sentence
 from ..prose.names import counted, listed
 from ..render.charts import Figure, ForestPlot
 from ..render.table import Table
-from ..sections.audit import worst_flags
 from ..sections.data import Profiles
-from .cautions import Caution, cautions_of
+from .cautions import Caution, cautions_of, grave_flags
 from .figures import curve_figures, group_figures
 from .forests import full_forests, short_forest
 from .grouping import Answers, answers_of
@@ -67,7 +66,7 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     groups = [_noted(groups_table(analysis.group_scores), gold)] if analysis.group_scores else []
     about_groups = bool(answers.asked) and answers.asked[0].question.about_groups
     tables = [t for t in ([*groups, *systems] if about_groups else [*systems, *groups]) if t.rows]
-    unbalanced = {one.treebank for one in worst_flags(treebanks) if one.flag.rule == "length"}
+    unbalanced = {one.treebank for one in grave_flags(treebanks) if one.flag.rule == "length"}
     forest = short_forest(answers)
     screen = FirstScreen(
         title=study.study,

@@ -2,21 +2,35 @@
 
 from ...analysis.records.findings import Finding
 from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP
-from .names import listed, metric_title, side_names, upper_bound
+from .names import listed, metric_title, side_names, upper_bound, value_name
 
 _LARGEST_BOUND = 100.0
 """No two scores can differ by more, so a larger bound says nothing."""
 
 
-def claim_of(finding: Finding, *, opens: bool = True) -> str:
-    """Without a full stop. Unless it `opens` a sentence, it starts in lower case."""
+def claim_of(finding: Finding, *, opens: bool = True, rivals: int = 0) -> str:
+    """Without a full stop. Unless it `opens` a sentence, it starts in lower case.
+
+    With `rivals`, it also says that its higher side is the best of so many.
+    """
+    a, b = _spoken_sides(finding)
+    if rivals and (finding.estimate or 0.0) > 0:
+        a += f" (the best of the {rivals})"
+    elif rivals:
+        b += f" (the best of the {rivals})"
     if finding.reading == "declined":
         ours, rest = "no", f" conclusion about any {subject_of(finding)}: {reason_of(finding)}"
     elif finding.reading == "difference":
-        ours, rest = _difference(finding)
+        ours, rest = _difference(finding, a, b)
     else:
-        ours, rest = _null(finding)
+        ours, rest = _null(finding, subject_of(finding, (a, b)))
     return (ours[:1].upper() + ours[1:] if opens else ours) + rest
+
+
+def _spoken_sides(finding: Finding) -> tuple[str, str]:
+    """A setting is named once, and not again for its baseline."""
+    a, b = side_names(finding)
+    return a, b if b == finding.sides[1] else f"the baseline {value_name(finding.sides[1])}"
 
 
 def limit_of(finding: Finding) -> str:
@@ -28,9 +42,9 @@ def reason_of(finding: Finding) -> str:
     return finding.answer.inference.reason or "it has no test"
 
 
-def subject_of(finding: Finding) -> str:
+def subject_of(finding: Finding, sides: tuple[str, str] | None = None) -> str:
     """What was looked for, to follow "any" or "no"."""
-    question, (a, b) = finding.question, side_names(finding)
+    question, (a, b) = finding.question, sides or _spoken_sides(finding)
     models = "" if finding.general or not question.about_training else " in these models"
     if finding.overall:
         return question.overall_subject + models
@@ -51,16 +65,15 @@ def bound_of(finding: Finding) -> str | None:
     return f"{upper_bound(finding.bound)} {metric_title(finding.metric)}"
 
 
-def higher_side(finding: Finding) -> tuple[str, str]:
-    """The side with the higher score, and the other."""
-    a, b = side_names(finding)
-    return (a, b) if (finding.estimate or 0.0) > 0 else (b, a)
+def leader_of(finding: Finding) -> str:
+    """The side with the higher score."""
+    return _spoken_sides(finding)[(finding.estimate or 0.0) <= 0]
 
 
-def _difference(finding: Finding) -> tuple[str, str]:
+def _difference(finding: Finding, a: str, b: str) -> tuple[str, str]:
     """The first words if they are ours, and the rest."""
     question, general = finding.question, finding.general
-    (high, low), amount = higher_side(finding), amount_of(finding)
+    (high, low), amount = (a, b) if (finding.estimate or 0.0) > 0 else (b, a), amount_of(finding)
     if question == OWN_GROUP:
         way = "better" if (finding.estimate or 0.0) > 0 else "worse"
         others = "other groups'" if finding.overall else "the other group's"
@@ -81,7 +94,8 @@ def _difference(finding: Finding) -> tuple[str, str]:
     rest = f"{high} scores {amount} more than {low}"
     if not general:
         return "in these runs", f", {rest}"
-    return ("", rest) if high in finding.sides else (rest[:1], rest[1:])
+    users_name = side_names(finding) == finding.sides
+    return ("", rest) if users_name else (rest[:1], rest[1:])
 
 
 def _among_groups(finding: Finding) -> tuple[str, str]:
@@ -100,9 +114,9 @@ def _among_groups(finding: Finding) -> tuple[str, str]:
     return ours, rest
 
 
-def _null(finding: Finding) -> tuple[str, str]:
+def _null(finding: Finding, subject: str) -> tuple[str, str]:
     """It leads with the bound that it sets."""
-    subject, bound = subject_of(finding), bound_of(finding)
+    bound = bound_of(finding)
     if finding.bound == 0:
         return "no", f" {subject}: the scores are the same throughout"
     if bound is None:
@@ -121,4 +135,4 @@ def _hint(finding: Finding) -> str:
         return "there is a sign of one"
     if not finding.question.signed:
         return f"it comes out as {finding.estimate:+.2f}"
-    return f"{higher_side(finding)[0]} leads by {abs(finding.estimate):.2f}"
+    return f"{leader_of(finding)} leads by {abs(finding.estimate):.2f}"

@@ -39,13 +39,14 @@ def _data(study: StudyResults) -> Iterator[str]:
     profiles = study.treebanks
     if len(profiles) > _MOST_DESCRIBED:
         sizes = [sum(raw["sentences"] for raw in p["raw"].values()) for p in profiles.values()]
-        yield f"We use {len(sizes)} treebanks of {min(sizes):,} to {max(sizes):,} sentences."
+        span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+        yield f"We use {len(sizes)} treebanks of {span} sentences."
         if generated := [name for name, profile in profiles.items() if profile["generated"]]:
             yield f"The data of {listed(generated, 3, 'of them')} is generated."
         return
     for name, profile in profiles.items():
         raw = profile["raw"]
-        sentences, words = (sum(one[n] for one in raw.values()) for n in ("sentences", "tokens"))  # type: ignore[literal-required]
+        sentences, words = (sum(one[n] for one in raw.values()) for n in ("sentences", "tokens"))
         kind = "generated treebank" if profile["generated"] else "treebank"
         yield f"The {kind} {name} has {sentences:,} sentences with {words:,} words."
         if groups := profile["groups"]:
@@ -68,8 +69,8 @@ def _design(study: StudyResults) -> Iterator[str]:
     if study.design == "halves":
         yield (
             f"We deal {'each group' if grouped else 'each treebank'} by {units} into two halves, "
-            f"and repeat that {counted(study.repeats, 'time')}. Models are trained on one half, "
-            "and tested on everyone whom they have not seen."
+            f"in {counted(study.repeats, 'random deal')}. Models are trained on one half, and "
+            f"tested on every {units} that gave nothing to their training."
         )
     else:
         folds = max((split.get("fold", 0) for one in trained for split in one["splits"]), default=0)
@@ -156,8 +157,9 @@ def tests_sentences(findings: Sequence[Finding]) -> Iterator[str]:
         return
     asked = map(_asked, dict.fromkeys(finding.question for finding in findings))
     yield f"We ask {listed(asked, 12)}."
-    if pooled := dict.fromkeys(axis for finding in findings for axis in finding.topic.pooled):
-        yield f"Each answer is averaged over the values of {listed(map(title_of, pooled), 12)}."
+    asked_axes = {finding.question.axis for finding in findings if finding.question.about_groups}
+    if pooled := {n: None for f in findings for n in f.topic.pooled if n not in asked_axes}:
+        yield f"Unless it is compared, we average over {listed(map(title_of, pooled), 9)}."
     tested = [finding for finding in findings if finding.p is not None]
     if not tested:
         yield "None of these could be tested."

@@ -78,7 +78,7 @@ class Sheet:
     ) -> None:
         if places := list(points):
             style = MarkerStyle(marker)
-            outline = style.get_path().transformed(style.get_transform().frozen().scale(size))
+            outline = style.get_path().transformed(style.get_transform() + Affine2D().scale(size))
             fill = to_rgba("white" if hollow else colour)
             self._shapes.append(_Shape(Path(places), colour, fill, 0.7, marker=outline))
 
@@ -104,8 +104,9 @@ class Sheet:
         """PNG and PDF."""
         png, pdf = io.BytesIO(), io.BytesIO()
         with matplotlib.rc_context(_SETTINGS), _any_script():
-            canvas = Canvas((self.width / 72, self.height / 72), layout="none")
-            painter = canvas.add_artist(_Painter(self.height, self._shapes, self._texts))
+            canvas = Canvas((self.width / 72, self.height / 72))
+            canvas.set_layout_engine("none")
+            canvas.add_artist(painter := _Painter(self.height, self._shapes, self._texts))
             canvas.savefig(png, format="png", dpi=_DOTS_PER_INCH, pil_kwargs={"compress_level": 4})
             painter.outlines = False
             canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})

@@ -80,7 +80,7 @@ def _measures(splits: Sequence[Mapping[str, Any]], group: str, trained: bool) ->
     def unknown(split: Mapping[str, Any]) -> float | None:
         """A mixed training set has a share for each test group, of which this is the largest."""
         shares = split["unknown_words"].get(group, {})
-        return shares.get(group, max(shares.values(), default=None))  # type: ignore[no-any-return]
+        return shares.get(group, max(shares.values(), default=None))
 
     training = splits if trained else []
     shares: list[Sequence[float | None]] = [

@@ -38,7 +38,7 @@ def write_treebanks(folder, count, genres=0, sentences=120):
             known |= {"genre": f"genre{place // 2 % genres}"} if genres else {}
             trees.append(format_conll(dataclasses.replace(sentence, attributes=known)))
         (folder / f"{number}.conllu").write_text("".join(trees))
-    group = 'group = "genre"\n' if genres else ""
+    group = 'author = "author"\n' + ('group = "genre"\n' if genres else "")
     return "".join(f'[treebanks.t{n}]\nfiles = "{n}.conllu"\n{group}' for n in range(1, count + 1))
 
 

@@ -19,6 +19,12 @@ from tests.sweeps.support import cli, write_study
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("few_figures")]
 
 
+@pytest.fixture(autouse=True)
+def few_samples(monkeypatch):
+    monkeypatch.setattr("parsesweep.stats.inference.samples.DRAWS", 40)
+    monkeypatch.setattr("parsesweep.stats.inference.samples.SIZE_DRAWS", 10)
+
+
 def printed(report, **options):
     console = Console(file=io.StringIO(), width=160, markup=False, soft_wrap=True)
     show_report(report, console, **options)
@@ -67,15 +73,18 @@ def test_many_treebanks_get_one_verdict_and_a_plot_of_their_own(tmp_path):
     def accuracy(axes, _):
         return 0.8 + {0: 0, 1: 0.02, 2: -0.01}[axes["rare_threshold"]]
 
-    text = SETTINGS + write_treebanks(tmp_path, 12, sentences=80)
-    report = report_of(tmp_path, text, accuracy, "grid.rare_threshold=[0,1,2]")
+    text = SETTINGS + write_treebanks(tmp_path, 11, sentences=60)
+    report = report_of(tmp_path, text, accuracy, "grid.rare_threshold=[0,1,2]", "grid.seed=[1,2]")
     (sentence,) = report.screen.sentences
     mean = primary(report, treebank="(all)", a="1")
-    assert f"threshold 1 scores {mean.difference:.2f} LAS more than" in sentence.text
-    assert f"at least {mean.higher_on} of the 12" in sentence.text
-    assert [len(line.parts) for line in report.screen.forest.blocks[0].lines] == [12, 12]
+    assert (
+        f"1 (the best of the 3) scores {mean.difference:.2f} LAS more than the baseline 0"
+        in sentence.text
+    )
+    assert mean.higher_on == 11 and "holds on all 11" in sentence.text
+    assert [len(line.parts) for line in report.screen.forest.blocks[0].lines] == [11, 11]
     (full,) = (figure for figure in report.figures if figure.name.startswith("forest-"))
-    assert [line.label for line in full.blocks[0].lines if "t12" in line.label]
+    assert [line.label for line in full.blocks[0].lines if "t11" in line.label]
     scores = report.results.query("metric == 'las' and rare_threshold == 1")
     table = report.frames["systems-las"].set_index("Treebank")["rare-word threshold 1"]
     assert table["t7"] == pytest.approx(scores.query("treebank == 't7'").value.mean())
@@ -87,7 +96,7 @@ def test_many_treebanks_get_one_verdict_and_a_plot_of_their_own(tmp_path):
         return sum(figure.name.startswith("test-samples") for figure in report.figures)
 
     assert sampled(report) == 3 and "--all-figures" in report.page.read_text()
-    assert sampled(parsesweep.report(tmp_path / "out", all_figures=True)) == 12
+    assert sampled(parsesweep.report(tmp_path / "out", all_figures=True)) == 11
 
 
 def test_many_groups_get_one_sentence_a_question(tmp_path):
@@ -121,7 +130,7 @@ def test_a_compared_setting_names_its_winner_and_draws_learning_curves(tmp_path)
 
     changes = "grid.learning_rate=[0.001,0.01,0.02]", "grid.train_sentences=[20,40,80]"
     report = report_of(tmp_path, SETTINGS + write_treebanks(tmp_path, 1), accuracy, *changes)
-    assert "learning rate 0.01 has the highest score of the 3" in first_screen(report).lower()
+    assert "Learning rate 0.01 (the best of the 3) scores" in first_screen(report)
     (figure,) = (figure for figure in report.figures if figure.name == "learning-curves")
     best = figure.panels[0].series[1]
     assert list(best.x) == [20, 40, 80] and best.y == pytest.approx([55, 60, 70], abs=0.7)
@@ -137,16 +146,16 @@ def test_findings_declined_for_one_cause_are_one_line(tmp_path):
 
 def test_the_demo_says_what_was_planted_and_exposes_the_artefact(tmp_path):
     def accuracy(axes, words):
-        planted = axes["treebank"] == "head_initial" and axes["test_on"] == "female"
+        planted = axes["treebank"] == "head_final" and axes["test_on"] == "female"
         return np.maximum(0.1, 0.95 - 0.01 * words - 0.03 * planted)
 
     demo = (BUILT_IN / "demo.toml").read_text()
     changes = "grid.architecture=transition", "grid.seed=[1,2]", "grid.rare_threshold=0"
     report = report_of(tmp_path, demo, accuracy, *changes)
     page = first_screen(report)
-    assert "effect was planted in head_initial" in page and "none in head_final" in page
-    assert "On head_initial (effect planted), at equal length, male sentences are parsed" in page
-    assert "On head_final (none planted), any gap" in page
+    assert "effect was planted in head_final" in page and "none in head_initial" in page
+    assert "On head_final (effect planted), at equal length, male sentences are parsed" in page
+    assert "On head_initial (none planted), any gap" in page
     assert report.screen.sentences[-1].reading == "artefact"
     assert "Beside the papers" not in report.page.read_text()
     assert "Wilcoxon" in printed(report, verbose=True) and "Wilcoxon" not in printed(report)

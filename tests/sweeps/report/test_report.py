@@ -60,7 +60,7 @@ def test_the_table_has_means_spread_bold_and_superscripts(tmp_path):
     latex = (store.report_folder / f"{table.name}.tex").read_text()
     assert r"\textbf{81.50}\textsuperscript{M}" in latex
     assert "<b>81.50</b><sup>M</sup>" in (store.report_folder / "index.html").read_text()
-    assert "81.50ᵐ" in cli("report", store.root).out
+    assert "81.50ᵐ" in cli("report", store.root, "--verbose").out
 
 
 def test_the_csv_files_hold_every_score_and_test(tmp_path):
