@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 LISTING = ".files.json"
 _MOST_OVERLAYS_IN_PAPER = 3
+_MOST_STATEMENTS = 12
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,8 +96,10 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
     exhibits = exhibits_of(analysis, as_trained(study.treebanks, study.trials))
     methods, prose = methods_of(study), methods_prose(analysis)
     missing, screen = missing_results(study), exhibits.screen
+    said = statements(analysis.primary)
+    evidence = list(map(str, said)) if len(said) <= _MOST_STATEMENTS else []
     answer = [
-        Section("Findings in full", exhibits.findings, hint="with p values"),
+        Section("Findings in full", exhibits.findings, remarks=evidence, hint="with p values"),
         Section("Scores", exhibits.scores, hint="by system and by group"),
     ]
     ending = [
@@ -113,7 +116,7 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
         page=folder / "index.html",
         status=study.status,
         summary=summary(analysis.primary),
-        statements=statements(analysis.primary),
+        statements=said,
         warnings=[*missing, *cautions, *seed_remarks(study.planned)],
         sections=_named_apart([*answer, *rest, *ending]),
         methods=methods_paragraphs(methods, analysis.primary),

@@ -7,6 +7,7 @@ import typer
 
 from ....infra.errors import InputError
 from .common import AsJson, Encoding, Overrides, StudyName, print_json, settings_from
+from .studies import Verbose
 
 _SYSTEM_HELP = (
     "One file per seed and treebank. Quote the pattern. With several treebanks, each path must "
@@ -48,6 +49,7 @@ def compare(
     margin: Annotated[float | None, typer.Option(help="The least difference that matters.")] = None,
     metric: Annotated[list[str] | None, typer.Option(help="What the findings rest on.")] = None,
     baseline: Annotated[str | None, typer.Option(help="A system; default: the first.")] = None,
+    verbose: Verbose = False,
 ) -> None:
     """Test and report on any parsers' output files."""
     from .. import terminal
@@ -64,7 +66,7 @@ def compare(
     found = compare_files(
         gold, patterns, out, settings, group=group, author=author, encoding=encoding
     )
-    terminal.show_report(found, terminal.plain_console())
+    terminal.show_report(found, terminal.plain_console(), verbose)
 
 
 def fetch(

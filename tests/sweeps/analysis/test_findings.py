@@ -35,12 +35,13 @@ def own_group(axes, _):
 
 def test_without_an_effect_the_report_says_what_it_could_have_seen(tmp_path):
     report = report_with(tmp_path, lambda axes, words: 0.8, *LARGE)
-    assert list(report.findings.question) == ["test-gap", "own-group-advantage", "training-group"]
-    for statement, row in zip(report.statements, report.findings.itertuples(), strict=True):
-        assert statement.claim.startswith("No detectable")
-        assert statement.claim.endswith(f"the study could have seen {row.detectable:.1f} LAS.")
+    primary = report.findings.query("primary")
+    assert list(primary.question) == ["test-gap", "own-group-advantage", "training-group"]
+    for statement, row in zip(report.statements, primary.itertuples(), strict=True):
+        assert statement.claim.startswith("Any ") and " is under " in statement.claim
+        assert f"The study could have seen {row.detectable:.1f}." in statement.evidence
     page = report.page.read_text()
-    assert page.index(report.statements[-1].claim) < page.index("<table>")
+    assert page.index(report.statements[0].claim) < page.index("<table>")
 
 
 def test_one_split_speaks_of_these_models_and_several_of_training(tmp_path):
@@ -77,7 +78,7 @@ def test_a_claim_names_the_better_side_whichever_it_is(tmp_path):
 def test_placebo_runs_place_the_real_difference_and_stay_out_of_the_tables(tmp_path):
     changes = "placebo=19", "questions=own-group-advantage", "grid.seed=1"
     report = report_with(tmp_path, own_group, *changes)
-    (finding,) = report.findings.itertuples()
+    (finding,) = report.findings.query("primary").itertuples()
     assert (finding.basis, finding.placebos, finding.p) == ("placebos", 19, 1 / 20)
     assert "against 19 placebo runs" in report.statements[0].evidence
     assert set(report.results.placebo) == set(range(20)) and "placebo" not in report.tests
@@ -117,7 +118,7 @@ def test_the_plan_warns_of_too_few_seeds_and_placebos(tmp_path):
     shown = cli(*arguments, "--set=placebo=19").out
     assert "With 2 seed(s), Wilcoxon's test cannot reach p = 0.05: 6 seeds would, and 7" in shown
     assert "19 placebo draws cannot reach significance among 3 question(s): 59 would" in shown
-    assert "cannot" not in cli(*arguments, "--set=grid.seed=[1,2,3,4,5,6,7]").out
+    assert "cannot reach" not in cli(*arguments, "--set=grid.seed=[1,2,3,4,5,6,7]").out
 
 
 def test_data_check_audits_before_any_training(tmp_path):

@@ -45,7 +45,7 @@ def test_compare_scores_as_score_does_and_finds_the_better_system(files, few_fig
     done = cli(
         "compare", "gold.conllu", *systems, "--out", "out", "--group=gender", "--author=author"
     )
-    assert done.code == 0 and "gold: good scores" in done.out
+    assert done.code == 0 and "- good scores" in done.out
     results = pd.read_csv("out/report/results.csv").query("metric == 'las'")
     assert set(results.test_on) == {"F", "M", "all"}
     ours = results.query("architecture == 'good' and test_on == 'all'").value

@@ -85,7 +85,7 @@ def test_data_seeds_that_repeat_given_files_are_one_split(tmp_path):
     changes = GIVEN, BOTH, "grid.seed=[1,2,3]"
     once = report_of(tmp_path, *changes).findings
     thrice = report_of(tmp_path, *changes, "grid.data_seed=[1,2,3]").findings
-    assert list(thrice.basis) == ["seeds"]
+    assert set(thrice.basis) == {"seeds"}
     assert thrice.equals(once)
 
 
@@ -96,17 +96,17 @@ def test_one_seed_speaks_of_these_models_and_names_its_test_set(tmp_path):
         "treebanks.toy.generated={sentences=800,authors=120}",
     )
     report = report_of(tmp_path, *changes)
-    (statement,) = report.statements
+    (statement,) = (one for one in report.statements if "graph" in one.claim)
     assert statement.claim.startswith("In these runs, graph scores") and not statement.general
     assert "Tested on female" in statement.evidence and "more seeds" in statement.evidence
-    assert "The questions (architecture) form" in report.methods[-1]
+    assert "the choice of architecture" in report.methods[-1]
 
 
 def test_architectures_that_excludes_keep_apart_are_not_waited_for(tmp_path):
     rules = "{architecture='graph',train_on='male'},{architecture='transition',train_on='female'}"
     report = report_of(tmp_path, BOTH, "grid.train_on=[female,male]", f"exclude=[{rules}]")
     assert "architecture" not in set(report.findings.question)
-    assert any("share no value of train_on" in warning for warning in report.warnings)
+    assert any("is not compared with" in warning for warning in report.warnings)
 
 
 def test_treebanks_with_and_without_groups_and_unfinished_placebos(tmp_path):
@@ -144,7 +144,7 @@ def test_three_groups_in_uneven_folds(tmp_path):
     changes = ages, "folds=2", "grid.balance=random", "grid.seed=[1,2]", "grid.train_on=[a,b,c]"
     late = {"train_on": "c", "seed": 2, "fold": 1}
     report = report_of(tmp_path, *changes, skip=lambda axes: late.items() <= axes.items())
-    assert len(report.findings) == 9
+    assert len(report.findings.query("primary")) == 3
     assert "over 1 to 2 seed(s)" in table_named(report, "groups").notes[0]
     assert "folds of one run" in table_named(report, "trial-counts").notes[0]
 
