@@ -46,7 +46,7 @@ def without_needless_draws(study: StudyResults, treebanks: Collection[str]) -> S
     needed = {t.key for t in study.trials if not t.axes.get("placebo")}
     needless, status = drawn - needed - set(study.records), study.status
     failures = [failure for failure in status.failures if failure.trial not in needless]
-    planned = max(status.done, status.planned - len(needless))
+    planned = max(status.done, len({trial.key for trial in study.trials} - needless))
     return dataclasses.replace(
         study,
         planned=[point for point in study.planned if not is_needless(point)],

@@ -14,6 +14,7 @@ from ...infra.store.contents import PLAN, Store
 from ..execution.devices import earlier_devices, mixed_devices
 from ..execution.encodings import encode_corpora
 from ..execution.mirror import Mirror
+from ..execution.placebo_rounds import rounds_of, stop_settled_draws
 from ..execution.preflight import checked_resources
 from ..execution.progress import SweepProgress
 from ..execution.pruning import Pruner
@@ -69,6 +70,7 @@ def run(
         plan = make_plan(source, store.put_data)
         replaced = _replaced_plan(plan, store)
         plan.save(store)
+        stop_settled_draws(plan, store)
         show_plan(plan, store, console, source.study.resources)
         if replaced:
             console.print(replaced, style="yellow")
@@ -108,14 +110,16 @@ def _train(
     others: Sequence[Listener],
     console: Console,
 ) -> None:
-    with SweepProgress(trials, store, console) as progress, ray_session(address, resources.cpus):
+    with ray_session(address, resources.cpus):
         resources = checked_resources(trials, store, resources, address, console.print)
         encode_corpora(trials, store, resources, console.print)
         mirror.start()
         try:
-            listeners = [progress, mirror, *others]
-            devices = earlier_devices(plan, store)
-            run_trials(trials, store, resources, listeners, console.print, devices)
+            for batch in rounds_of(plan, store):
+                with SweepProgress(batch, store, console) as progress:
+                    listeners = [progress, mirror, *others]
+                    devices = earlier_devices(plan, store)
+                    run_trials(batch, store, resources, listeners, console.print, devices)
         except BaseException:
             mirror.interrupt()  # before Ray's end, which a scheduler may not wait for
             raise

@@ -1,6 +1,7 @@
 """A plan: the trials of a study, and how far a store has got with them."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -31,11 +32,18 @@ class Plan:
     metric: Sequence[str] = ()
     """What the findings rest on. A task that has none of these uses its own."""
     comparison: Comparison = field(default_factory=Comparison)
+    last_draws: dict[str, int] = field(default_factory=dict)
+    """For each treebank whose placebo runs stopped early: the last draw that it needed."""
 
     def distinct_trials(self) -> list[Trial]:
-        """One per key, with the axes of its first point and the evaluations of all."""
+        """One per key, with the axes of its first point and the evaluations of all.
+
+        Placebo draws that turned out needless are not among them.
+        """
         merged: dict[str, Trial] = {}
         for trial in self.trials:
+            if trial.axes.get("placebo", 0) > self.last_draws.get(trial.axes["treebank"], math.inf):
+                continue
             first = merged.setdefault(trial.key, dataclasses.replace(trial, evaluations=[]))
             first.evaluations.extend(e for e in trial.evaluations if e not in first.evaluations)
         return list(merged.values())

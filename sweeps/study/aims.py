@@ -27,6 +27,9 @@ def checked_comparison(plan: Plan) -> Comparison:
         baseline[name] = known[known.index(axis_label(asked))]
     for name in plan.comparison.tune:
         _values_of("comparison.tune", name, values)
+        if name == "architecture":
+            remedy = "Architectures are compared; tune their settings."
+            raise setting_error("comparison.tune", "cannot name `architecture`", remedy)
         if name in baseline:
             remedy = "An axis is either tuned or compared: remove it from one."
             raise setting_error("comparison.tune", f"'{name}' is also in the baseline", remedy)

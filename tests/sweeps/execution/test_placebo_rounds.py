@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from parsesweep.sweeps.analysis.analyse import analyse
+from parsesweep.sweeps.analysis.study_results import read_study_results
+from parsesweep.sweeps.execution.placebo_rounds import rounds_of, stop_settled_draws
+from parsesweep.sweeps.plan.completion import status
+from tests.sweeps.support import invent_results, planned_store
+
+STUDY = """
+design = "halves"
+repeats = 1
+placebo = 19
+questions = ["own-group-advantage"]
+
+[treebanks.toy]
+generated = { sentences = 96, authors = 24 }
+
+[grid]
+architecture = "transition"
+"""
+
+
+def scores_with(advantage):
+    """Models trained on the real labels gain `advantage` on their own group."""
+
+    def draw(axes, gold):
+        own = axes["train_on"] == axes["test_on"]
+        seed = [axes["placebo"], axes["data_half"], own, axes["test_on"] == "male"]
+        words = np.array(list(map(len, gold)))
+        rate = 0.6 + advantage * own * (not axes["placebo"])
+        right = np.random.default_rng(seed).binomial(words, rate)
+        return words, right, right
+
+    return draw
+
+
+def verdicts(plan, store):
+    findings = analyse(read_study_results(plan, store)).findings
+    return [finding.reading == "difference" for finding in findings if finding.primary]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("advantage", [0, 0.3])
+def test_draws_stop_early_only_with_the_verdict_that_all_of_them_give(tmp_path, advantage):
+    plan, store = planned_store(tmp_path, text=STUDY)
+    trained = []
+    for batch in rounds_of(plan, store):
+        trained += (keys := [trial.key for trial in batch])
+        invent_results(plan, store, scores_with(advantage), lambda t, keys=keys: t.key not in keys)
+    assert len(trained) == len(set(trained))
+    assert len(trained) == 80 if advantage else len(trained) < 80
+    assert status(store.location).done == status(store.location).planned == len(trained)
+    early = verdicts(plan, store)
+
+    again, _ = planned_store(tmp_path, text=STUDY)
+    stop_settled_draws(again, store)
+    assert list(rounds_of(again, store)) == []
+
+    invent_results(plan, store, scores_with(advantage), lambda trial: trial.key in trained)
+    assert early == verdicts(plan, store) == [bool(advantage)]
