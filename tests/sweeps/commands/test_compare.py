@@ -51,8 +51,8 @@ def test_compare_scores_as_score_does_and_finds_the_better_system(files, few_fig
     ours = results.query("architecture == 'good' and test_on == 'all'").value
     expected = [parsesweep.score("gold.conllu", f"good{n}.conllu")["las"] for n in (8, 9, 10)]
     assert list(ours) == pytest.approx(expected)
-    findings = pd.read_csv("out/report/findings.csv")
-    assert list(findings.verdict) == ["none", "none", "difference"]
+    findings = pd.read_csv("out/report/findings.csv").query("primary")
+    assert list(findings.verdict) == ["none", "difference"]
     assert "test authors and seeds" in (files / "out/report/index.html").read_text()
 
 
