@@ -40,6 +40,7 @@ def architectures(design: Draft) -> list[str]:
 def count_models(designs: Sequence[Draft]) -> int:
     trained = _trained(designs)
     runs = 2 * REPEATS if trained[0].halves else len(_seeds(trained))
+    runs *= len(_thresholds(trained)) if _only_thresholds(trained) else 1
 
     def sets(design: Draft) -> int:
         groups = len(design.treebank.groups)
@@ -96,6 +97,14 @@ def _on_everyone(trained: Sequence[Draft]) -> bool:
     )
 
 
+def _only_thresholds(trained: Sequence[Draft]) -> bool:
+    """With one architecture and no groups to test, the study would otherwise ask nothing."""
+    return not any(
+        architectures(design)[1:] or (design.treebank.groups and design.tests_groups)
+        for design in trained
+    )
+
+
 def _settings_of(architecture: str) -> set[str]:
     return {field.name for field in dataclasses.fields(architecture_named(architecture).settings)}
 
@@ -106,7 +115,8 @@ def _design(trained: Sequence[Draft]) -> Iterator[str]:
         yield _line("repeats", REPEATS, "how often the halves are dealt anew")
     yield _line("margin", 1.0, "the smallest difference that matters to you, in points")
     if not trained[0].tests_groups:
-        yield _line("questions", ["architecture"], "too few authors or documents to test groups")
+        asked = "rare_threshold" if _only_thresholds(trained) else "architecture"
+        yield _line("questions", [asked], "too few authors or documents to test groups")
 
 
 def _treebank(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
@@ -183,7 +193,8 @@ def _grid(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
         else:
             sets = [*grouped.treebank.groups[:2], GENERIC]
             yield "# " + _line("train_on", sets, "by default each group and their even mix")
-    yield "# " + _line("rare_threshold", _thresholds(trained), "any parser setting can be an axis")
+    thresholds = _line("rare_threshold", _thresholds(trained), "any parser setting can be an axis")
+    yield thresholds if _only_thresholds(trained) else f"# {thresholds}"
     yield from ("# " + _line(name, _TUNED[name]) for name in _tunable(used))
 
 

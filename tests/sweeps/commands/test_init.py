@@ -51,7 +51,7 @@ def drafted(files, out="study.toml", **options):
     source = load_study(out)
     plan = make_plan(source)
     assert f"a study of {len(plan.trials)} models" in said and not plan.left_out
-    assert not any(prospect.cause for prospect in forecast(plan).prospects)
+    assert forecast(plan).can_answer
     ((name, spec),) = source.study.treebanks.items()
     return said, spec, plan.treebanks[name]
 
