@@ -34,8 +34,11 @@ def depths_of(heads: Sequence[int]) -> list[int]:
     """The arcs on each word's path from the root; 0 for a word whose path runs into a cycle."""
     lost = -len(heads) - 1  # so low that all words below a cycle stay negative
     depths = [1] + [0] * len(heads)
-    for word in range(1, len(depths)):
-        path = []
+    for start, head in enumerate(heads, 1):
+        if depth := depths[head]:
+            depths[start] = depths[start] or depth + 1
+            continue
+        path, word = [], start
         while not depths[word]:
             depths[word] = lost
             path.append(word)

@@ -126,8 +126,9 @@ class _Cells:
         sizes = ends - starts + 1
         _require((sizes > 1).all())
         places = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        # Most cells recur; one object for each saves most of the memory.
-        return list(map(sys.intern, self.bytes[places].tobytes().decode().split("\t")[:-1]))
+        cells = self.bytes[places].tobytes().decode().split("\t")[:-1]
+        # One object for each label saves memory. For forms, which are many, it costs too much time.
+        return cells if name == "FORM" else list(map(sys.intern, cells))
 
     def numbers(self, name: str, rows: Integers) -> Integers:
         """-1 for a cell that is not up to four digits without a leading zero."""
@@ -156,17 +157,22 @@ def _words(cells: _Cells, file: str, first_line: int, details: bool) -> Words:
     )
     _require((ids[rows] == np.arange(1, len(rows) + 1) - words.starts[words.sentence_of]).all())
     _require(((words.heads >= 0) & (words.heads <= lengths[words.sentence_of])).all())
-    covered = 0
-    for name, form, sentence in zip(
-        cells.texts("ID", others), cells.texts("FORM", others), cells.sentences[others], strict=True
+    covered, sentences = 0, cells.sentences[others]
+    for name, form, before, length in zip(
+        cells.texts("ID", others),
+        cells.texts("FORM", others),
+        words.starts[sentences].tolist(),
+        lengths[sentences].tolist(),
+        strict=True,
     ):
         if (found := _RANGE_OR_EMPTY_NODE.fullmatch(name)) is None:
             raise _Irregular
         if found[1]:
-            before, first, last = int(words.starts[sentence]), int(found[1]), int(found[2])
-            _require(covered - before < first < last <= lengths[sentence])
+            first, last = int(found[1]), int(found[2])
+            _require(covered - before < first < last <= length)
             covered = before + last
-            words.multiwords += [Multiword(before + first - 1, covered, form)] * details
+            if details:
+                words.multiwords.append(Multiword(before + first - 1, covered, form))
     if details:
         words.tags, words.lemmas = cells.texts("UPOS", rows), cells.texts("LEMMA", rows)
         words.features = cells.texts("FEATS", rows)

@@ -14,6 +14,7 @@ from ...datasets.sentence import Tally
 from ...datasets.text import STANDARD_INPUT
 from ...infra.errors import InputError
 from ...infra.settings import build
+from ...stats.scoring.bracket_files import no_garbage_collection
 from ..tasks.kinds import TASKS
 from ..tasks.outputs.scored import ScoreRequest, of_side
 
@@ -36,7 +37,7 @@ def score(
         raise InputError("only one file can be standard input", "Name the other.")
     encoding = values.pop("encoding", encoding)
     layout = build(FileLayout, take_layout(values))
-    with _folder_for_pipes() as folder:
+    with _folder_for_pipes() as folder, no_garbage_collection():
         sides = []
         for side, source in (("gold", gold), ("predicted", predicted)):
             found = data_files([source], encoding=encoding, **vars(layout))

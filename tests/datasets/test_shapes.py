@@ -1,8 +1,11 @@
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from parsesweep.datasets import shapes
+from parsesweep.datasets.shapes import depths_of, word_in_cycle
 
 DIMENSIONS = [
     shapes.SENTENCE_LENGTH,
@@ -48,3 +51,13 @@ def test_every_value_falls_in_the_bin_that_names_it_and_bins_are_in_order(dimens
     for value, name in enumerate(names, 1):
         bounds = [int(bound) for bound in name.replace("+", "-99").split("-")]
         assert bounds[0] <= value <= bounds[-1]
+
+
+def test_depths_and_cycles_agree_with_walking_up_from_each_word():
+    for heads in itertools.product(range(5), repeat=4):
+        paths = [[word] for word in range(1, 5)]
+        for path in paths:
+            while path[-1] and len(path) < 10:
+                path.append(heads[path[-1] - 1])
+        assert depths_of(heads) == [0 if path[-1] else len(path) - 1 for path in paths]
+        assert word_in_cycle(heads) in ([p[0] for p in paths if p[0] in p[1:]] or [None])

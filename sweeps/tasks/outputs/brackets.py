@@ -13,7 +13,7 @@ from ....datasets.tree_settings import TreeSettings
 from ....infra.errors import InputError
 from ....infra.settings import build
 from ....stats.scoring.bracket_counts import Counts, bracket_metrics, bracket_totals, within
-from ....stats.scoring.bracket_files import GoldTrees, no_garbage_collection
+from ....stats.scoring.bracket_files import GoldTrees
 from ....stats.scoring.brackets import BracketScoring, count_brackets
 from ....stats.scoring.breakdown import Breakdown, bracket_breakdown
 from ....stats.scoring.evalb import count_evalb
@@ -41,11 +41,9 @@ def score_files(request: ScoreRequest, tally: Tally) -> dict[str, Any]:
     trees = build(TreeSettings, values.pop("trees", {}), "trees")
     scoring = build(BracketScoring, values)
     parts = []
-    with no_garbage_collection():
-        for gold, predicted in _pairs(request):
-            read = GoldTrees(gold, trees, request.encoding, request.format)
-            parts.append(count_brackets(*read.beside(predicted, scoring, tally), scoring, trees))
-            del read
+    for gold, predicted in _pairs(request):
+        read = GoldTrees(gold, trees, request.encoding, request.format)
+        parts.append(count_brackets(*read.beside(predicted, scoring, tally), scoring, trees))
     return _summary(parts, scoring.cutoff) | {"settings": vars(scoring)}
 
 
