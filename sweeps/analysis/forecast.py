@@ -1,16 +1,14 @@
 """What a plan will be able to see, which findings it would decline, and what would help."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from ...datasets.sampling.records import TreebankProfile
 from ...stats.inference.comparisons import ALPHA
-from ...stats.inference.estimates import FEWEST_UNITS, Declined, is_absurd
-from ...stats.inference.groups.power import foresee, foresee_systems
+from ...stats.inference.estimates import Declined, is_absurd
 from ...stats.inference.permutation import placebos_needed
-from ...stats.inference.verdicts import Basis
 from ..plan.plan import Plan
-from ..plan.results import planned_points, real, select, split_by, values_of
+from ..plan.results import planned_points
 from .answering.across import Pool, SharedText
+from .answering.expecting import expected
 from .answering.measurement import Measurement, scope_of
 from .asking.aims import Aims
 from .asking.remarks import design_notes, merged, scope_notes
@@ -24,7 +22,6 @@ from .records.notes import Note, NoteKind
 _RARELY_EXCEEDED = 5.0
 """Without a margin, a plan that sees no less than this is called blind."""
 _MOST_NAMED = 4
-_USUAL_SENTENCE = 15
 
 
 def forecast(plan: Plan) -> Forecast:
@@ -33,7 +30,7 @@ def forecast(plan: Plan) -> Forecast:
     tuning = Tuning(plan.comparison.tune, planned)
     aims = Aims(tuning.chosen(planned), plan.questions, plan.comparison.baseline, plan.metric)
     topics = primary_topics(aims)
-    own = [_expected(topic, plan.treebanks) for topic in topics]
+    own = [expected(topic, plan.treebanks) for topic in topics]
     family = [
         (Pool(topic, [own[n] for n in members], SharedText(())).measurement(), len(members))
         for topic, members in across_topics(topics)
@@ -50,37 +47,6 @@ def forecast(plan: Plan) -> Forecast:
         *_blind(prospects, plan.margin),
     ]
     return Forecast(prospects, merged(notes), list(_sentences(prospects)))
-
-
-def _expected(topic: Topic, treebanks: Mapping[str, TreebankProfile]) -> Measurement:
-    """The measurement of a study without any effect; "missing" where the sizes are unknown."""
-    points, question = real(topic.points), topic.question
-    profile = treebanks[topic.treebank]
-    words = treebanks[topic.test_treebank or topic.treebank].get("unit_words", {})
-    given = profile["split_by"] == "the given files"
-    splits = 1 if given else len(values_of(points, "data_seed"))
-    side = points if question.about_groups else select(points, **{question.axis: topic.values[1]})
-    models = split_by(side, "train_on", "test_on", "data_seed", "data_repeat", "data_half")
-    runs = min(map(len, models.values()))
-    halves = is_halves(points[0])
-    repeats = len(split_by(points, "data_seed", "data_repeat"))
-    seeds = repeats if halves else len(values_of(points, "seed"))
-    retrained = splits > 1 and not (question.about_training and profile["split_by"] == "sentence")
-    basis: Basis = "splits" if retrained else "seeds" if seeds * splits > 1 else "single runs"
-    basis = "halves" if halves else basis
-    if not words:
-        return Measurement(topic, Declined("missing"), basis)
-    if question.about_groups:
-        groups = {group: words[group] for group in topic.values}
-        design = "halves" if halves else "split"
-        tests = foresee(groups, design, repeats, runs, splits if retrained else 1)
-        return Measurement(topic, tests[question.name], basis)
-    sizes = [size for own in words.values() for size in own]
-    if by_sentence := len(sizes) < FEWEST_UNITS and not halves:
-        sizes = [_USUAL_SENTENCE] * (sum(sizes) // _USUAL_SENTENCE)
-    samples = splits if splits > 1 and not halves else seeds
-    test = foresee_systems(sizes, samples, len(side) // len(values_of(side, "test_on")))
-    return Measurement(topic, test, basis, by_sentence=by_sentence)
 
 
 def _cause(one: Measurement) -> Declined | None:
