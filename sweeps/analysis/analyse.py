@@ -13,13 +13,13 @@ from .asking.remarks import design_notes, merged, scope_notes
 from .asking.selection import in_domain, is_halves
 from .asking.topics import primary_topics
 from .families import Family, compare_all, compare_with_baselines
-from .findings import secondary_findings
 from .placebos import settled, without_needless_draws
 from .ranking import Movement, rank_choices
 from .records.findings import EVERY, Finding
 from .records.notes import Note, NoteKind
 from .records.scores import Choice, Curve, GroupScore, SystemScores
 from .resampling import Resampled, resample_all
+from .secondary import secondary_findings
 from .splits import SplitRates, split_rates
 from .study_results import StudyResults
 

@@ -13,7 +13,7 @@ from ..plan.results import Point, split_by, values_of
 from .asking.selection import is_halves
 from .cells import across_architectures, compared
 from .families import FACTORS, against_the_rest
-from .findings import architecture_pairs, share_training, topics_of
+from .secondary import architecture_pairs, share_training, topics_of
 
 _NEEDED = {"Wilcoxon's test": seeds_needed, "the permutation test": permutation_seeds_needed}
 

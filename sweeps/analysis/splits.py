@@ -11,9 +11,9 @@ from ...stats.inference.jackknife import jackknife_test
 from ..plan.results import Result, select, split_by
 from .answering.counts import distinct_splits
 from .asking.selection import is_halves
-from .findings import as_raw, evidence_of
 from .records.findings import EVERY, Topic
 from .records.questions import TEST_GAP
+from .secondary import as_raw, evidence_of
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,7 @@ from .asking.aims import Aims
 from .asking.selection import is_halves, under_one_scorer
 from .asking.topics import cell_topics, has_many_groups
 from .cells import across_architectures, members_of
-from .records.findings import Finding as Finding
-from .records.findings import Topic as Topic
+from .records.findings import Finding, Topic
 from .records.questions import TEST_GAP
 
 _POOLED = ("train_on", "test_on", "seed", "data_seed", "placebo")
