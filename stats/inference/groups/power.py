@@ -11,14 +11,14 @@ from .joint import Covariance, advantages, differences, effective_units, indepen
 from .table import OWN_GROUP, TEST_GAP, TRAINING_GROUP
 
 # Standard deviations in points. docs/halves.md says how they were set.
-_AUTHOR = 2.6
+_AUTHOR = 3.0
 _WORD = 60.0
 """Of one word's score; over n words it shrinks by the root of n."""
-_LIKENESS = 2.5
+_LIKENESS = 3.5
 """Of one author's score from models, each trained on authors just like one other author."""
-_WORD_BY_MODEL = 12.0
+_WORD_BY_MODEL = 16.0
 _WORD_BY_SEED = 25.0
-_TRAINING_AUTHOR = 2.2
+_TRAINING_AUTHOR = 3.0
 """Of the score of models, each trained on authors just like one author."""
 _SEED = 0.35
 _AUTHOR_BY_SYSTEM = 0.3
