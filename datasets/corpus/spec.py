@@ -33,7 +33,7 @@ class TableSpec:
     by_value: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Columns that have no fixed place in a row, each with the values by which it is known."""
     sheet: str | None = None
-    """Of a workbook; by default the first that holds anything."""
+    """Of a workbook; by default the one with most rows."""
 
     def __post_init__(self) -> None:
         others = set(map(label_form, self.columns)) - {label_form(self.key)}

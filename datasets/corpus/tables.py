@@ -128,4 +128,6 @@ def _header(lines: Sequence[str], spec: TableSpec, path: Path) -> tuple[int, str
             return start, delimiter, names
     widest = max((names for _, _, names in candidates), key=len, default=[])
     remedy = f"{suggestion(key, widest)} A table without a header needs `columns`."
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        remedy += " `sheet` chooses another sheet."
     raise InputError(f"no header has the column '{spec.key}'", remedy, path)

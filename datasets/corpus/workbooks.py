@@ -5,6 +5,7 @@ import csv
 import io
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 
 def sheet_lines(path: Path, sheet: str | None, tally: Tally) -> list[str]:
-    """One line for each row of `sheet`, or else of the first sheet that holds anything."""
+    """One line for each row of `sheet`, or else of the sheet with most rows."""
     try:
         sheets = _sheets(path)
     except InputError:
@@ -30,11 +31,12 @@ def sheet_lines(path: Path, sheet: str | None, tally: Tally) -> list[str]:
         if sheet not in sheets:
             raise InputError(f"there is no sheet '{sheet}'", suggestion(sheet, sheets), path)
         return sheets[sheet]
-    filled = [name for name, lines in sheets.items() if any(lines)]
-    if not filled:
+    rows = +Counter({name: sum(map(bool, lines)) for name, lines in sheets.items()})
+    if not rows:
         return []
-    tally[f"sheets passed over: the table is '{filled[0]}' (see `sheet`)"] += len(filled) - 1
-    return sheets[filled[0]]
+    ((longest, _),) = rows.most_common(1)
+    tally[f"sheets passed over: the table is '{longest}' (see `sheet`)"] += len(rows) - 1
+    return sheets[longest]
 
 
 def _sheets(path: Path) -> dict[str, list[str]]:

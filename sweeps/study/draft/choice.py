@@ -78,7 +78,7 @@ def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> di
     for one in surveys:
         if group := groups[one.name]:
             try:
-                draft = _halves(one, group, notes[one.name])
+                draft = _halves(one, group, notes[one.name], or_sentences=True)
             except InputError as error:
                 draft, notes[one.name] = None, [f"{error.cause}."]
             if draft:
@@ -114,11 +114,19 @@ def _split(
     return dataclasses.replace(draft, notes=notes, tests_groups=testable)
 
 
-def _halves(one: Survey, group: str | None, notes: list[str]) -> Draft | None:
-    """By author or by document, whichever serves more groups; `notes` gets why neither does."""
+def _halves(
+    one: Survey, group: str | None, notes: list[str], or_sentences: bool = False
+) -> Draft | None:
+    """By author or by document, whichever serves more groups; `notes` gets why neither does.
+
+    `or_sentences` deals single sentences where the corpus names no authors and no documents.
+    """
+    known = [unit for unit, _ in known_units(one.spec, one.attributes)]
+    if or_sentences and not known:
+        known.append("sentence")
     groups = named_groups(group, value_counts(one.attributes.values(group))) if group else {}
     options: list[tuple[SplitBy, list[str], dict[str, float]]] = []
-    for unit, _ in known_units(one.spec, one.attributes):
+    for unit in known:
         treebank = _labelled(one, unit, group, groups)
         units, sizes = _effective_units(treebank), treebank.sizes()
         enough = {name: sizes[name] for name, count in units.items() if count >= LEAST_FOR_HALVES}

@@ -69,7 +69,7 @@ def choose_treebanks(
     homes: dict[tuple[Path, str], list[Path]] = {}
     for path in files:
         homes.setdefault(_home(path, common), []).append(path)
-    split = {home: own for home, own in homes.items() if "test" in _as_one(own, [])}
+    split = {home: own for home, own in homes.items() if home[1] or "test" in _as_one(own, [])}
     rest = [path for home, own in homes.items() if home not in split for path in own]
     folders = [_absolute(user_path(p)) for p in given if user_path(p).is_dir()]
     chosen = dict(split)
@@ -95,7 +95,14 @@ def _home(path: Path, common: Path) -> tuple[Path, str]:
     if of_ud := treebank_and_part(path.name):
         return folder, of_ud[0]
     steps = folder.relative_to(common).parts
-    return common.joinpath(*itertools.takewhile(lambda step: not _part(Path(step)), steps)), ""
+    names_its_part = _part(Path(path.name)) is not None
+
+    def holds_one_part(step: str) -> bool:
+        if names_its_part:  # so `test-corpus/train.conllu` is at home in `test-corpus`
+            return any(re.fullmatch(name, step.lower()) for name in _PART_NAMES.values())
+        return _part(Path(step)) is not None
+
+    return common.joinpath(*itertools.takewhile(lambda step: not holds_one_part(step), steps)), ""
 
 
 def _names(homes: Sequence[tuple[Path, str]], common: Path) -> list[str]:

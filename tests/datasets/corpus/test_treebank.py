@@ -208,9 +208,11 @@ def workbook(**sheets):
 def test_a_workbook_gives_its_cells_as_they_are_shown(tmp_path):
     rows = [["Authors, by article"], [], ["Article", "Gender"], [12, "F"], [12.0, 'M, "x"'], ["c"]]
     (tmp_path / "a.xlsx").write_bytes(workbook(notes=[["see the next"]], authors=rows))
-    table = {"file": "a.xlsx", "key": "article", "sheet": "authors"}
+    table = {"file": "a.xlsx", "key": "article"}
     treebank = load(tmp_path, DOCUMENTS, table=table, group="gender")
     assert [(s.document, s.group) for s in treebank.sentences] == [("0012", "F"), ("12", 'M, "x"')]
+    with pytest.raises(InputError, match="no header has the column"):
+        load(tmp_path, DOCUMENTS, table=table | {"sheet": "notes"})
     with pytest.raises(InputError, match="Did you mean 'authors'"):
         load(tmp_path, DOCUMENTS, table=table | {"sheet": "author"})
     (tmp_path / "a.xlsx").write_text("article,gender\n")

@@ -167,6 +167,24 @@ def test_treebanks_in_one_folder_or_in_namesakes_are_kept_apart():
     assert list(planned_sizes()) == ["aa_one", "bb_one", "x_data", "y_data", "corpus"]
 
 
+def test_folders_stay_apart_whatever_their_names_and_whichever_part_they_lack():
+    for folder, part in itertools.product(["test-a", "test-b"], ["train", "test"]):
+        write(f"{folder}/{part}.conllu", conll(numbers=range(10)))
+    clones = [clone(f"ud/{code}", f"{code}_x", dev=20, test=20) for code in ("aa", "bb")]
+    init(["test-a", "test-b", "ud"])
+    assert list(planned_sizes()) == ["test-a", "test-b", *(Path(name).name for name in clones)]
+
+
+def test_several_treebanks_without_authors_are_dealt_by_sentence():
+    for folder, part in itertools.product("ab", ["train", "test"]):
+        numbers = range(part == "test", 80, 2)
+        write(f"{folder}/{part}.conllu", conll(lambda n: {"sex": "FM"[n // 2 % 2]}, numbers))
+    init(["a", "b"])
+    assert {spec.split_by for spec in load_study("study.toml").study.treebanks.values()} == {
+        "sentence"
+    }
+
+
 def test_folders_without_a_split_are_one_treebank_and_that_is_said():
     write("02/a.conllu", conll(numbers=range(100)))
     write("03/a.conllu", conll(numbers=range(100, 240)))
