@@ -71,7 +71,7 @@ class NoteKind(Enum):
         "",
     )
     BLIND = (
-        "A difference of {size:g} in {questions} would probably be missed.",
+        "For {questions}, a difference of {size:g} point(s) would probably be missed.",
         "{help}",
     )
     SHARED_TEST_TEXT = (
