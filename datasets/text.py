@@ -133,7 +133,8 @@ def encoding_of(content: bytes, named: str | None = None, *, spreadsheet: bool =
     from bs4.dammit import EncodingDetector, UnicodeDammit  # late: `parsers/` does without
 
     if spreadsheet and not named:
-        found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).original_encoding
+        # Two more bytes, as the library complains of a file without any text.
+        found = UnicodeDammit(content + b"  ", user_encodings=["utf-8", "cp1252"]).original_encoding
         return found if found and found.startswith("utf") else "cp1252"
     marked = EncodingDetector.strip_byte_order_mark(content[:4].ljust(4))[1]
     declared = EncodingDetector.find_declared_encoding(b"".join(content[:256].split())) or "utf"

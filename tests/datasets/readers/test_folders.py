@@ -52,10 +52,12 @@ def test_text_is_data_only_where_it_is_welcome(tmp_path):
         ("é".encode("latin-1"), {}, "utf-8"),
         ("é".encode("latin-1"), {"spreadsheet": True}, "cp1252"),
         ("é".encode(), {"spreadsheet": True}, "utf-8"),
+        (b"", {"spreadsheet": True}, "utf-8"),
+        ("\ufeff".encode(), {"spreadsheet": True}, "utf-8"),
         ("\ufeffé".encode("utf-16-be"), {"named": "latin-1"}, "utf-16be"),
         (b"<?xml version='1.0'\n encoding = 'ISO-8859-2'?>", {}, "iso-8859-2"),
         (b'<?xml version="1.0" encoding="UTF-16"?>', {}, "utf-8"),
     ],
 )
-def test_an_encoding_is_never_guessed_from_the_letters(content, options, expected):
-    assert encoding_of(content, **options) == expected
+def test_an_encoding_is_never_guessed_from_the_letters(content, options, expected, caplog):
+    assert (encoding_of(content, **options), caplog.text) == (expected, "")
