@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...plan.completion import Status
-from ...report.answer.forests import short_forest
+from ...report.answer.forests import SCREEN_LINES, short_forest
 from ...report.answer.grouping import answers_of
 from ...report.answer.screen import FirstScreen
 from ...report.answer.tables import abridged
@@ -69,7 +69,14 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
     room = _LINES - len(words) - len(warnings) - 2
     plot = []
     if screen.forest and report.analysis and room >= _FEWEST_FOREST_LINES:
-        fitting = short_forest(answers_of(report.analysis), min(room - 2, 16))
+        answers, table = (
+            answers_of(report.analysis),
+            len(screen.scores.rows) + 4 if screen.scores else 0,
+        )
+        briefest = sum(1 + len(asked.leading) for asked in answers.asked)
+        fitting = short_forest(
+            answers, min(room - 2, SCREEN_LINES, max(briefest, room - 2 - table))
+        )
         plot = [Text(), *_forest(fitting or screen.forest, width)]
     scores = _scores(screen.scores, width, room - len(plot)) if screen.scores else []
     return [*words, *plot, *scores, Text(), *warnings]
@@ -102,8 +109,9 @@ def _forest(plot: ForestPlot, width: int) -> Iterator[Text]:
             drawn = f" {_bar(plot, line, bar)} " if bar >= 10 else " "
             rest = f"{drawn}{line.numbers:>{numbers}}  {line.remark}".rstrip()
             yield Text.assemble("  ", _fitted(line.label, labels), (rest, style))
-    margin = f"; : marks the margin of ±{plot.margin:g}" if plot.margin else ""
-    yield Text(f"  {plot.axis} with its 95% interval; | marks zero{margin}"[:width], "dim")
+    margin = f"; : is the margin of ±{plot.margin:g}" if plot.margin else ""
+    parts = "; · is one treebank or group" if any(line.parts for line in lines) else ""
+    yield Text(f"  {plot.axis}, 95% interval; | is zero{margin}{parts}"[:width], "dim")
 
 
 def _bar(plot: ForestPlot, line: Estimate, width: int) -> str:
@@ -111,6 +119,8 @@ def _bar(plot: ForestPlot, line: Estimate, width: int) -> str:
         return round(plot.share(value) * (width - 1))
 
     cells = [" "] * width
+    for part in line.parts:
+        cells[place(part)] = "·"
     if line.low is not None and line.high is not None:
         for column in range(place(line.low), place(line.high) + 1):
             cells[column] = "─"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ...analysis.records.findings import Finding
 from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP
 from ..prose.claims import limit_of
-from ..prose.names import counted, listed, metric_title, side_names
+from ..prose.names import counted, metric_title, value_name
 from ..prose.statements import p_relation
 from ..render.charts import Estimate, Estimates, ForestPlot
 from ..render.table import slug
@@ -17,9 +17,12 @@ SCREEN_LINES = 16
 """With the questions."""
 _PAGE_LINES = 53
 _QUESTIONS = {
-    TEST_GAP: ("Is one group's text parsed better?", "{a} minus {b} sentences, at equal length"),
-    OWN_GROUP: ("Do models parse their own group better?", "own model minus other model"),
-    TRAINING_GROUP: ("Is one group's text better to train on?", "trained on {a} minus on {b}"),
+    TEST_GAP: ("Is one group's text parsed better?", "{a} minus {b}, at equal sentence length"),
+    OWN_GROUP: ("Do models parse their own group better?", "own minus other models"),
+    TRAINING_GROUP: (
+        "Is one group's text better to train on?",
+        "trained on {a} minus trained on {b}",
+    ),
 }
 
 
@@ -105,10 +108,9 @@ def heading_of(asked: Asked) -> tuple[str, str]:
     question = asked.question
     usual = f"Does the choice of {question.title} matter?", "{a} minus {b}"
     text, measure = _QUESTIONS.get(question, usual)
-    firsts, seconds = zip(*map(side_names, asked.leading), strict=True)
+    firsts, seconds = zip(*(map(value_name, one.sides) for one in asked.leading), strict=True)
     if any(finding.overall for finding in asked.leading):
-        a, b = "each group's" if question == TEST_GAP else "each group", "the rest"
-        b += "'s" * (question == TEST_GAP)
+        a, b = "each group", "the rest"
     elif len(set(seconds)) > 1:
         a, b = "the first", "the second"
     else:
@@ -154,13 +156,12 @@ def _in_full(finding: Finding, asked: Asked, answers: Answers) -> list[Estimate]
         )
         return [*lines, whole, *beyond]
     if finding.parts:
-        found = [(part.group, part.inference) for part in finding.parts]
-        lines = [Estimate(group, one.difference, one.low, one.high) for group, one in found]
+        found = [(part.group, part.inference, part.reading) for part in finding.parts]
+        lines = [
+            Estimate(g, one.difference, one.low, one.high, read, read) for g, one, read in found
+        ]
         lines.sort(key=lambda line: -(line.value or 0.0))
-        groups = f"all {listed(finding.topic.values, 0, 'groups')}"
-        named = answers.several_places or answers.several_metrics
-        label = f"{whole.label}: {groups}" if named else groups
-        return [*lines, dataclasses.replace(whole, label=label, summary=True)]
+        return [*lines, dataclasses.replace(whole, summary=True)]
     if length_misleads(finding) and (raw := finding.raw):
         label = "the same, length ignored"
         return [whole, Estimate(label, raw.difference, raw.low, raw.high, remark="not a finding")]

@@ -7,7 +7,7 @@ from ....stats.inference.comparisons import ALPHA
 from ...analysis.analyse import Analysis
 from ...analysis.records.findings import EVERY, Finding
 from ...analysis.records.questions import GROUP_QUESTIONS, Question
-from ..prose.names import metric_title, side_names, system_name, treebank_name
+from ..prose.names import metric_title, system_name, treebank_name, value_name
 from ..prose.statements import unnamed
 
 _READINGS = ("difference", "suggestive", "negligible", "inconclusive", "declined")
@@ -51,9 +51,10 @@ class Answers:
         place = f"mean of {self.place(finding)}" if finding.across else self.place(finding)
         parts = [place, metric_title(finding.metric) if self.several_metrics else ""]
         if len({frozenset(one.sides) for one in asked.leading}) > 1:
-            a, b = side_names(finding)
-            same_baseline = len({one.sides[1] for one in asked.leading}) == 1
-            parts.insert(0, "" if finding.overall else a if same_baseline else f"{a} − {b}")
+            a, b = map(value_name, finding.sides)
+            parts.insert(0, "" if finding.overall else f"{a} vs {b}")
+        if finding.overall and not finding.across:
+            parts.append(f"all {len(finding.topic.values)} groups")
         return ", ".join(filter(None, parts)) or treebank_name(finding)
 
 

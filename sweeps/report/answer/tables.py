@@ -88,13 +88,18 @@ def systems_table(scores: SystemScores) -> Table:
         home = sum(row.test_treebank is None for row in scores.rows)
         tested.sort(key=lambda row: row[0] not in {r.treebank for r in scores.rows})
         tested.insert(home, (MEAN_ROW, {s: Score(mean, 1) for s, mean in scores.macro.items()}))
+    # The axis with the most values goes last, so that neighbours share the rest of their heading.
+    sizes = Counter(axis for axis, _ in {item for system in scores.systems for item in system})
+    headings = {system: _heading(system, scores, sizes) for system in scores.systems}
+    uppers = [upper for upper, _ in headings.values()]
+    systems = sorted(scores.systems, key=lambda system: uppers.index(headings[system][0]))
     grid = {}
     for name, found in tested:
         best = max(score.mean for score in found.values()) if len(found) > 1 else None
-        grid[name] = {system: _entry(found.get(system), best=best) for system in scores.systems}
+        grid[name] = {system: _entry(found.get(system), best=best) for system in systems}
     metric = metric_title(scores.metric)
     if len(scores.systems) <= max(_MOST_SYSTEM_COLUMNS, len(tested)):
-        header = [("", "Treebank"), *(_heading(system, scores) for system in scores.systems)]
+        header = [("", "Treebank"), *(headings[system] for system in systems)]
         rows = [[Entry(name), *found.values()] for name, found in grid.items()]
     else:
 
@@ -116,13 +121,17 @@ def systems_table(scores: SystemScores) -> Table:
     return Table(slug(f"systems {scores.metric}"), title, header, rows, 1, notes)
 
 
-def _heading(system: Cell, scores: SystemScores) -> tuple[str, str]:
+def _heading(system: Cell, scores: SystemScores, sizes: Counter[str]) -> tuple[str, str]:
     """The last axis's value, under the rest of the system's name."""
     mark = " (baseline)" * (system == scores.baseline and len(scores.systems) > 1)
     if len(system) < 2 and all(axis == "architecture" for axis, _ in system):
         return "", (system_name(system) or metric_title(scores.metric)) + mark
-    (axis, value), rest = system[-1], system_name(system[:-1])
-    return ", ".join(filter(None, [rest, title_of(axis)])), value_name(value) + mark
+    *rest, (axis, value) = sorted(
+        system, key=lambda item: (item[0] != "architecture", sizes[item[0]])
+    )
+    return ", ".join(filter(None, [system_name(tuple(rest)), title_of(axis)])), value_name(
+        value
+    ) + mark
 
 
 def training_sets(scores: Sequence[GroupScore]) -> list[str | None]:

@@ -30,7 +30,9 @@ def claim_of(finding: Finding, *, opens: bool = True, rivals: int = 0) -> str:
 def _spoken_sides(finding: Finding) -> tuple[str, str]:
     """A setting is named once, and not again for its baseline."""
     a, b = side_names(finding)
-    return a, b if b == finding.sides[1] else f"the baseline {value_name(finding.sides[1])}"
+    if b == finding.sides[1] or isinstance(finding.topic.values[-1], bool):
+        return a, b
+    return a, f"the baseline {value_name(finding.sides[1])}"
 
 
 def limit_of(finding: Finding) -> str:

@@ -43,12 +43,14 @@ def parts_table(findings: Sequence[Finding]) -> Table:
     rows = [
         entries(names[f.topic.cell], f.question.name, metric_title(f.metric), part.group)
         + [signed(getattr(part.inference, name)) for name in ("difference", "low", "high")]
+        + [p_value(part.p_holm, bold=True), *entries(part.reading)]
         for f in overall
         for part in f.parts
     ]
     header = columns("cell", "question", "metric", "group", "difference")
     header += [("95% interval", "low"), ("95% interval", "high")]
-    notes = ["Intervals are uncorrected: the claim is the question's overall test."]
+    header += columns("Holm", "reading")
+    notes = ["Intervals are uncorrected. A group can differ only where the overall test does."]
     return Table("against-the-rest", "Each group against the rest", header, rows, 4, notes)
 
 
