@@ -112,7 +112,7 @@ def _among_groups(finding: Finding) -> tuple[str, str]:
     if sizes:
         best, worst = (end(sizes, key=sizes.__getitem__) for end in (max, min))
         rest += f": {best} lies {abs(sizes[best]):.2f} {metric_title(finding.metric)} above the "
-        rest += f"rest, and {worst} {abs(sizes[worst]):.2f} below"
+        rest += f"rest, and {worst} lies {abs(sizes[worst]):.2f} below"
     return ours, rest
 
 

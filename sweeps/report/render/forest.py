@@ -9,7 +9,7 @@ _COLOURS = {"difference": "#0072B2", "negligible": "#007a58", "suggestive": "#b8
 _GREY, _MARGIN = "#666666", "#e3f1ea"
 _LINE = 11.5
 _GAP = 8.0
-_WIDEST_LABEL, _WIDEST_REMARK = 130.0, 110.0
+_WIDEST_LABEL, _WIDEST_REMARK = 160.0, 110.0
 
 
 def forest_sheet(plot: ForestPlot) -> Sheet:
