@@ -106,7 +106,9 @@ def test_many_groups_get_one_sentence_a_question(tmp_path):
     text = GROUPS.replace("[treebanks.toy]\ngenerated = { sentences = 400, authors = 80 }\n", "")
     report = report_of(tmp_path, text + write_treebanks(tmp_path, 1, 8, 256), accuracy)
     assert len(report.screen.sentences) == 3
-    assert re.search(r"genre2 lies 5\.\d+ LAS above .* genre5 lies 4\.", report.screen.sentences[0].text)
+    assert re.search(
+        r"genre2 lies 5\.\d+ LAS above .* genre5 lies 4\.", report.screen.sentences[0].text
+    )
     assert_one_screen(report)
 
 
