@@ -34,7 +34,7 @@ class StackSettings:
     dropout: float = 0.2
     word_dropout: float = 1.0
     """α: in training, a word seen c times is unknown with probability α / (α + c)."""
-    epochs: int = 10
+    epochs: int = 8
     batch_words: int = 400
     learning_rate: float = 4e-3
     weight_decay: float = 0.05
