@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .grammar import EMPTY, START, Grammar
+from .kernels.grammar import EMPTY, START, Grammar
 from .model import LearntGrammar
 
 

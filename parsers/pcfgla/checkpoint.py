@@ -8,7 +8,7 @@ import numpy as np
 import safetensors.numpy
 
 from .corpus import Corpus
-from .grammar import Grammar
+from .kernels.grammar import Grammar
 from .model import grammar_arrays, grammar_from
 from .settings import Settings
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
 from .binarise import SPECIAL, TAG, Node, Symbol, binarise
-from .grammar import EMPTY, START
+from .kernels.grammar import EMPTY, START
 
 BLOCK = 4
 """Nodes that the EM kernels treat at once, so that a rule's weights are read once for all."""

@@ -5,7 +5,7 @@ import numpy as np
 from .binarise import TAG
 from .corpus import Corpus, distinct_rows
 from .em import Estimator, maximise
-from .grammar import FLOOR, Grammar, Substates
+from .kernels.grammar import FLOOR, Grammar, Substates
 from .model import LearntGrammar
 from .settings import Settings
 

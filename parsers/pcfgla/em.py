@@ -9,8 +9,19 @@ import math
 import numpy as np
 
 from .corpus import BLOCK, FILLER, NO_CHILD, Corpus
-from .grammar import EMPTY, FLOOR, START, Grammar, aligned_zeros
-from .lanes import LANES, get, inlined, kernel, load, put, spread, store, total, whole_vectors
+from .kernels.grammar import EMPTY, FLOOR, START, Grammar, aligned_zeros
+from .kernels.lanes import (
+    LANES,
+    get,
+    inlined,
+    kernel,
+    load,
+    put,
+    spread,
+    store,
+    total,
+    whole_vectors,
+)
 
 
 class Estimator:

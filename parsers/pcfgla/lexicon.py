@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .binarise import TAG
-from .grammar import FIRST_TAG
+from .kernels.grammar import FIRST_TAG
 from .model import LearntGrammar
 from .word_classes import classes_of
 

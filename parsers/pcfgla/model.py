@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from ...infra.errors import InputError
 from ..protocol import MODEL_FILE, MODEL_FORMAT
 from .binarise import Symbol
-from .grammar import FLOOR, Grammar, Substates
+from .kernels.grammar import FLOOR, Grammar, Substates
 from .settings import Settings
 
 ARRAYS_FILE = "grammar.safetensors"

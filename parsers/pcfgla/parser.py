@@ -14,7 +14,7 @@ from . import checkpoint
 from .binarise import Node, restore
 from .corpus import index_corpus
 from .cycles import model_of, run_cycle, treebank_grammar
-from .grammar import FIRST_TAG
+from .kernels.grammar import FIRST_TAG
 from .lexicon import Lexicon
 from .model import LearntGrammar, read_model, write_model
 from .search import Search

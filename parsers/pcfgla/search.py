@@ -9,10 +9,10 @@ import numpy as np
 from ...datasets.sentence import Tally
 from .binarise import Node
 from .chains import close_unaries
-from .chart import Chart, CoarseGrammar
-from .decoders import Derivation, max_rule_product, viterbi
-from .forest import NO_CHAIN, WORD, Forest, edge_posteriors
-from .grammar import EMPTY, FIRST_TAG, Grammar
+from .kernels.chart import Chart, CoarseGrammar
+from .kernels.decoders import Derivation, max_rule_product, viterbi
+from .kernels.forest import NO_CHAIN, WORD, Forest, edge_posteriors
+from .kernels.grammar import EMPTY, FIRST_TAG, Grammar
 from .lexicon import Lexicon
 from .model import LearntGrammar
 from .settings import Decoding

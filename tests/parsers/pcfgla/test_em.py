@@ -11,7 +11,7 @@ from parsesweep.parsers.pcfgla import cycles
 from parsesweep.parsers.pcfgla.binarise import binarise
 from parsesweep.parsers.pcfgla.corpus import NO_CHILD, index_corpus
 from parsesweep.parsers.pcfgla.em import Estimator
-from parsesweep.parsers.pcfgla.grammar import FIRST_TAG, Grammar, Substates
+from parsesweep.parsers.pcfgla.kernels.grammar import FIRST_TAG, Grammar, Substates
 
 from .treebanks import random_treebank, tree
 

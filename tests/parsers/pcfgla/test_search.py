@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from parsesweep.datasets.sentence import Sentence
-from parsesweep.parsers.pcfgla import chart
 from parsesweep.parsers.pcfgla.binarise import restore
 from parsesweep.parsers.pcfgla.chains import close_unaries
-from parsesweep.parsers.pcfgla.forest import NO_CHAIN, WORD, edge_posteriors
-from parsesweep.parsers.pcfgla.grammar import EMPTY, FIRST_TAG, START
+from parsesweep.parsers.pcfgla.kernels import chart
+from parsesweep.parsers.pcfgla.kernels.forest import NO_CHAIN, WORD, edge_posteriors
+from parsesweep.parsers.pcfgla.kernels.grammar import EMPTY, FIRST_TAG, START
 from parsesweep.parsers.pcfgla.lexicon import Lexicon
 from parsesweep.parsers.pcfgla.settings import Decoding
 

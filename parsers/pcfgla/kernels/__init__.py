@@ -1,0 +1,1 @@
+"""A grammar as arrays, and the compiled search over it."""
