@@ -1,0 +1,29 @@
+import pytest
+
+from parsesweep.datasets.readers.formats import read_sentences
+from parsesweep.datasets.sentence import Tally
+from parsesweep.datasets.tree_settings import TreeSettings
+from parsesweep.parsers.registry import ARCHITECTURES
+from parsesweep.sweeps.pyfunc import _load_pyfunc
+from parsesweep.sweeps.tasks.kinds import TASKS
+from tests.parsers.encoders.support import held_out, on_both
+from tests.sweeps.support import cli
+
+
+@pytest.mark.slow
+@on_both
+@pytest.mark.parametrize("gold_tags", ["false", "true"])
+def test_a_trained_model_tags_and_parses_plain_text(name, gold_tags, tmp_path):
+    task, trees = TASKS[ARCHITECTURES[name].kind], held_out()[:20]
+    data, text, model, parsed = (tmp_path / part for part in ("data", "text", "model", "parsed"))
+    data.write_text("".join(map(task.format, trees)))
+    text.write_text("".join(" ".join(tree.words) + "\n" for tree in trees))
+    settings = [f"--set={one}" for one in ("epochs=1", "hidden_dim=8", f"gold_tags={gold_tags}")]
+    done = cli("train", "--arch", name, "--train", data, "--dev", data, "--out", model, *settings)
+    assert done.code == 0, done.err
+    done = cli("parse", model, text, "-o", parsed)
+    assert done.code == 0 and ("guessed tags" in done.err + done.out) == (gold_tags == "true")
+    found = list(read_sentences(parsed, TreeSettings(), Tally()))
+    assert [one.words for one in found] == [tree.words for tree in trees]
+    assert all(one.tags and (one.heads or one.brackets) for one in found)
+    assert _load_pyfunc(str(model)).predict(text.read_text()) == [parsed.read_text()]
