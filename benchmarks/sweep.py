@@ -2,9 +2,11 @@
 
     python -m benchmarks.sweep overhead [--trials 200 2000]
     python -m benchmarks.sweep cores [--trials 16]
+    python -m benchmarks.sweep room --store DIR
 
 `overhead` trains plain grammars on 40 generated sentences; `cores` trains full-size transition
 parsers on generated data. CPU time is that of all processes, Ray's and MLflow's work included.
+`room` holds a finished store's size against that of its models, data and report.
 """
 
 import argparse
@@ -64,11 +66,23 @@ def sweep(architecture: str, sentences: int, trials: int, cores: int) -> Cost:
         return Cost(time.monotonic() - began, sum(cpu.values()), peak / 2**20)
 
 
+def megabytes(store: Path, *patterns: str) -> float:
+    """A file with several names counts once, as on the disk."""
+    files = [path.stat() for pattern in patterns for path in store.glob(pattern) if path.is_file()]
+    return sum({facts.st_ino: facts.st_size for facts in files}.values()) / 1e6
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["overhead", "cores"])
+    parser.add_argument("what", choices=["overhead", "cores", "room"])
+    parser.add_argument("--store", type=Path)
     parser.add_argument("--trials", type=int, nargs="+")
     options = parser.parse_args()
+    if options.what == "room":
+        whole = megabytes(options.store, "**/*")
+        needed = megabytes(options.store, "trials/*/model/*", "data/*", "report/**/*")
+        print(f"{whole:.1f} MB, of which {needed:.1f} MB are needed: {whole / needed:.2f} times")
+        return
     sweep("transition" if options.what == "cores" else "pcfgla", 40, 1, 1)  # compiles the kernels
     if options.what == "cores":
         trials = (options.trials or [16])[0]

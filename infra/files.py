@@ -21,7 +21,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    partial = path.with_name(partial_name(path.name))
     try:
         yield partial
         if partial.is_dir() and path.is_dir():
@@ -33,8 +33,13 @@ def replacing(path: Path) -> Iterator[Path]:
         remove_path(partial)
 
 
+def partial_name(name: str) -> str:
+    """For a file while it is written."""
+    return f".{name}.{uuid.uuid4().hex}"
+
+
 def is_partial(name: str) -> bool:
-    """Whether `replacing` made this name. A killed process leaves such files behind."""
+    """Whether `partial_name` made this one. A killed process leaves such files behind."""
     return _PARTIAL.fullmatch(name) is not None
 
 

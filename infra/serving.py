@@ -21,6 +21,12 @@ def check_port(port: int, flag: str = "--port") -> None:
         raise InputError(f"port {port} is not free", f"Choose another with {flag}.") from None
 
 
+def free_ports(count: int) -> list[int]:
+    with contextlib.ExitStack() as stack:
+        probes = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
+        return [probe.getsockname()[1] for probe in probes]
+
+
 def serve(command: Sequence[str], variables: Mapping[str, str], folder: Path | None = None) -> int:
     """Until Ctrl-C, SIGTERM or a closed terminal; returns an exit code."""
     # In its own session, so that it still has all its children when we come to end them.

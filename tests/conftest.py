@@ -33,7 +33,6 @@ MARKED = {
         "test_sweep",
         "test_tutorial",
         "test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model",
-        "test_the_schedules_own_commands_replicate",
     ],
     "slow": [
         "test_constituency_treebanks_have_600_test_trees_and_5000_for_training",

@@ -8,6 +8,7 @@ import psutil
 
 _OWN_GROUPS = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
+_BYTES_BESIDE_TRIALS = 2**30
 
 
 def usable_cpus() -> int:
@@ -33,6 +34,11 @@ def usable_memory() -> int:
         each * cpus for each in _allocated("SLURM_MEM_PER_CPU")
     ]
     return int(min(limits + [amount * 2**20 for amount in megabytes]))
+
+
+def memory_for_trials() -> int:
+    """What is left beside Ray's own processes and the driver; never nothing."""
+    return max(usable_memory() - _BYTES_BESIDE_TRIALS, _BYTES_BESIDE_TRIALS // 4)
 
 
 def _groups(controller: str) -> Iterator[Path]:

@@ -16,7 +16,8 @@ import psutil
 from ..errors import InputError, Stopped
 from ..processes import end_processes, environment, keeping_signal_handlers, uninterrupted
 from ..quiet import forbid_outside_contact
-from .machine import usable_cpus, usable_memory
+from ..serving import free_ports
+from .machine import memory_for_trials, usable_cpus
 
 _REAL_HOME = "PARSESWEEP_REAL_HOME"
 # Ray's sockets lie deep in its folder, and a socket's path may have about 100 characters.
@@ -24,9 +25,12 @@ _LONGEST_TEMPORARY_PATH = 20
 _QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.CRITICAL}
 # Ray gives each part of a start 30 s, and only some of those limits can be raised.
 _STARTS = 3
-_PATIENCE = {"RAY_gcs_server_port_wait_time_s": "120"}
+_PATIENCE = {"RAY_gcs_server_port_wait_time_s": "120", "RAY_agent_register_timeout_ms": "300000"}
+_AGENT_PORTS = (
+    *("metrics_agent_port", "metrics_export_port"),
+    *("dashboard_agent_listen_port", "runtime_env_agent_port"),
+)
 _OBJECT_STORE_BYTES = 2**28  # small, as data goes through the store
-_BYTES_BESIDE_TRIALS = 2**30  # Ray's own processes and the driver
 
 
 def cluster_address(address: str | None) -> str | None:
@@ -96,14 +100,15 @@ def stand_in_home() -> Iterator[dict[str, str]]:
 
 @contextlib.contextmanager
 def _local_ray(cpus: int | None) -> Iterator[None]:
-    for _ in range(_STARTS):
+    for attempt in range(_STARTS):
         with (
             stand_in_home() as starting,
             environment({"RAY_AUTH_TOKEN": _token()}),
             _leaving_no_ray(),
         ):
             try:
-                _start(cpus, starting)
+                with _agents_on_chosen_ports() if attempt else contextlib.nullcontext():
+                    _start(cpus, starting)
             except Exception as error:  # Ray's time-outs have no class of their own
                 cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
                 continue
@@ -118,17 +123,35 @@ def _local_ray(cpus: int | None) -> Iterator[None]:
 def _start(cpus: int | None, variables: dict[str, str]) -> None:
     import ray
 
-    memory = max(usable_memory() - _BYTES_BESIDE_TRIALS, _OBJECT_STORE_BYTES)
     with environment(_PATIENCE | variables), keeping_signal_handlers():
         ray.init(
             "local",
             num_cpus=usable_cpus() if cpus is None else cpus,
             object_store_memory=_OBJECT_STORE_BYTES,
             include_dashboard=False,
-            _memory=memory,
+            _memory=memory_for_trials(),
             _temp_dir=variables["HOME"],
             **_QUIET,
         )
+
+
+@contextlib.contextmanager
+def _agents_on_chosen_ports() -> Iterator[None]:
+    """A node gives its agents 30 s to name their ports, but does not wait if it knows them.
+
+    `ray.init` has no argument for these, so this reaches inside Ray, and only after a failure.
+    """
+    from ray._private import parameter
+
+    usual, ports = (
+        parameter.RayParams,
+        dict(zip(_AGENT_PORTS, free_ports(len(_AGENT_PORTS)), strict=True)),
+    )
+    parameter.RayParams = lambda **settings: usual(**settings | ports)
+    try:
+        yield
+    finally:
+        parameter.RayParams = usual
 
 
 @contextlib.contextmanager

@@ -3,6 +3,8 @@
 #   ray exec infra/deploy/ray-cluster.yaml 'parsesweep run full --address auto --out s3://BUCKET/full
 #     --set resources.gpus=always --set resources.pending=32'
 # The nodes have no public address: run this from inside the VPC, or over a VPN.
+# The machine image needs NVIDIA's container toolkit too, as AWS's Deep Learning Base AMI has it;
+# Ray's default image is too old for our torch.
 cluster_name: parsesweep
 max_workers: 8
 idle_timeout_minutes: 5
@@ -24,6 +26,8 @@ auth:
 docker:
   image: REGISTRY/parsesweep:TAG
   container_name: parsesweep
+  # Without these, NVIDIA's runtime shows the container no GPU.
+  worker_run_options: ["--env=NVIDIA_VISIBLE_DEVICES=all", "--env=NVIDIA_DRIVER_CAPABILITIES=compute,utility"]
 
 head_node_type: head
 available_node_types:
@@ -31,6 +35,7 @@ available_node_types:
     resources: { CPU: 0 }  # the driver only
     node_config:
       InstanceType: m6i.xlarge
+      ImageId: &image UBUNTU_AMI_WITH_DOCKER_AND_NVIDIA_DRIVER_580
       IamInstanceProfile: { Name: PROFILE_WITH_EC2_AND_BUCKET_ACCESS }
       BlockDeviceMappings: &disk
         - { DeviceName: /dev/sda1, Ebs: { VolumeSize: 150 } }
@@ -40,6 +45,7 @@ available_node_types:
     resources: { CPU: 8, GPU: 1 }
     node_config:
       InstanceType: g5.2xlarge
+      ImageId: *image
       InstanceMarketOptions: { MarketType: spot }
       IamInstanceProfile: { Name: PROFILE_WITH_BUCKET_ACCESS }
       BlockDeviceMappings: *disk

@@ -6,9 +6,10 @@ kind: RayJob
 metadata:
   generateName: parsesweep-
 spec:
+  # This passes two shells. The quotes keep the variables from the submitter's, which lacks them.
   entrypoint: >-
-    parsesweep run "$PARSESWEEP_STUDY" --out "$PARSESWEEP_OUT" --fresh --baseline "$PARSESWEEP_OUT"
-    --set resources.gpus="$PARSESWEEP_GPUS" --set resources.pending=32
+    parsesweep run '$PARSESWEEP_STUDY' --out '$PARSESWEEP_OUT' --fresh --baseline '$PARSESWEEP_OUT'
+    --set 'resources.gpus=$PARSESWEEP_GPUS' --set resources.pending=32
   runtimeEnvYAML: |
     env_vars:
       PARSESWEEP_STUDY: full

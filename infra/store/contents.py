@@ -20,13 +20,13 @@ from ..digests import digest
 from ..errors import InputError
 from ..files import is_partial, parse_json, remove_path
 from .locks import held
-from .places import Folder, Place, place_at
+from .places import Bucket, Folder, Place, place_at
 from .records import EvaluationRecord, FailureRecord, TrialRecord
 
 STORE_FORMAT = 1
 PLAN = "plan.json"
 _MARKER = "store.json"
-_OWN_FOLDERS = ("data", "trials", "report", "mlartifacts")
+_OWN_FOLDERS = ("data", "encodings", "trials", "report", "mlartifacts")
 _REQUESTS_AT_ONCE = 16
 
 T = TypeVar("T")
@@ -42,8 +42,11 @@ class Store:
     @property
     def root(self) -> Path:
         """The folder itself; for a URI, one in the user's cache for MLflow and the report."""
-        if not self.is_remote:
-            return Path(self.location)
+        return self.cache_folder if self.is_remote else Path(self.location)
+
+    @property
+    def cache_folder(self) -> Path:
+        """The user's own, for what cannot be kept with the store."""
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         return cache / "parsesweep" / "stores" / digest(self.location.encode())
 
@@ -93,6 +96,13 @@ class Store:
         for path in [*self.root.glob(".*"), *below]:
             if is_partial(path.name):
                 remove_path(path)
+        if isinstance(self.place, Bucket):
+            names = [
+                f"{top}/{name}" for top in _OWN_FOLDERS for name in self.place.files_below(top)
+            ]
+            for name in [*self.place.listing(), *names]:
+                if is_partial(name.rpartition("/")[2]):
+                    self.place.remove(name)
 
     def get_json(self, name: str) -> Any:
         """None for a file that is missing or cut short."""
@@ -250,4 +260,4 @@ class TrialFolder:
 
     def _sizes(self, folder: str) -> dict[str, int | None]:
         listing = self._place.listing(f"{self._name}/{folder}")
-        return {name: listing[name].size for name in sorted(listing)}
+        return {name: listing[name].size for name in sorted(listing) if not is_partial(name)}

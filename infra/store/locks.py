@@ -1,24 +1,30 @@
-"""One driver per store: a lock of the operating system on a folder, a lease on a URI."""
+"""One driver per store: a lock of the operating system where there is one, or else a lease."""
 
 import _thread
 import contextlib
+import errno
 import json
+import os
 import socket
 import sys
+import tempfile
 import threading
 import time
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import filelock
 
 from ..errors import InputError
-from ..files import parse_json
+from ..files import is_partial, parse_json
 from .places import Folder, Place
 
 LEASE_SECONDS = 180.0
 _RENEWALS_PER_LEASE = 6
 _LEASES = ".leases"
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
 
 class Taken(InputError):
@@ -28,7 +34,22 @@ class Taken(InputError):
 
 
 def held(place: Place) -> contextlib.AbstractContextManager[None]:
-    return _locked(place) if isinstance(place, Folder) else _leased(place)
+    return _locked(place) if isinstance(place, Folder) and can_lock(place.path) else _leased(place)
+
+
+def can_lock(folder: Path) -> bool:
+    """False on a file system without locks, as some Lustre and NFS mounts are."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    there = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    try:
+        with tempfile.TemporaryFile(dir=there) as probe:
+            fcntl.flock(probe, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return error.errno not in _NO_LOCKS
+    return True
 
 
 @contextlib.contextmanager
@@ -52,19 +73,21 @@ def _locked(folder: Folder) -> Iterator[None]:
 def _leased(place: Place) -> Iterator[None]:
     """Each driver writes its own lease and then looks for others, so two never both go on.
 
-    Ages are differences between the object store's own time stamps: no machine's clock counts.
+    Ages are differences between the file server's own time stamps: no machine's clock counts.
     """
     own = uuid.uuid4().hex
-    content = json.dumps({"host": socket.gethostname(), "seconds": LEASE_SECONDS}).encode()
+    lease = {"host": socket.gethostname(), "seconds": LEASE_SECONDS} | _slurm_attempt()
+    content = json.dumps(lease).encode()
     ended = threading.Event()
 
     def claim() -> float:
         place.write(f"{_LEASES}/{own}", content)
         leases = place.listing(_LEASES)
-        for name in set(leases) - {own}:
+        for name in (name for name in leases if name != own and not is_partial(name)):
             other = parse_json(place.read(f"{_LEASES}/{name}")) or {"seconds": -LEASE_SECONDS}
             left = leases[name].modified + other["seconds"] - leases[own].modified
-            if left > 0:
+            is_requeued = other.get("job") == lease["job"] and other["restarts"] < lease["restarts"]
+            if left > 0 and not is_requeued:
                 ending = f"if it has died, its lease ends in {left:.0f} s"
                 raise Taken(place, f"It runs on {other['host']}; {ending}.")
             place.remove(f"{_LEASES}/{name}")
@@ -82,7 +105,7 @@ def _leased(place: Place) -> Iterator[None]:
                 print(f"This run's lease ran out. {error}", file=sys.stderr)
                 _thread.interrupt_main()
                 return
-            except InputError:
+            except (InputError, OSError):
                 continue
 
     renewing = None
@@ -94,5 +117,11 @@ def _leased(place: Place) -> Iterator[None]:
         ended.set()
         if renewing:
             renewing.join()
-        with contextlib.suppress(InputError):  # it runs out by itself
+        with contextlib.suppress(InputError, OSError):  # it runs out by itself
             place.remove(f"{_LEASES}/{own}")
+
+
+def _slurm_attempt() -> dict[str, Any]:
+    """SLURM starts a requeued job only when its earlier processes have ended."""
+    job = ":".join(os.environ.get(name, "") for name in ("SLURM_CLUSTER_NAME", "SLURM_JOB_ID"))
+    return {"job": job, "restarts": int(os.environ.get("SLURM_RESTART_COUNT") or 0)}

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import partial_name, write_atomically
 
 SCHEMES = ("s3", "gs")
 _URI_OPTIONS = ("endpoint_override", "scheme", "region")
+_GCS_RETRY_SECONDS = "60"  # or Arrow tries for a quarter of an hour
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def place_at(location: str | Path) -> Place:
 def below(location: str | Path, name: str) -> str:
     if "://" not in str(location):
         return str(Path(location) / name)
-    uri = urlsplit(str(location))
+    uri = urlsplit(str(location), allow_fragments=False)
     return uri._replace(path=f"{uri.path.rstrip('/')}/{name}").geturl()
 
 
@@ -86,7 +87,7 @@ class Bucket:
     """Connects on first use. Credentials come from the environment, so no URI can leak them."""
 
     def __init__(self, uri: str) -> None:
-        parts = urlsplit(uri)
+        parts = urlsplit(uri, allow_fragments=False)
         if parts.scheme not in SCHEMES or not parts.netloc:
             remedy = "Give a folder, s3://BUCKET/PATH or gs://BUCKET/PATH."
             raise InputError("the output place is no known kind of URI", remedy)
@@ -97,16 +98,28 @@ class Bucket:
             remedy = "Give credentials in the environment, such as AWS_ACCESS_KEY_ID."
             raise InputError(cause, remedy)
         self.location = parts._replace(path=parts.path.rstrip("/")).geturl()
-        self._opened: tuple[Any, str] | None = None
+        self._root = parts.netloc + unquote(parts.path.rstrip("/"))
+        self._system: Any = None
+
+    def _connect(self) -> Any:
+        from pyarrow import fs
+
+        parts = urlsplit(self.location, allow_fragments=False)
+        options, bucket = dict(parse_qsl(parts.query)), parts.netloc
+        if parts.scheme == "gs":
+            options["retry_limit_seconds"] = _GCS_RETRY_SECONDS
+            # An emulator: credentials are neither looked for nor sent in the clear.
+            bucket = f"anonymous@{bucket}" if options.get("scheme") == "http" else bucket
+        # Without the path, in which Arrow takes neither spaces nor letters beyond ASCII.
+        return fs.FileSystem.from_uri(f"{parts.scheme}://{bucket}?{urlencode(options)}")[0]
 
     @contextlib.contextmanager
     def _reaching(self, name: str) -> Iterator[tuple[Any, str]]:
-        from pyarrow import ArrowException, fs
+        from pyarrow import ArrowException
 
         try:
-            self._opened = self._opened or fs.FileSystem.from_uri(self.location)
-            system, root = self._opened
-            yield system, f"{root}/{name}".rstrip("/")
+            self._system = self._system or self._connect()
+            yield self._system, f"{self._root}/{name}".rstrip("/")
         except (OSError, ArrowException) as error:
             remedy = "Check the bucket's name, the credentials and the network."
             raise InputError(f"cannot be reached ({error})", remedy, self.location) from None
@@ -117,26 +130,41 @@ class Bucket:
         return None
 
     def write(self, name: str, content: bytes) -> None:
+        """Under another name first: after an error, Arrow publishes as much as it has sent."""
         with self._reaching(name) as (system, path):
-            # Not closed after an error: closing is what makes the object appear.
-            stream = system.open_output_stream(path, compression=None)
-            stream.write(content)
-            stream.close()
+            folder, _, last = path.rpartition("/")
+            partial = f"{folder}/{partial_name(last)}"
+            with system.open_output_stream(partial, compression=None) as stream:
+                stream.write(content)
+            system.move(partial, path)
 
     def remove(self, name: str) -> None:
         with self._reaching(name) as (system, path), contextlib.suppress(FileNotFoundError):
             system.delete_file(path)
 
     def clear(self, folder: str) -> None:
-        for name, listed in self.listing(folder).items():
-            (self.clear if listed.size is None else self.remove)(f"{folder}/{name}")
+        for name in self.files_below(folder):
+            self.remove(f"{folder}/{name}")
 
     def listing(self, folder: str = "") -> dict[str, Listed]:
+        # On Google's storage, Arrow lists no subfolder: only the files in it reveal one.
+        found = self._listed(folder, recursive=self.location.startswith("gs:"))
+        subfolders = {name.partition("/")[0]: Listed(None, 0.0) for name in found if "/" in name}
+        return subfolders | {name: listed for name, listed in found.items() if "/" not in name}
+
+    def files_below(self, folder: str) -> list[str]:
+        found = self._listed(folder, recursive=True)
+        return [name for name, listed in found.items() if listed.size is not None]
+
+    def _listed(self, folder: str, recursive: bool) -> dict[str, Listed]:
         from pyarrow import fs
 
         with self._reaching(folder) as (system, path):
-            found = system.get_file_info(fs.FileSelector(path, allow_not_found=True))
+            selector = fs.FileSelector(path, allow_not_found=True, recursive=recursive)
+            found = system.get_file_info(selector)
         return {
-            info.base_name: Listed(info.size if info.is_file else None, (info.mtime_ns or 0) / 1e9)
+            info.path.removeprefix(f"{path}/").rstrip("/"): Listed(
+                info.size if info.is_file else None, (info.mtime_ns or 0) / 1e9
+            )
             for info in found
         }

@@ -2,11 +2,34 @@
 
 import os
 import sys
+from collections.abc import Sequence
+from urllib.parse import quote, urlencode
 
 from ..quiet import forbid_outside_contact
 from ..serving import LOOPBACK, serve
 from ..store.contents import Store
-from .tracker import tracking_uri
+from .client import experiment_name, import_mlflow
+from .database import ARTIFACTS, records_folder, tracking_uri
+from .tracker import IN_PLAN_TAG, MAIN_SCORE
+
+
+def trials_view(store: Store, study: str, axes: Sequence[str], port: int) -> str:
+    """The address of a table of the study's trials with these params, best score first."""
+    uri, home = tracking_uri(store), f"http://{LOOPBACK}:{port}"
+    try:
+        client = import_mlflow().MlflowClient(uri, uri)
+        experiment = client.get_experiment_by_name(experiment_name(study, uri)).experiment_id
+    except Exception:  # the study is not there yet, or `sync` has said what is wrong
+        return home
+    score = f"metrics.`{MAIN_SCORE}`"
+    view = {
+        "workflowType": "machine_learning",
+        "searchFilter": f"tags.{IN_PLAN_TAG} = 'true'",
+        "orderByKey": score,
+        "orderByAsc": "false",
+        "selectedColumns": ",".join([score, "tags.`score_of`", *(f"params.`{a}`" for a in axes)]),
+    }
+    return f"{home}/#/experiments/{experiment}/runs?{urlencode(view, quote_via=quote)}"
 
 
 def serve_ui(store: Store, port: int) -> int:
@@ -15,7 +38,7 @@ def serve_ui(store: Store, port: int) -> int:
     command += ["--workers", "1", "--no-serve-artifacts"]
     variables = os.environ | {
         "MLFLOW_BACKEND_STORE_URI": tracking_uri(store),
-        "MLFLOW_DEFAULT_ARTIFACT_ROOT": (store.root / "mlartifacts").as_uri(),
+        "MLFLOW_DEFAULT_ARTIFACT_ROOT": (records_folder(store) / ARTIFACTS).as_uri(),
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
-    return serve(command, variables, store.root)
+    return serve(command, variables, records_folder(store))

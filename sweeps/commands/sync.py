@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from ...infra.store.contents import Store
-from ...infra.tracking.tracker import mirroring
+from ...infra.tracking.client import mirroring
 from ..execution.mirror import Mirror
 from ..plan.plan import Plan
 from ..report.build import fetch_report
 
 
 def sync(out: str | Path) -> str | None:
-    """Brings MLflow up to date with the store; returns the cause if that failed."""
+    """Makes MLflow agree with the store; if that fails, returns the cause and its remedy."""
     store = Store.open(out)
     with mirroring(store):
         plan = Plan.load(store)

@@ -2,20 +2,26 @@
 
 import contextlib
 import dataclasses
+import os
 import queue
+import shlex
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
 
-from ...infra.digests import digest_json
 from ...infra.store.contents import Store
-from ...infra.tracking.tracker import Tracker, import_mlflow, without_credentials
+from ...infra.tracking.client import import_mlflow, without_credentials
+from ...infra.tracking.database import DATABASE, URI_VARIABLE, records_folder
+from ...infra.tracking.entries import Entry
+from ...infra.tracking.runs import trial_of
+from ...infra.tracking.tracker import Tracker
 from ..plan.best import best_of, cells_of
 from ..plan.completion import is_done, status_of
 from ..plan.plan import Plan
-from ..plan.trial import Evaluation, Trial
-from ..tasks.kinds import TASKS
+from ..plan.trial import Trial
+from .entries import Entries
+from .overview import overview_of
+from .score_names import model_names
 
 MODEL_LOADER = "parsesweep.sweeps.pyfunc"
 _PAUSE_SECONDS = 10
@@ -27,6 +33,7 @@ class Mirror:
     def __init__(self, plan: Plan, store: Store) -> None:
         import_mlflow()  # here, as two threads that import at once can see half-loaded modules
         self._plan, self._store = plan, store
+        self._entries = Entries(plan, store)
         self._tracker: Tracker | None = None
         self._jobs: queue.SimpleQueue[Callable[[Tracker], None] | None] = queue.SimpleQueue()
         self._stopped = False
@@ -38,18 +45,13 @@ class Mirror:
         self._thread.start()
 
     def started(self, trial: Trial) -> None:
-        self._jobs.put(lambda tracker: tracker.open(trial.key, trial.name, _params(trial)))
+        self._jobs.put(lambda tracker: self._follow(tracker, trial))
 
     def reported(self, trial: Trial, point: Mapping[str, float]) -> None:
-        def log(tracker: Tracker) -> None:
-            if not tracker.is_open(trial.key):
-                tracker.open(trial.key, trial.name, _params(trial))
-            tracker.log_curve(trial.key, [point])
-
-        self._jobs.put(log)
+        self._jobs.put(lambda tracker: self._follow(tracker, trial, point))
 
     def ended(self, trial: Trial) -> None:
-        self._jobs.put(lambda tracker: self._mirror(tracker, trial))
+        self._jobs.put(lambda tracker: self._mirror(tracker, self._entries.of_trial(trial.key)))
 
     def interrupt(self) -> None:
         """Drops what is queued, and marks the running runs as killed if MLflow answers at once."""
@@ -59,24 +61,29 @@ class Mirror:
             self._thread.join(timeout=5)
 
     def finish(self) -> str | None:
-        """Brings MLflow up to date with the store; returns the cause if that failed."""
+        """Makes MLflow agree with the store; if that fails, returns the cause and its remedy."""
         self._jobs.put(None)
         if self._thread.is_alive():
             self._thread.join()
         self._models_wait = False
         try:
-            tracker = self._tracker or Tracker(self._store, self._plan.study)
-            self._catch_up(tracker)
-            for cell, trials in cells_of(self._plan).items() if self._plan.register else ():
-                done = [trial for trial in trials if is_done(trial, self._store)]
-                if best := best_of(done, self._store):
-                    tracker.register(best.key, _model_name(self._plan.study, dict(cell)))
+            entries = self._all_entries()
+            tracker = Tracker(self._store, self._plan.study)  # anew: others may have written
+            self._reconcile(tracker, entries)
+            if tracker.changes:  # only what is read back counts
+                tracker = Tracker(self._store, self._plan.study)
+                self._reconcile(tracker, entries)
+            if tracker.changes:
+                return f"It does not keep what is written to it. {_remedy(self._store)}"
+            self._register(tracker)
+            tracker.present_study(*overview_of(self._store.report_folder))
             status = status_of(self._plan, self._store)
             unfinished = "FAILED" if status.failed else "KILLED"
             outcome = "FINISHED" if status.done == status.planned else unfinished
             tracker.close_study(outcome, self._store.report_folder)
         except Exception as error:  # the store has everything, whatever MLflow's trouble is
-            return without_credentials(f"{type(error).__name__}: {error}")
+            cause = without_credentials(f"{type(error).__name__}: {error}").partition("\n")[0]
+            return f"{cause.rstrip('. ')}. {_remedy(self._store)}"
         return None
 
     def _work(self) -> None:
@@ -87,7 +94,7 @@ class Mirror:
                     if self._tracker is None:
                         self._tracker = Tracker(self._store, self._plan.study)
                         if failed_at is not None:
-                            self._catch_up(self._tracker)
+                            self._mirror(self._tracker, self._all_entries())
                     job(self._tracker)
                 except Exception:
                     self._tracker, failed_at = None, time.monotonic()
@@ -95,60 +102,56 @@ class Mirror:
             with contextlib.suppress(Exception):
                 self._tracker.close_study("KILLED", self._store.report_folder)
 
-    def _catch_up(self, tracker: Tracker) -> None:
-        for trial in self._plan.distinct_trials():
-            self._mirror(tracker, trial)
+    def _follow(self, tracker: Tracker, trial: Trial, *points: Mapping[str, float]) -> None:
+        for entry in map(self._entries.blank, self._entries.points.get(trial.key, ())):
+            if not tracker.is_open(entry.key):
+                tracker.open(entry.key, entry.name, entry.params, entry.other_params)
+            tracker.log_curve(entry.key, points)
 
-    def _mirror(self, tracker: Tracker, trial: Trial) -> None:
+    def _all_entries(self) -> list[Entry]:
+        trials = self._store.each(self._entries.of_trial, self._entries.points)
+        return [
+            *(entry for entries in trials for entry in entries),
+            *self._entries.of_pooled_folds(),
+        ]
+
+    def _reconcile(self, tracker: Tracker, entries: list[Entry]) -> None:
+        self._mirror(tracker, entries)
+        tracker.set_aside_the_rest({trial_of(entry.key) for entry in entries}, MODEL_LOADER)
+
+    def _mirror(self, tracker: Tracker, entries: list[Entry]) -> None:
+        for entry in entries:
+            tracker.record(entry)
+            if entry.state and not self._models_wait:
+                self._mirror_model(tracker, entry.key, self._entries.points[trial_of(entry.key)][0])
+
+    def _mirror_model(self, tracker: Tracker, key: str, trial: Trial) -> None:
         folder = self._store.trial(trial.key)
-        record, failure = folder.record(), folder.failure()
-        if record and is_done(trial, self._store):
-            with_model = record["model_files"] is not None and not self._models_wait
-            model = f"{record['started'] if with_model else 'no model'}:"
-            state = model + digest_json([[e.key, e.axes] for e in trial.evaluations])
-            if tracker.is_closed_with(trial.key, state):
-                return
-            has_model = tracker.state(trial.key).startswith(model)
-            tracker.open(trial.key, trial.name, _params(trial))
-            tracker.log_curve(trial.key, record["curve"])
-            tracker.log_scores(trial.key, self._scores(trial))
-            if with_model and not has_model:
-                with folder.local_model() as path:
-                    tracker.log_model(trial.key, path, MODEL_LOADER)
-            tags = record["facts"] | {"code": record["provenance"]["code"], "failure": ""}
-            tracker.close(trial.key, "FINISHED", state, tags)
-        elif failure and not tracker.is_closed_with(trial.key, digest_json(failure)):
-            tracker.open(trial.key, trial.name, _params(trial))
-            tracker.close(trial.key, "FAILED", digest_json(failure), {"failure": failure["cause"]})
+        record = folder.record()
+        sizes = record["model_files"] if record else None
+        if sizes is None:
+            tracker.drop_model(key)
+        elif not tracker.has_uploaded(key, sizes):
+            decoding = trial.architecture.decoding
+            params = dataclasses.asdict(decoding()) if decoding else {}
+            libraries = ["transformers"] if "encoder" in trial.training else []
+            with folder.local_model() as path:
+                tracker.log_model(key, path, MODEL_LOADER, params, libraries)
 
-    def _scores(self, trial: Trial) -> dict[str, float]:
-        scores, scorer = {}, TASKS[trial.kind]
-        for evaluation in trial.evaluations:
-            counts = self._store.trial(trial.key).counts(evaluation.key)
-            metrics = scorer.metrics(counts, scorer.settings(**evaluation.scoring))
-            prefix, suffix = evaluation.axes["test_on"], _departures(trial, evaluation)
-            for metric, value in metrics.items():
-                scores[f"test_{prefix}_{metric}{suffix}"] = value
-        return scores
+    def _register(self, tracker: Tracker) -> None:
+        cells = cells_of(self._plan) if self._plan.register else {}
+        names, given_up = model_names(self._plan.study, cells)
+        for cell, trials in cells.items():
+            done = [trial for trial in trials if is_done(trial, self._store)]
+            if best := best_of(done, self._store):
+                tracker.register(self._entries.blank(best).key, names[cell])
+        for name in given_up:
+            tracker.unregister(name)
 
 
-def _model_name(study: str, axes: Mapping[str, Any]) -> str:
-    plain = ("treebank", "architecture", "balance", "train_on")
-    rest = (f"{name}-{value}" for name, value in axes.items() if name not in (*plain, "language"))
-    return ".".join([study, *(axes[name] for name in plain), *rest])
-
-
-def _params(trial: Trial) -> dict[str, Any]:
-    inputs = trial.training
-    digests = {f"{name}_digest": inputs.get(name) for name in ("train", "dev", "vectors")}
-    trees = {f"trees.{name}": value for name, value in inputs.get("trees", {}).items()}
-    known = {name: value for name, value in digests.items() if value}
-    return inputs["settings"] | trees | known | trial.axes | {"trial": trial.key}
-
-
-def _departures(trial: Trial, evaluation: Evaluation) -> str:
-    """The settings that are not the defaults, so that a metric's name never changes its meaning."""
-    classes = (trial.architecture.decoding, TASKS[trial.kind].settings)
-    defaults = {k: v for cls in classes if cls for k, v in dataclasses.asdict(cls()).items()}
-    axes = evaluation.axes.items()
-    return "".join(f".{name}-{value}" for name, value in axes if defaults.get(name, value) != value)
+def _remedy(store: Store) -> str:
+    again = f"`parsesweep sync {shlex.quote(store.location)}`"
+    if os.environ.get(URI_VARIABLE):
+        return f"Nothing is lost: run {again} once {URI_VARIABLE} works, or with it unset."
+    database = records_folder(store) / DATABASE
+    return f"Nothing is lost: run {again}; should that fail too, first move {database} away."

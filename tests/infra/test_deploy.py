@@ -2,11 +2,14 @@
 
 import importlib.resources
 import json
+import re
 import subprocess
 import sys
+from unittest import mock
 
 import jsonschema
 import kubernetes_validate
+import pytest
 import yaml
 from croniter import croniter
 
@@ -29,6 +32,45 @@ def test_the_cluster_file_fits_rays_schema_and_has_private_spot_gpu_workers():
     workers = cluster["available_node_types"]["spot_gpu"]
     assert workers["node_config"]["InstanceMarketOptions"] == {"MarketType": "spot"}
     assert workers["resources"]["GPU"] and cluster["provider"]["use_internal_ips"]
+
+
+@pytest.mark.slow
+def test_the_container_that_rays_launcher_starts_has_its_token_its_tools_and_the_gpu():
+    """The launcher's own code builds the commands; a stand-in answers for the remote host."""
+    from ray.autoscaler._private.auth_token import AUTH_TOKEN_REMOTE_PATH
+    from ray.autoscaler._private.command_runner import DockerCommandRunner
+
+    (cluster,), image = documents("ray-cluster.yaml"), (DEPLOY / "Dockerfile").read_text()
+    answers = {
+        ".Config.Env": json.dumps(re.findall(r"(?m)^ENV (\S+)", image)),
+        ".Runtimes": "nvidia-container-runtime",
+        "meminfo": "MemAvailable: 30000000 kB",
+        "State.Running": "false",
+    }
+    commands = []
+
+    def remote_host(command, **options):
+        commands.append(command)
+        return next((text for word, text in answers.items() if word in command), "ok").encode()
+
+    ssh = mock.Mock(run=remote_host, cluster_name=cluster["cluster_name"])
+    with mock.patch("ray.autoscaler._private.command_runner.SSHCommandRunner", return_value=ssh):
+        launcher = DockerCommandRunner(cluster["docker"])
+    mounts = dict.fromkeys([AUTH_TOKEN_REMOTE_PATH, "~/ray_bootstrap_config.yaml"], "local")
+    launcher.run_init(as_head=False, file_mounts=mounts, sync_run_yet=True)
+
+    (start,) = (command for command in commands if "docker run" in command)
+    assert ":/home/parsesweep/.ray/auth_token " in start and "mkdir .ray" in image
+    assert "--runtime=nvidia" in start and "NVIDIA_VISIBLE_DEVICES=all" in start
+    assert any(command.startswith("rsync -e 'docker exec") for command in commands)
+    assert {"rsync", "openssh-client"} <= set(re.search("apt-get install.*", image)[0].split())
+    assert all(
+        "ImageId" in kind["node_config"] for kind in cluster["available_node_types"].values()
+    )
+
+
+def test_the_slurm_file_is_valid_bash():
+    subprocess.run(["bash", "-n", DEPLOY / "sweep.sbatch"], check=True)
 
 
 def test_the_schedule_and_the_jobs_pods_fit_the_kubernetes_schemas():

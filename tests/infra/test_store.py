@@ -1,11 +1,15 @@
+import errno
+import fcntl
 import json
+import os
 
 import pytest
 
 from parsesweep.infra.errors import InputError
 from parsesweep.infra.files import replacing
 from parsesweep.infra.store.contents import Store
-from parsesweep.infra.tracking.tracker import without_credentials
+from parsesweep.infra.store.locks import LEASE_SECONDS
+from parsesweep.infra.tracking.client import without_credentials
 
 
 def cut(path):
@@ -69,3 +73,30 @@ def test_a_write_that_fails_keeps_the_old_file(tmp_path):
 def test_credentials_are_cut_from_messages():
     assert without_credentials("at postgresql://me:p@ss@db/x") == "at postgresql://db/x"
     assert without_credentials("at mysql://db/x?password=abc&a=1 now") == "at mysql://db/x now"
+
+
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK])
+def test_without_flock_a_lease_keeps_others_out_but_not_for_ever(tmp_path, monkeypatch, number):
+    def refuse(*arguments):
+        raise OSError(number, os.strerror(number))
+
+    def leave_a_killed_drivers_lease():
+        with Store(tmp_path).driving():
+            (lease,) = tmp_path.glob(".leases/*")
+            content = lease.read_bytes()
+        lease.write_bytes(content)
+        return lease
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    lease = leave_a_killed_drivers_lease()
+    with pytest.raises(InputError, match="lease ends in"), Store(tmp_path).driving():
+        pass
+    os.utime(lease, (0, lease.stat().st_mtime - LEASE_SECONDS - 1))
+    leave_a_killed_drivers_lease()
+    monkeypatch.setenv("SLURM_RESTART_COUNT", "1")
+    leave_a_killed_drivers_lease()  # the same job, requeued, need not wait
+    monkeypatch.setenv("SLURM_RESTART_COUNT", "2")
+    monkeypatch.setenv("SLURM_JOB_ID", "8")
+    with pytest.raises(InputError, match="lease ends in"), Store(tmp_path).driving():
+        pass

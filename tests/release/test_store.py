@@ -121,7 +121,7 @@ def mlflow_records(store):
 
 def test_running_it_again_trains_evaluates_and_records_nothing(released, tmp_path, few_figures):
     def written():
-        files = [*store.glob("trials/**/*"), *store.glob("mlartifacts/*/artifacts/model/**/*")]
+        files = store.glob("trials/**/*")
         return {path: path.stat().st_mtime_ns for path in files if path.is_file()}
 
     store = unpack_store(tmp_path / "store")

@@ -10,10 +10,10 @@ import sys
 import time
 import urllib.request
 
-import mlflow
 import psutil
 
 from parsesweep.infra.store.contents import Store
+from parsesweep.infra.tracking.client import import_mlflow
 from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.results import read_results
 from tests.conftest import unavailable
@@ -83,7 +83,7 @@ def run(tmp_path, *arguments, code=0, env=None):
 
 
 def runs_of(out, study, uri=None):
-    client = mlflow.MlflowClient(uri or f"sqlite:///{out / 'mlflow.db'}")
+    client = import_mlflow().MlflowClient(uri or f"sqlite:///{out / 'mlflow.db'}")
     runs = client.search_runs([client.get_experiment_by_name(study).experiment_id])
     (parent,) = (run for run in runs if "mlflow.parentRunId" not in run.data.tags)
     return client, parent, [run for run in runs if run is not parent]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -36,7 +37,7 @@ def sync(out: Output) -> None:
     from ..sync import sync as sync_store
 
     if error := sync_store(out):
-        warn(f"MLflow is still behind ({error}).")
+        warn(f"MLflow is still behind: {error}")
         raise typer.Exit(1)
     print("MLflow is up to date.")
 
@@ -46,18 +47,27 @@ def ui(out: Output, port: Annotated[int, typer.Option(min=1, max=65535)] = 5000)
     from ....infra.serving import check_port
     from ....infra.store.contents import Store
     from ....infra.store.locks import Taken
-    from ....infra.tracking.ui import serve_ui
+    from ....infra.tracking.ui import serve_ui, trials_view
+    from ...plan.plan import Plan
     from ..sync import sync as sync_store
 
     store = Store.open(out)
     check_port(port)
     if (server := os.environ.get("MLFLOW_TRACKING_URI", "")).startswith("http"):
-        from ....infra.tracking.tracker import without_credentials
+        from ....infra.tracking.client import without_credentials
 
         remedy = f"Open {without_credentials(server)} in a browser, or unset the variable."
         raise InputError("MLFLOW_TRACKING_URI names a server, which has its own UI", remedy)
     with contextlib.suppress(Taken):  # the running sweep keeps it up to date
         if error := sync_store(out):
-            warn(f"MLflow is behind ({error}).")
-    print(f"The MLflow UI is starting at http://127.0.0.1:{port}; Ctrl-C ends it.", flush=True)
+            warn(f"MLflow is behind: {error}")
+    plan = Plan.load(store)
+    values = {
+        (name, str(value)): None for trial in plan.trials for name, value in trial.axes.items()
+    }
+    varied = [name for name, count in Counter(name for name, _ in values).items() if count > 1]
+    print(f"The MLflow UI is starting at http://127.0.0.1:{port}; Ctrl-C ends it.")
+    print(
+        f"The trials and their scores:\n{trials_view(store, plan.study, varied, port)}", flush=True
+    )
     raise typer.Exit(serve_ui(store, port))

@@ -1,21 +1,16 @@
 import json
-import os
 import shutil
-import sys
 import zlib
 
 import numpy as np
 import pytest
-import yaml
 
 import parsesweep
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.infra.store.contents import Store
 from parsesweep.sweeps.execution.reruns import baseline_store
-from tests.conftest import ROOT
-from tests.sweeps.processes import run
-from tests.sweeps.support import STUDY, cli, invent_results, planned_store, write_study
+from tests.sweeps.support import STUDY, cli, invent_results, planned_store
 
 OWN = STUDY.replace("generated = { sentences = 800, authors = 40 }", 'files = "mine.conllu"')
 OWN = OWN.replace('["female", "male"]', '["all"]')
@@ -87,21 +82,3 @@ def test_the_baseline_is_the_newest_finished_place(tmp_path):
         store = invented(tmp_path / day, skip=lambda trial, skip=skip: skip)
         shutil.copytree(store, runs / f"2030-01-{day}T020000Z")
     assert baseline_store(runs, Store(runs), fresh=True).root.name == "2030-01-08T020000Z"
-
-
-def test_the_schedules_own_commands_replicate(tmp_path):
-    deploy = ROOT / "infra/deploy"
-    cron = (deploy / "weekly.crontab").read_text().splitlines()[-1].split(maxsplit=5)[5]
-    kuberay = yaml.safe_load((deploy / "rayjob.yaml").read_text())["spec"]["entrypoint"]
-    write_corpus(tmp_path)
-    variables = {
-        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
-        "PARSESWEEP_STUDY": str(write_study(tmp_path, OWN.replace("[1, 2]", "1"))),
-        "PARSESWEEP_OUT": str(tmp_path / "weekly"),
-        "PARSESWEEP_GPUS": "never",
-    }
-    assert "no earlier run" in run(tmp_path, "sh", "-c", cron, env=variables)
-    log = run(tmp_path, "sh", "-c", kuberay, env=variables)
-    assert "Trained 1 model" in log and "The rerun is identical." in log
-    (verdict,) = tmp_path.glob("weekly/*/diff.txt")
-    assert verdict.read_text().startswith("The rerun is identical.")

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import re
 import shutil
 import sys
 import tempfile
@@ -11,11 +13,14 @@ from pathlib import Path
 import psutil
 import pytest
 import torch
+import yaml
 
 from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
+from parsesweep.infra.store.places import below
 from parsesweep.sweeps.plan.plan import Plan
 from tests.conftest import ROOT
+from tests.infra.buckets import gs_bucket
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,
@@ -167,6 +172,42 @@ def test_declared_gpus_go_to_the_networks_only_if_torch_can_use_them(cluster, tm
     assert grammar["provenance"]["device"] == "cpu"
     assert network["provenance"]["device"] == ("cuda" if real else "cpu")
     assert ("Torch cannot use the GPU" in log) != real
+
+
+def as_kuberay_submits(job, address):
+    """The script of its submitter pod, into which it pastes the entrypoint as it stands."""
+    variables = json.dumps(json.dumps(yaml.safe_load(job["runtimeEnvYAML"])))
+    submit = f"ray job submit --address {address} --no-wait --runtime-env-json {variables}"
+    return (
+        f"if ! ray job status --address {address} weekly >/dev/null 2>&1 ; then "
+        f"{submit} --submission-id weekly -- {job['entrypoint'].strip()} ; fi ; "
+        f"ray job logs --address {address} --follow weekly"
+    )
+
+
+def test_the_schedules_own_commands_replicate_on_googles_storage(cluster, tmp_path):
+    deploy, study = ROOT / "infra/deploy", write_study(tmp_path, SMALL.replace("[1, 2]", "1"))
+    cron = (deploy / "weekly.crontab").read_text().splitlines()[-1].split(maxsplit=5)[5]
+    image = dict(
+        re.findall(r'(?m)^(?:ENV)? +([A-Z_]+)="?([^" \n]*)', (deploy / "Dockerfile").read_text())
+    )
+    image |= {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin", "HOME": tmp_path}
+    image |= {name: os.environ.get(name, "") for name in ("RAY_AUTH_TOKEN", "PYTHONPATH")}
+    bare = ["env", "-i", *(f"{name}={value}" for name, value in image.items())]
+    with gs_bucket(tmp_path) as bucket:
+        out = below(bucket, "weekly")
+        variables = {"PARSESWEEP_STUDY": str(study), "PARSESWEEP_OUT": out}
+        given = [f"{name}={value}" for name, value in variables.items()]
+        given += [f"RAY_ADDRESS={cluster.address}", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0"]
+        assert "no earlier run" in run(tmp_path, *bare, *given, "sh", "-c", cron)
+
+        text = (deploy / "rayjob.yaml").read_text().replace("s3://BUCKET/weekly", out)
+        text = text.replace("STUDY: full", f"STUDY: {study}").replace(": always", ": never")
+        script = as_kuberay_submits(yaml.safe_load(text)["spec"], cluster.jobs)
+        log = run(tmp_path, *bare, "bash", "-ce", script)
+        assert "Trained 1 model" in log and "The rerun is identical." in log, log
+        _, rerun = sorted(Store(out).place.listing())
+        assert Store(out).place.read(f"{rerun}/diff.txt").startswith(b"The rerun is identical.")
 
 
 def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_anything(

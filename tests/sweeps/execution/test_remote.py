@@ -5,7 +5,6 @@ import signal
 import sys
 import time
 
-import boto3
 import mlflow
 import pytest
 
@@ -16,6 +15,7 @@ from parsesweep.infra.store.contents import Store
 from parsesweep.infra.store.places import below
 from parsesweep.sweeps.execution.reruns import baseline_store
 from parsesweep.sweeps.plan.plan import Plan
+from tests.infra.buckets import s3_bucket
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,
@@ -30,11 +30,8 @@ from tests.sweeps.support import STUDY, cli, filled_store, write_study
 
 @pytest.fixture(scope="module")
 def bucket(tmp_path_factory):
-    port, log = free_port(), tmp_path_factory.mktemp("moto") / "log"
-    with Command(log, sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port) as server:
-        server.until(lambda: answer_from(port))
-        boto3.client("s3", endpoint_url=f"http://127.0.0.1:{port}").create_bucket(Bucket="runs")
-        yield f"s3://runs?endpoint_override=127.0.0.1:{port}&scheme=http&region=us-east-1"
+    with s3_bucket(tmp_path_factory.mktemp("moto")) as uri:
+        yield uri
 
 
 @pytest.fixture(autouse=True)

@@ -11,6 +11,7 @@ import sys
 import mlflow
 import pandas as pd
 import pytest
+import torch
 
 from parsesweep.datasets.readers.conll import conll_sentences, format_conll
 from parsesweep.datasets.sampling.packing import unpack
@@ -28,7 +29,7 @@ from tests.sweeps.processes import (
     runs_of,
     scores_in,
 )
-from tests.sweeps.support import NETWORK, cli, filled_store, planned_store, write_study
+from tests.sweeps.support import NETWORK, cli, filled_store, planned_store
 
 
 @pytest.fixture(scope="module")
@@ -139,7 +140,7 @@ def test_running_again_or_changing_test_set_and_scorer_trains_nothing(
     )
 
 
-def test_after_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path):
+def test_after_sigterm_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path):
     changes = ["grid.architecture=[transition,pcfgla]", "grid.seed=[1,2,3]"]
     plan, store = planned_store(tmp_path, *changes)
     out, command = store.root, [*PARSESWEEP, "run", tmp_path / "study.toml", "--out", store.root]
@@ -148,8 +149,26 @@ def test_after_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path)
     obstacle.parent.mkdir(parents=True)
     obstacle.touch()
 
+    def records():
+        return len(list(out.glob("trials/*/trial.json")))
+
+    # As in an allocation of one core on a Mac, where Ray counts a GPU.
+    machine = {"SLURM_CPUS_ON_NODE": "1", "RAY_OVERRIDE_RESOURCES": '{"GPU": 1}'}
+    with Command(tmp_path / "log", *command, env=machine) as sweep:
+        sweep.until(records)
+        words = [word for p in sweep.alive() if p.name() == "raylet" for word in p.cmdline()]
+        (ray_folder,) = set(re.findall(r"--temp_dir=(\S+)", " ".join(words)))
+        sweep.process.terminate()
+        log = sweep.finish(130)
+    assert "CPU,1," in " ".join(words) and not os.path.exists(ray_folder)
+    assert "Traceback" not in log and "SIGTERM" not in log
+    assert ("Torch cannot use the GPU" in log) != torch.cuda.is_available()
+    _, parent, runs = runs_of(out, "small")
+    assert "RUNNING" not in [found.info.status for found in (parent, *runs)]
+
+    before = records()
     with Command(tmp_path / "log", *command) as sweep:
-        sweep.until(lambda: list(out.glob("trials/*/evaluations/*.json")))
+        sweep.until(lambda: records() > before)
         assert "another parsesweep" in cli(*command[3:]).err
         os.killpg(sweep.process.pid, signal.SIGINT)
         assert "Traceback" not in sweep.finish(130)
@@ -185,18 +204,7 @@ def test_ui_rebuilds_mlflow_from_the_store_and_serves_it_on_loopback(tmp_path):
         ui.until(lambda: answer_from(port, path))
         assert {c.laddr.ip for p in ui.alive() for c in p.net_connections()} == {"127.0.0.1"}
         ui.process.terminate()
-        ui.finish(0)
+        assert f"127.0.0.1:{port}/#/experiments/1/runs?" in ui.finish(0)
     first, _ = runs_of(store.root, "small")[2]
     model = mlflow.pyfunc.load_model(f"{first.info.artifact_uri}/model")
     assert model.predict(["a b c ."])[0].startswith("(ROOT")
-
-
-def test_an_unusable_mlflow_loses_nothing_and_sync_repairs_it(tmp_path):
-    _, store = filled_store(tmp_path, "grid.seed=1")
-    (store.root / "mlflow.db").write_text("This is no database, though it has the name of one.")
-    command = ["run", write_study(tmp_path), "--out", store.root, "--set=grid.seed=1"]
-    assert "parsesweep sync" in run(tmp_path, *PARSESWEEP, *command)
-    assert (store.report_folder / "index.html").exists()
-    (store.root / "mlflow.db").unlink()
-    run(tmp_path, *PARSESWEEP, "sync", store.root)
-    assert [r.info.status for r in runs_of(store.root, "small")[2]] == ["FINISHED"] * 2

@@ -1,0 +1,128 @@
+"""What MLflow should show of a store: a run for each point of the grid, and for pooled folds."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ...infra.digests import digest_json
+from ...infra.store.contents import Store
+from ...infra.tracking.entries import Entry
+from ...infra.tracking.names import mark_of
+from ...stats.inference.questions import common_test
+from ..plan.axes import AXES, Cell, without
+from ..plan.plan import Plan
+from ..plan.results import USUAL
+from ..plan.trial import Evaluation, Trial
+from ..tasks.kinds import TASKS
+from ..tasks.scorer import Counts, pooled
+from .score_names import ABROAD, Pattern, ScoreNames
+
+
+class Entries:
+    def __init__(self, plan: Plan, store: Store) -> None:
+        self._plan, self._store, self._names = plan, store, ScoreNames(plan)
+        self.points: dict[str, list[Trial]] = {}
+        """By trial key. Points with the same training data and settings share a model."""
+        for trial in plan.trials:
+            self.points.setdefault(trial.key, []).append(trial)
+
+    def blank(self, point: Trial) -> Entry:
+        """What is known before it has run."""
+        key = f"{point.key}/{self.points[point.key].index(point)}"
+        return Entry(key, point.name, _params(point), other_params=AXES)
+
+    def of_trial(self, key: str) -> list[Entry]:
+        """One for each of its points."""
+        folder = self._store.trial(key)
+        record, failure = folder.record(), folder.failure()
+        entries = []
+        for point in self.points.get(key, ()):
+            counts = self._counts(point)
+            entry = self._scored(self.blank(point), point, counts)
+            tags: dict[str, object] = {"failure": ""}
+            if record:
+                known = record["provenance"]
+                tags |= {**record["facts"], "code": known["code"], "device": known["device"]}
+                entry = dataclasses.replace(
+                    entry, curve=record["curve"], state=str(record["started"])
+                )
+            status = "KILLED" if record or any(counts) else None
+            if record and all(counts):
+                status = "FINISHED"
+            elif failure:
+                status, tags["failure"] = "FAILED", failure["cause"]
+            entries.append(dataclasses.replace(entry, status=status, tags=tags))
+        return entries
+
+    def of_pooled_folds(self) -> Iterator[Entry]:
+        """A cross-validated score is that of all folds together, so it is no one trial's."""
+        cells: defaultdict[Cell, list[Trial]] = defaultdict(list)
+        for trial in self._plan.trials:
+            if "fold" in trial.axes:
+                cells[without(trial.axes, ["fold"])].append(trial)
+        numbers: defaultdict[str, int] = defaultdict(int)
+        for folds in cells.values():
+            keys = "+".join(trial.key for trial in folds)
+            numbers[keys] += 1
+            whole = dataclasses.replace(folds[0], axes=folds[0].axes | {"fold": "all"})
+            params = whole.training["settings"] | whole.axes | {"trial": keys}
+            entry = Entry(f"{digest_json(keys)}/{numbers[keys]}", whole.name, params, AXES)
+            parts = zip(*map(self._counts, folds), strict=True)
+            counts = [pooled(list(filter(None, part))) if all(part) else None for part in parts]
+            status = "FINISHED" if all(counts) else "KILLED" if any(counts) else None
+            yield dataclasses.replace(self._scored(entry, whole, counts), status=status)
+
+    def _counts(self, point: Trial) -> list[Counts | None]:
+        folder, keys = self._store.trial(point.key), [e.key for e in point.evaluations]
+        records = zip(keys, folder.evaluations(keys), strict=True)
+        return [folder.counts(key) if record else None for key, record in records]
+
+    def _scored(self, entry: Entry, point: Trial, counts: Sequence[Counts | None]) -> Entry:
+        task, scores, main = TASKS[point.kind], {}, None
+        chosen = _main_evaluation(point)
+        for evaluation, found in zip(point.evaluations, counts, strict=True):
+            metrics = task.metrics(found, task.settings(**evaluation.scoring)) if found else {}
+            pattern = self._names.pattern(point, evaluation)
+            names = {metric: pattern.of(metric) for metric in metrics}
+            # Another test set's name may end as one of these metrics begins.
+            names |= {
+                m: name + mark_of(pattern.start) for m, name in names.items() if name in scores
+            }
+            scores |= {names[metric]: float(value) for metric, value in metrics.items()}
+            if evaluation is chosen:
+                main = next(
+                    (names[m] for m in (*self._plan.metric, task.metric) if m in names), None
+                )
+
+        def is_untrue(name: str) -> bool:
+            """A score that the store has lost, another point's, or one whose name is in doubt."""
+            return name.startswith(("test_", "dev_")) and (
+                ABROAD in name or any(pattern.matches(name) for pattern in self._doubtful(point))
+            )
+
+        return dataclasses.replace(entry, scores=scores, main_score=main, is_untrue=is_untrue)
+
+    def _doubtful(self, point: Trial) -> Iterator[Pattern]:
+        yield from self._names.ambiguous
+        for other in self.points[point.key]:
+            yield from (self._names.pattern(other, e) for e in other.evaluations)
+
+
+def _main_evaluation(point: Trial) -> Evaluation | None:
+    """On its own treebank's mixed test set, or else its first, under the usual settings."""
+    kept = [evaluation for evaluation in point.evaluations if evaluation.part == "test"]
+    usual: dict[str, Any] = {"test_treebank": point.axes["treebank"], **USUAL, "test_on": None}
+    for name in usual:
+        if name == "test_on":
+            usual[name] = common_test([evaluation.axes[name] for evaluation in kept])
+        kept = [e for e in kept if e.axes.get(name) == usual[name]] or kept
+    return kept[0] if kept else None
+
+
+def _params(trial: Trial) -> Mapping[str, Any]:
+    inputs = trial.training
+    digests = {f"{name}_digest": inputs.get(name) for name in ("train", "dev", "vectors")}
+    trees = {f"trees.{name}": value for name, value in inputs.get("trees", {}).items()}
+    known = {name: value for name, value in digests.items() if value}
+    return inputs["settings"] | trees | known | trial.axes | {"trial": trial.key}
