@@ -21,6 +21,8 @@ _WORD_BY_SEED = 25.0
 _TRAINING_AUTHOR = 3.0
 """Of the score of models, each trained on authors just like one author."""
 _SEED = 0.35
+_TRAINING_WORD = 70.0
+"""Seeds differ by this more, over the root of the training words."""
 _AUTHOR_BY_SYSTEM = 0.3
 _WORD_BY_SYSTEM = 15.0
 
@@ -57,7 +59,8 @@ def foresee(
     training = independent(np.full(count, by_model.parts.sum() / count**2), by_model.degrees)
     if halves:
         degrees = np.array([degrees_of_deals(repeats, n) for n in units])
-        training += independent(_TRAINING_AUTHOR**2 / units + _SEED**2 / seeds / 4, degrees)
+        seed = _SEED**2 + _TRAINING_WORD**2 / (min(map(np.sum, words)) / 2)
+        training += independent(_TRAINING_AUTHOR**2 / units + seed / seeds / 4, degrees)
     elif splits > 1:
         # Splits of one corpus show a fifth of the training sample's variance.
         sample = _TRAINING_AUTHOR**2 / trainers / 5 + _SEED**2 / seeds
