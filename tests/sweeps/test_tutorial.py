@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md as written, and compares what the page says they give."""
+"""Runs both tutorials as written, and compares what the pages say they give."""
 
 import os
 import re
@@ -6,11 +6,13 @@ import shlex
 import sys
 from pathlib import Path
 
+import pytest
+
+from parsesweep.datasets.generated import GeneratedSettings, generate
+from parsesweep.datasets.readers.conll import format_conll
 from tests.conftest import ROOT
 from tests.sweeps.processes import Command
 from tests.sweeps.support import cli
-
-PAGE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
 
 
 def printed_by(block, log):
@@ -31,18 +33,37 @@ def printed_by(block, log):
     return printed
 
 
-def test_the_tutorial_leads_from_a_corpus_to_a_report(tmp_path, monkeypatch, few_figures):
-    folder = tmp_path / "work"
-    folder.mkdir()
-    monkeypatch.chdir(folder)
+def edit(study, block):
+    """Each line of the block takes the place of the draft's line for that key, commented or not."""
+    text = study.read_text(encoding="utf-8")
+    for line in (line for line in block.splitlines() if " = " in line):
+        text, found = re.subn(rf"(?m)^(# )?{line.split()[0]} = .*", line, text)
+        assert found == 1, line
+    study.write_text(text, encoding="utf-8")
+
+
+def clone(names):
+    """Generated stand-ins, laid out as Universal Dependencies ships a treebank."""
+    for seed, name in enumerate(names):
+        Path(name).mkdir()
+        trees = list(map(format_conll, generate(GeneratedSettings(sentences=90, seed=seed))))
+        for start, part in enumerate(("train", "dev", "test")):
+            Path(f"{name}/l{seed}_x-ud-{part}.conllu").write_text("".join(trees[start::3]))
+
+
+@pytest.mark.parametrize("name", ["tutorial", "tutorial-settings"])
+def test_a_tutorial_leads_from_a_corpus_to_a_report(name, tmp_path, monkeypatch, few_figures):
+    page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    clone(re.findall(r" (UD_[\w-]+)", page))
     printed = ""
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```$", PAGE, re.M | re.S):
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```$", page, re.M | re.S):
         if language == "sh":
             printed = printed_by(block, tmp_path / "log")
         elif language == "text":
-            assert block in printed
+            assert block.strip() in printed
         else:
-            written = re.sub(r" *#.*", "", (folder / "study.toml").read_text(encoding="utf-8"))
-            assert written.split()[: len(block.split())] == block.split()
-    named = re.findall(r"^\| `(\w+\.\w+)` \|", PAGE, re.M)
-    assert named and all((folder / "runs/try/report" / name).is_file() for name in named)
+            edit(Path("study.toml"), block)
+    named = re.findall(r"`(runs/try/[\w/.]+)`", page)
+    assert named and all(Path(file).is_file() for file in named)
