@@ -55,7 +55,7 @@ def show_plan(
     expected = forecast(plan)
     if expected.sentences:
         console.print(
-            "\nWhat it can see (four times in five, with noise of a usual size)", style="bold"
+            "\nWhat it can see (four times in five, if authors vary as real ones do)", style="bold"
         )
     for sentence in expected.sentences:
         console.print(f"  {sentence}")

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from ...analysis.records.findings import Finding
-from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP
+from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP, question_named
 from ..prose.claims import limit_of
 from ..prose.names import counted, metric_title, value_name
 from ..prose.statements import p_relation
@@ -17,6 +17,7 @@ SCREEN_LINES = 16
 """With the questions."""
 _PAGE_LINES = 53
 _QUESTIONS = {
+    question_named("architecture"): ("Is one parser better than another?", "{a} minus {b}"),
     TEST_GAP: ("Is one group's text parsed better?", "{a} minus {b}, at equal sentence length"),
     OWN_GROUP: ("Do models parse their own group better?", "own minus other models"),
     TRAINING_GROUP: (
@@ -76,7 +77,7 @@ def _plot(
     lines = [line for block in blocks for line in block.lines]
     meanings = {
         "difference": "significant at 5% after Holm's correction",
-        "negligible": "shown to be within the margin" if margin else "the scores are the same",
+        "negligible": "its 90% interval lies in the band" if margin else "the scores are the same",
         "suggestive": "significant only before correction for multiple tests",
         "inconclusive": "neither shown nor ruled out",
     }

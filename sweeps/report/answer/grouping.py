@@ -77,7 +77,9 @@ def answers_of(analysis: Analysis) -> Answers:
     for finding in tested:
         if _key(finding) not in covered:
             leading.setdefault(finding.question, []).append(finding)
-    order = [*GROUP_QUESTIONS.values(), *leading]
+    # Whoever brings their own systems' output asks about those first.
+    first = [question for question in leading if not question.about_groups]
+    order = [*(first if analysis.study.systems else ()), *GROUP_QUESTIONS.values(), *leading]
     return Answers(
         asked=[Asked(question, leading[question]) for question in sorted(leading, key=order.index)],
         declined=[finding for finding in findings if finding.reading == "declined"],

@@ -111,7 +111,9 @@ def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> st
     if study.systems:
         runs = counted(study.status.planned, "output file")
     elif study.design == "halves":
-        runs = f"{counted(study.status.planned, 'model')} in repeated halves"
+        runs = (
+            f"{counted(study.status.planned, 'model')}, each trained on a random half of its data"
+        )
     else:
         seeds = counted(len(values_of(points, "seed")), "seed")
         runs = f"{counted(study.status.planned, 'model')} with {seeds}"

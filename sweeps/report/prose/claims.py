@@ -126,7 +126,8 @@ def _null(finding: Finding, subject: str) -> tuple[str, str]:
         return "no", f" {subject} {seen}, but the study cannot say how small it is"
     rest = f" {subject} is under {bound}"
     if finding.reading == "negligible":
-        return "any", f"{rest}, too small to matter"
+        sign = f", though {_hint(finding)}" if finding.excludes_zero else ""
+        return "any", f"{rest}, too small to matter{sign}"
     if finding.reading == "inconclusive":
         return "any", f"{rest}; none was found"
     return "any", f"{rest}; {_hint(finding)}, but that does not survive correction"

@@ -5,6 +5,7 @@ from typing import Any
 
 from ....stats.inference.comparisons import ALPHA
 from ...analysis.analyse import Analysis
+from ...analysis.asking.topics import weight_of
 from ...analysis.records.findings import Finding
 from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP, Question
 from ...analysis.study_results import StudyResults
@@ -185,6 +186,8 @@ def tests_sentences(findings: Sequence[Finding]) -> Iterator[str]:
         )
     family = f", with Holm's correction over the {len(tested)} primary findings" * bool(tested[1:])
     yield f"Tests are two-sided at the {ALPHA:.0%} level{family}."
+    if any(weight_of(len(f.across.members)) > 1 for f in tested if f.across):
+        yield "In that correction, a finding across N treebanks has the weight of N/3 single ones."
     yield "Intervals are 95% and uncorrected."
     yield "Where no difference is found, the bound that we give is the far end of the 90% interval."
     if margin := tested[0].margin:

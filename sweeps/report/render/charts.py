@@ -107,7 +107,7 @@ class ForestPlot(Figure):
         inside += [x for line in lines for x in (line.value, *line.parts) if x is not None]
         ends = [x for line in lines for x in (line.low, line.high) if x is not None]
         usual = sorted(map(abs, ends))[len(ends) // 2] if ends else 0.0
-        reach = 3 * max(usual, *map(abs, inside))
+        reach = 4 * max(usual, *map(abs, inside))
         inside += [max(-reach, min(reach, x)) for x in ends]
         room = 0.06 * (max(inside) - min(inside)) or 1.0
         return min(inside) - room, max(inside) + room
