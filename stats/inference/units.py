@@ -1,5 +1,6 @@
 """What a test set is a sample of: its authors, else its documents, else its sentences."""
 
+import functools
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,11 @@ class Units:
     """Per sentence. They come from names, so an author has one number in every set and split."""
     texts: NDArray[np.int64] | None = None
     """Per sentence, a hash of its words, by which treebanks that share text are found."""
+
+    @functools.cached_property
+    def distinct(self) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        """The units in order, and each sentence's position among them."""
+        return np.unique(self.numbers, return_inverse=True)
 
 
 def units_of(sentences: Sequence[Sentence]) -> Units:

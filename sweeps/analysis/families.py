@@ -12,6 +12,7 @@ from ...stats.inference.contrasts import Block
 from ..plan.axes import Cell, Role, shown
 from ..plan.results import Point, Result, block_of, pooled_over, values_of
 from ..tasks.kinds import TASKS
+from .answering.counts import unit_block
 from .asking.aims import Aims
 from .asking.selection import is_halves
 from .cells import across_architectures, compared, members_of
@@ -80,12 +81,15 @@ def _blocks(
     points: Sequence[Point], runs: Mapping[Cell, Sequence[Result]], apart: str | None = None
 ) -> Iterator[tuple[str, _BlockOf]]:
     """Each metric with a cache of its blocks. Values of `apart` have seeds of their own."""
-    finished = members_of(pooled_over(points, "seed"), runs)
+    planned = pooled_over(points, "seed")
+    finished = members_of(planned, runs)
+    # Single runs are also compared sentence by sentence.
+    stacked = block_of if min(map(len, planned.values())) == 1 else unit_block
 
     def block(metric: str, key: Cell) -> Block | None:
         if key not in runs or metric not in runs[key][0].exact:
             return None
-        found = block_of(runs[key], metric)
+        found = stacked(runs[key], metric)
         return replace(found, system=f"{found.system} {dict(key)[apart]}") if apart else found
 
     for metric in dict.fromkeys(name for result in finished for name in result.exact):

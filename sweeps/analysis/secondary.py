@@ -9,7 +9,7 @@ from ...stats.inference.jackknife import jackknife_test
 from ...stats.inference.questions import RAW_GAP, askable, common_test, evidence_for
 from ...stats.inference.verdicts import Evidence, basis_of, estimate_of
 from ..plan.results import Point, Result, block_of, pooled_over, split_by, values_of
-from .answering.counts import Finished, distinct_splits
+from .answering.counts import Finished, distinct_splits, unit_block
 from .answering.judging import judge
 from .answering.measurement import Measurement
 from .answering.primary import measure
@@ -116,12 +116,12 @@ def evidence_of(topic: Topic, results: Sequence[Result]) -> Evidence:
     """`results` are those of the topic's cell."""
     if topic.asked[0] == "architecture":
         return Evidence(_between_architectures(topic, results))
-    metric = topic.metric
+    block = unit_block if topic.question.about_training else block_of
     draws: dict[int, dict[int, dict[tuple[str, str], Block]]] = {}
     runs = split_by(results, "placebo", "data_seed", "train_on", "test_on")
     for (draw, split, system, test), seeds in runs.items():
-        draws.setdefault(draw or 0, {}).setdefault(split, {})[system, test] = block_of(
-            seeds, metric
+        draws.setdefault(draw or 0, {}).setdefault(split, {})[system, test] = block(
+            seeds, topic.metric
         )
     real = list(draws.pop(0, {}).values())
     placebos = [list(splits.values()) for splits in draws.values()]
@@ -145,4 +145,4 @@ def _pairs(results: Sequence[Result], names: Sequence[str], metric: str) -> Iter
     for members in split_by(results, "train_on", "test_on").values():
         runs = split_by(members, "architecture")
         if all((name,) in runs for name in names):
-            yield difference(*(block_of(runs[name,], metric) for name in names))
+            yield difference(*(unit_block(runs[name,], metric) for name in names))

@@ -71,6 +71,18 @@ class Result(Point):
     def exact(self) -> dict[str, Fraction]:
         return TASKS[self.kind].exact(self.counts)
 
+    @functools.cached_property
+    def by_unit(self) -> "Result":
+        """With each unit as one long sentence, which speeds up the tests that ignore length."""
+        units, places = self.units.distinct
+        if 2 * len(units) > len(places):
+            return self
+        counts = {
+            name: np.bincount(places, column, len(units)).astype(np.int64)
+            for name, column in self.counts.items()
+        }
+        return dataclasses.replace(self, counts=counts, units=Units(self.units.name, units))
+
 
 P = TypeVar("P", bound=Point)
 

@@ -35,12 +35,17 @@ def distinct_splits(results: Sequence[Result]) -> list[Result]:
     return [result for result in results if result.axes["data_seed"] in first.values()]
 
 
+def unit_block(seeds: Sequence[Result], metric: str) -> Block:
+    """As `block_of`, for the tests that need neither sentences nor their lengths."""
+    return block_of([result.by_unit for result in seeds], metric)
+
+
 def joined_block(results: Sequence[Result], metric: str, variant: object = None) -> Block:
     """One system's seeds in one split, with its test sets end to end.
 
     The seeds of two blocks are paired unless their `variant` differs.
     """
-    blocks = [block_of(seeds, metric) for seeds in split_by(results, "test_on").values()]
+    blocks = [unit_block(seeds, metric) for seeds in split_by(results, "test_on").values()]
     first = dataclasses.replace(blocks[0], system=f"{blocks[0].system} {variant}")
     if len(blocks) == 1:
         return first
@@ -74,5 +79,5 @@ def repeat_of(point: Point) -> tuple[int, int]:
 
 
 def unit_count(results: Sequence[Result]) -> int:
-    distinct = {id(result.units.numbers): result.units.numbers for result in results}
+    distinct = {id(result.units): result.units.distinct[0] for result in results}
     return len(np.unique(np.concatenate(list(distinct.values())))) if results else 0

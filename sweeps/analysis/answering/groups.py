@@ -13,7 +13,7 @@ from ...plan.results import Result, block_of, pooled_over, split_by, values_of
 from ..asking.selection import CHANCE, is_halves
 from ..records.findings import Topic
 from ..records.questions import TEST_GAP
-from .counts import Finished, distinct_splits, run_of, unit_count
+from .counts import Finished, distinct_splits, run_of, unit_block, unit_count
 from .measurement import Measurement, statistic
 
 _SETS = ("train_on", "test_on")
@@ -47,7 +47,7 @@ class _Counts:
     def __init__(self, topic: Topic, results: Sequence[Result]) -> None:
         self._topic, self._halves = topic, is_halves(topic.points[0])
         self._runs = _runs(results, topic.metric) if self._halves else []
-        self._cells = [] if self._halves else _cells(results, topic.metric)
+        self._cells = [] if self._halves else _cells(results, topic)
         planned = [point for point in topic.points if not point.axes.get("placebo")]
         self._sets = values_of(planned, "test_on"), values_of(planned, "train_on")
 
@@ -67,9 +67,10 @@ def _runs(results: Sequence[Result], metric: str) -> list[Run]:
     return [run_of(result, metric, without(result.axes, free)) for result in results]
 
 
-def _cells(results: Sequence[Result], metric: str) -> list[Blocks]:
+def _cells(results: Sequence[Result], topic: Topic) -> list[Blocks]:
+    block = block_of if topic.question == TEST_GAP else unit_block
     return [
-        {sets: block_of(seeds, metric) for sets, seeds in split_by(own, *_SETS).items()}
+        {sets: block(seeds, topic.metric) for sets, seeds in split_by(own, *_SETS).items()}
         for own in pooled_over(results, *_SETS, "seed").values()
     ]
 
