@@ -8,23 +8,11 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..quiet import forbid_outside_contact
-from ..serving import LOOPBACK, check_port, free_ports, serve
+from ..serving import LOOPBACK, check_port, serve
 from .machine import memory_for_trials, usable_cpus
 from .session import stand_in_home
 
 _RAY = (sys.executable, "-m", "ray.scripts.scripts")
-
-
-def node_flags() -> list[str]:
-    """For `ray start` here. A node gives up on slow agents unless it is told their ports."""
-    agents = (
-        "dashboard-agent-listen",
-        "dashboard-agent-grpc",
-        "runtime-env-agent",
-        "metrics-export",
-    )
-    ports = zip(agents, free_ports(len(agents)), strict=True)
-    return [f"--memory={memory_for_trials()}", *(f"--{agent}-port={port}" for agent, port in ports)]
 
 
 def serve_head(
@@ -51,7 +39,8 @@ def serve_head(
     command = [*_RAY, "start", "--head", "--block"]
     command += [f"--node-ip-address={listen or LOOPBACK}", f"--port={port}"]
     command += [f"--dashboard-host={LOOPBACK}", f"--dashboard-port={jobs_port}"]
-    command += [*node_flags(), "--disable-usage-stats"]
+    command += ["--dashboard-agent-listen-port=0", "--disable-usage-stats"]
+    command += [f"--memory={memory_for_trials()}"]
     command += [f"--num-cpus={usable_cpus() if cpus is None else cpus}"]
     with stand_in_home() as home:
         return serve([*command, f"--temp-dir={home['HOME']}"], environment | home)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 import logging
 import os
 import secrets
@@ -137,21 +138,27 @@ def _start(cpus: int | None, variables: dict[str, str]) -> None:
 
 @contextlib.contextmanager
 def _agents_on_chosen_ports() -> Iterator[None]:
-    """A node gives its agents 30 s to name their ports, but does not wait if it knows them.
+    """A node dies unless its agents name their ports within 15 s, so we name them beforehand.
 
-    `ray.init` has no argument for these, so this reaches inside Ray, and only after a failure.
+    `ray.init` has no argument for this, so it reaches inside Ray, and only after a failure.
     """
-    from ray._private import parameter
+    from ray._private import services
+    from ray._raylet import persist_port
 
-    usual, ports = (
-        parameter.RayParams,
-        dict(zip(_AGENT_PORTS, free_ports(len(_AGENT_PORTS)), strict=True)),
-    )
-    parameter.RayParams = lambda **settings: usual(**settings | ports)
+    usual = services.start_raylet
+
+    def start_raylet(*arguments: Any, **named: Any) -> Any:
+        given = inspect.signature(usual).bind(*arguments, **named).arguments
+        for name, port in zip(_AGENT_PORTS, free_ports(len(_AGENT_PORTS)), strict=True):
+            given[name] = port
+            persist_port(given["session_dir"], given["node_id"], name, port)
+        return usual(**given)
+
+    services.start_raylet = start_raylet
     try:
         yield
     finally:
-        parameter.RayParams = usual
+        services.start_raylet = usual
 
 
 @contextlib.contextmanager

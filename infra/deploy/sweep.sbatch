@@ -32,8 +32,8 @@ address_of() {
 
 # Runs on each node, with further flags for `ray start`, until the step is ended.
 ray_node() {
-    local flags  # this node's usable memory, and free ports
-    read -ra flags < <(python -c 'from parsesweep.infra.cluster import head; print(*head.node_flags())')
+    local memory
+    memory=$(python -c 'from parsesweep.infra.cluster import machine; print(machine.memory_for_trials())')
     PYTHONUSERBASE=$(python -c 'import site; print(site.getuserbase())')
     export PYTHONUSERBASE PARSESWEEP_REAL_HOME=$HOME RAY_worker_niceness=0
     # With this file in HOME, Ray does not ask the cloud's metadata address who hosts it.
@@ -44,8 +44,9 @@ ray_node() {
     HOME=$folder ray start --block --disable-usage-stats "$@" \
         --node-ip-address="$(address_of "$SLURMD_NODENAME")" \
         --num-cpus="$SLURM_CPUS_ON_NODE" --num-gpus="${SLURM_GPUS_ON_NODE:-0}" \
-        "${flags[@]}" --object-store-memory=268435456 \
-        --min-worker-port=0 --max-worker-port=0 --include-log-monitor=false
+        --memory="$memory" --object-store-memory=268435456 \
+        --min-worker-port=0 --max-worker-port=0 --dashboard-agent-listen-port=0 \
+        --include-log-monitor=false
 }
 
 # Starts Ray on this many nodes, with these flags for srun and for Ray, and waits until it is up.

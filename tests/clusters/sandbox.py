@@ -58,7 +58,9 @@ def shell(command):
 
 def start(command, log):
     with open(log, "w") as output:
-        return subprocess.Popen(command, shell=True, stdout=output, stderr=subprocess.STDOUT)
+        return subprocess.Popen(
+            command, shell=True, stdout=output, stderr=subprocess.STDOUT, start_new_session=True
+        )
 
 
 def until(what, condition, alive=lambda: True):
