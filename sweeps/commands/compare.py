@@ -10,6 +10,7 @@ from ...datasets.corpus.compared_files import gold_files, prediction_files
 from ...datasets.corpus.spec import ALL, TreebankSpec
 from ...datasets.corpus.treebank import Treebank, load_treebank
 from ...datasets.readers.conll import BadTree
+from ...datasets.sampling.records import TreebankProfile
 from ...datasets.sentence import Tally
 from ...datasets.text import file_checksums, user_path
 from ...infra.errors import InputError
@@ -84,7 +85,8 @@ def compare(
     golds = gold_files([gold] if isinstance(gold, str | Path) else gold, spec.reading, passed_over)
     files = {n: prediction_files(p, golds, spec.reading, passed_over) for n, p in systems.items()}
     left_out = _missing(files, golds)
-    results, profiles = [], {}
+    results: list[Result] = []
+    profiles: dict[str, TreebankProfile] = {}
     for name, path in golds.items():  # one treebank in memory at a time
         treebank = _gold_treebank(name, path, spec)
         results += _results(treebank, files, scorings)
