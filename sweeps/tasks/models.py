@@ -48,7 +48,7 @@ class Model:
             bare = list(map(_with_its_lines, bare, given))
         parses = self.parser.parse(bare, choices)
         pairs = zip(given, parses.sentences, strict=True)
-        whole = [_in_its_lines(*pair, parses.tagged) for pair in pairs]
+        whole = [_in_its_lines(*pair, parses.tagged, tally) for pair in pairs]
         return dataclasses.replace(parses, sentences=whole, tally=tally + parses.tally)
 
     def save(self, folder: Path) -> None:
@@ -61,10 +61,10 @@ def _with_its_lines(bare: Sentence, given: Sentence) -> Sentence:
     return with_whole_conllu(lines, tree=False)
 
 
-def _in_its_lines(given: Sentence, found: Sentence, tagged: bool) -> Sentence:
+def _in_its_lines(given: Sentence, found: Sentence, tagged: bool, tally: Tally) -> Sentence:
     """The parse with the comments and columns of the input, less those of its gold tree."""
-    comments = {key: value for key, value in given.attributes.items() if key != "file"}
-    lines = without_gold_tree(given, found.tags if tagged else None) if given.source else given
+    lines = without_gold_tree(given, found.tags if tagged else None, tally)
+    comments = {key: value for key, value in lines.attributes.items() if key != "file"}
     return dataclasses.replace(
         found, source=lines.source, columns=lines.columns, attributes=comments
     )

@@ -80,6 +80,24 @@ def test_a_parser_gets_lemmas_features_tokens_and_text_but_no_trace_of_the_tree(
     )
 
 
+def test_the_output_keeps_notes_but_none_that_tell_of_the_gold_tree():
+    (sentence,) = read(
+        "# text = ((a)) b\n# speaker = Ann\n# constituency = (S (A a) (B b))\n"
+        "1-2\tab\t_\t_\t_\t_\t_\t_\t_\tSpaceAfter=No\n"
+        "1\ta\ta\tX\t_\t_\t2\tobl\t2:obl\tCxnElt=2:Place.Cause|NER=B-LOC|Time=12:30\n"
+        "1.1\tb\t_\t_\t_\t_\t_\t_\t0:root\tCopyOf=2\n"
+        "2\tb\tb\tX\t_\t_\t0\troot\t1.1:conj\tGoldHead=0|Mine=0:root\n\n"
+    )
+    bare = without_gold_tree(sentence, None, tally := Tally())
+    assert format_conll(bare) == (
+        "# text = ((a)) b\n# speaker = Ann\n"
+        "1-2\tab\t_\t_\t_\t_\t_\t_\t_\tSpaceAfter=No\n"
+        "1\ta\ta\tX\t_\t_\t_\t_\t_\tNER=B-LOC|Time=12:30\n"
+        "2\tb\tb\tX\t_\t_\t_\t_\t_\t_\n\n"
+    )
+    assert bare.attributes.keys() == {"file", "text", "speaker"} and tally.total() == 5
+
+
 def test_predicted_tags_and_a_tree_are_written_where_the_input_has_no_place_for_them():
     (sentence,) = read("ice\nmelts\n", "ignore", columns=["FORM"])
     bare = without_gold_tree(sentence, ("N", "V"))
