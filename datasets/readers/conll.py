@@ -24,6 +24,7 @@ BadTrees = Literal["error", "skip", "ignore"]
 NO_TEXT = "sentences without their text: every form is _"
 SEVERAL_ROOTS = "trees with several roots"
 NO_TREE = "sentences that are no tree, scored word by word"
+_PREDICTABLE = ("LEMMA", "POS", "FEATS", "HEAD", "DEPREL")
 
 
 class BadTree(InputError):
@@ -43,7 +44,7 @@ def read_conll(
     """`format` names a known layout, and `columns` any other.
 
     `predictions` need not be trees: a word whose head is missing or out of range heads itself.
-    CoNLL-2009's predicted columns are read where they are filled.
+    CoNLL-2009's predicted columns are read if the file fills them anywhere.
     """
     return conll_sentences(
         read_lines(path, encoding),
@@ -77,7 +78,8 @@ def conll_sentences(
     except ValueError as error:
         raise InputError(str(error), "Mend the setting.") from None
     inherited = {"file": file_stem(file)}
-    for block in reader.blocks(lines):
+    blocks = reader.blocks(lines)
+    for block in _in_predicted_columns(blocks, tally) if predictions else blocks:
         comments = {
             key: value or "" for line in block.comments for key, value in parse_comment_line(line)
         }
@@ -109,7 +111,7 @@ def _sentence(
     predictions: bool,
 ) -> Sentence:
     table = list(zip(*block.rows, strict=True))
-    columns = _predicted_columns(block.columns, table, tally) if predictions else block.columns
+    columns = block.columns
     places = places_of(columns)
     if places.id is not None and "_" in (first_id := table[places.id][0]):
         attributes.setdefault("sent_id", first_id.rpartition("_")[0])
@@ -140,20 +142,35 @@ def _unless_blank(table: Sequence[tuple[str, ...]], place: int | None) -> tuple[
     return cells
 
 
-def _predicted_columns(columns: Columns, table: Sequence[tuple[str, ...]], tally: Tally) -> Columns:
+def _in_predicted_columns(blocks: Iterator[Block], tally: Tally) -> Iterator[Block]:
+    """Chosen once for the file, or a sentence left unparsed would be scored by its gold HEAD."""
+    for first in blocks:
+        if not _has_predicted_columns(first.columns):
+            yield first
+            continue
+        rest = [first, *blocks]
+        filled = {
+            name
+            for block in rest
+            if _has_predicted_columns(block.columns)
+            for name, cells in zip(block.columns, zip(*block.rows, strict=True), strict=True)
+            if {*cells} - {"_", ""}
+        }
+        if arcs := filled & {"PHEAD", "PDEPREL"}:
+            # Never a predicted head with the gold relation, or the other way round.
+            filled |= {"PHEAD", "PDEPREL"}
+        for block in rest:
+            if _has_predicted_columns(block.columns):
+                own = [name for name in _PREDICTABLE if f"P{name}" in filled & {*block.columns}]
+                block = block._replace(columns=with_predicted(block.columns, *own))
+                if arcs:
+                    tally["sentences scored by PHEAD and PDEPREL, not HEAD and DEPREL"] += 1
+            yield block
+
+
+def _has_predicted_columns(columns: Columns) -> bool:
     """CoNLL-X has a PHEAD too, but that is a projective head, and follows the relation."""
-    if "PHEAD" not in columns or "DEPREL" in columns[: columns.index("PHEAD")]:
-        return columns
-    filled = [
-        name
-        for name in ("LEMMA", "POS", "FEATS", "HEAD", "DEPREL")
-        if f"P{name}" in columns and {*table[columns.index(f"P{name}")]} - {"_", ""}
-    ]
-    if "HEAD" in filled or "DEPREL" in filled:
-        # Never a predicted head with the gold relation, or the other way round.
-        filled += ["HEAD", "DEPREL"] if "PDEPREL" in columns else []
-        tally["sentences scored by PHEAD and PDEPREL, not HEAD and DEPREL"] += 1
-    return with_predicted(columns, *filled)
+    return "PHEAD" in columns and "DEPREL" not in columns[: columns.index("PHEAD")]
 
 
 def _predicted_heads(cells: Sequence[str], tally: Tally) -> tuple[int, ...]:

@@ -80,6 +80,17 @@ def test_the_predicted_columns_of_conll_2009_are_scored(tmp_path):
     assert scores_of(tmp_path, gold, gold)["las"] == 100
 
 
+@pytest.mark.parametrize("unparsed_first", [True, False])
+def test_an_unparsed_sentence_of_conll_2009_is_not_scored_by_its_gold_head(
+    tmp_path, unparsed_first
+):
+    row = "1\tw\t_\t_\tN\tN\t_\t_\t0\t{}\tSB\t{}\t_\t_\n\n".format
+    unparsed, parsed = row("_", "_"), row(0, "SB")
+    predicted = unparsed + parsed if unparsed_first else parsed + unparsed
+    scores = scores_of(tmp_path, unparsed * 2, predicted)
+    assert scores["uas"] == 50 and "head is missing" in str(scores["notes"])
+
+
 def test_columns_are_for_the_file_that_they_fit(tmp_path):
     named = "--set=columns=[FORM,POS,HEAD,DEPREL]"
     assert scores_of(tmp_path, conll([2, 0]), "w1\tX\t2\tdep\nw2\tX\t0\tx\n", named)["las"] == 50
