@@ -10,7 +10,7 @@ from typing import Any
 
 from ...infra.errors import InputError
 from ..catalog.ud import treebank_and_part
-from ..readers.folders import data_files
+from ..readers.folders import DataFiles, data_files
 from ..sentence import Tally
 from ..text import NoSuchFile, file_stem, find_files, user_path
 
@@ -31,6 +31,8 @@ def gold_files(
         for path in found.files
         if _ud_part(path) in (None, "test") or not any(map(path.is_relative_to, folders))
     ]
+    others = {path: "no test set" for path in found.files if path not in paths}
+    tally.update(DataFiles(paths, others).notes())
     if not paths:
         raise InputError("holds no gold trees", "Name a file for each treebank.", given[0])
     for path in paths:

@@ -144,6 +144,7 @@ def test_each_prediction_is_scored_against_the_treebank_in_its_path(treebanks, f
     assert done.code == 0, done.err
     results = pd.read_csv("out/report/results.csv").query("metric == 'las'")
     assert len(results) == 3 * 2 * 2
+    assert "no test set (aa_one-ud-train.conllu" in Path("out/report/index.html").read_text()
     for row in results.itertuples():
         (gold,) = Path().glob(f"UD_*/{row.treebank}-ud-test.conllu")
         names = {"good": "good/{0}/{1}.conllu", "poor": "run-{1}.{0}.out"}
