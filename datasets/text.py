@@ -137,7 +137,8 @@ def encoding_of(content: bytes, named: str | None = None, *, spreadsheet: bool =
         found = UnicodeDammit(content + b"  ", user_encodings=["utf-8", "cp1252"]).original_encoding
         return found if found and found.startswith("utf") else "cp1252"
     marked = EncodingDetector.strip_byte_order_mark(content[:4].ljust(4))[1]
-    declared = EncodingDetector.find_declared_encoding(b"".join(content[:256].split())) or "utf"
+    first_tag = b"".join(content[:256].partition(b">")[0].split()) + b">"
+    declared = EncodingDetector.find_declared_encoding(first_tag) or "utf"
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     return marked or named or ("utf-8" if declared.startswith("utf") else declared)
 

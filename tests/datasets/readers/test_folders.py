@@ -57,6 +57,7 @@ def test_text_is_data_only_where_it_is_welcome(tmp_path):
         ("\ufeffé".encode("utf-16-be"), {"named": "latin-1"}, "utf-16be"),
         (b"<?xml version='1.0'\n encoding = 'ISO-8859-2'?>", {}, "iso-8859-2"),
         (b'<?xml version="1.0" encoding="UTF-16"?>', {}, "utf-8"),
+        (b'<?xml version="1.0"?><source encoding="KOI8-R"/><?page?>', {}, "utf-8"),
     ],
 )
 def test_an_encoding_is_never_guessed_from_the_letters(content, options, expected, caplog):
