@@ -22,6 +22,7 @@ from ..report.sections.methods import methods_of
 RerunVerdict = Literal["identical", "within seed noise", "changed"]
 
 _MOST_NAMED = 8
+_OF_THE_CODE = ("parsesweep", "code")
 _OF_THE_DATA = ("generated", "vectors")
 _OF_THE_STUDY = ("parsers", "scorer", "placebo", "left_out")
 
@@ -50,9 +51,9 @@ def diff(baseline: str | Path, rerun: str | Path) -> Diff:
     old, new = (read_study_results(Plan.load(s), s) for s in map(Store.open, (baseline, rerun)))
     before, after = methods_of(old), methods_of(new)
     data, settings = _inputs(old, new, before, after)
-    trained = list(_changes(before["trained_with"], after["trained_with"]))
-    code = [line for line in trained if line.startswith(("parsesweep ", "code "))]
-    libraries = [line for line in trained if line not in code]
+    a, b = before["trained_with"], after["trained_with"]
+    others = [name for name in a | b if name not in _OF_THE_CODE]
+    code, libraries = (list(_changes(_only(a, n), _only(b, n))) for n in (_OF_THE_CODE, others))
     verdict, scores = _scores(old, new)
     if verdict != "identical" and (data or settings):
         verdict = "changed"
