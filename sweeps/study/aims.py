@@ -50,6 +50,9 @@ def check_metric(plan: Plan) -> None:
         if name not in known:
             cause = f"'{name}' is no metric of {' or '.join(kinds)} trees"
             raise setting_error("metric", cause, suggestion(name.lower(), known))
+        if any(name in TASKS[kind].aligned_only for kind in kinds):
+            remedy = "`score` and `compare` give it, with `--set align=true`."
+            raise setting_error("metric", f"a study's parsers have no score '{name}'", remedy)
 
 
 def _comparable_values(plan: Plan) -> _Values:

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...datasets.corpus.locations import Locations
 from ...datasets.corpus.spec import ALL, GENERIC
@@ -21,7 +21,7 @@ from .file import StudyFile
 from .grid import Grid, expand, unknown_name
 from .parser_input import check_tagging_metric, unheeded_tags
 from .profiling import add_split, profile_treebank, unit_words
-from .samples import PackedSets, Sample, samples_of, whole_test_set
+from .samples import PackedSets, Sample, fewest_sentences, samples_of, whole_test_set
 from .trial_list import ScoredSet, TrialList
 
 
@@ -118,19 +118,22 @@ class _Planner:
             self._check_input(tested, architectures)
         if study.placebo and not treebank.groups:
             self._trials.leave_out(f"placebo runs on {treebank.name}: it has no groups")
-        tally = Tally()
-        if study.design == "halves" and treebank.given:
+        tally, pooled = Tally(), study.design == "halves" and treebank.given
+        if pooled:
             tally["sentences of the given split, pooled for the halves"] = len(treebank.sentences)
         vectors = self._vectors(treebank, architectures, tally)
         profile = self._plan.treebanks[treebank.name] = profile_treebank(treebank, tally, vectors)
         profile["train_on"] = train_on
+        if pooled:
+            profile["split_by"] = treebank.split_by
         elsewhere = {
             seed: {name: whole_test_set(other, study, seed) for name, other in others.items()}
             for seed in data.data_seed
         }
+        fewest = fewest_sentences(treebank, study, data, self._base) if data.train_sentences else {}
         real = []
         for sample in samples_of(treebank, study, data, self._base):
-            if not (names := self._large_enough(sample, train_on)) and train_on:
+            if not (names := self._large_enough(sample, train_on, fewest)) and train_on:
                 continue
             abroad = {} if sample.axes.get("placebo") else elsewhere[sample.axes["data_seed"]]
             if not sample.axes.get("placebo"):
@@ -160,10 +163,15 @@ class _Planner:
                 if column:
                     check_tags(treebank.sentences, column)
 
-    def _large_enough(self, sample: Sample, train_on: Sequence[str]) -> list[str]:
-        """A point of a learning curve must have the sentences that its axis says."""
-        size = sample.axes.get("train_sentences", 0)
-        large = [name for name in train_on if len(sample.split.train[name]) >= size]
+    def _large_enough(
+        self, sample: Sample, train_on: Sequence[str], fewest: Mapping[tuple[str, str], int]
+    ) -> list[str]:
+        """A point of a learning curve must have its sentences in every split, fold or half.
+
+        With only some of them, it would be scored on other test text than the other points.
+        """
+        size, balance = sample.axes.get("train_sentences", 0), sample.axes["balance"]
+        large = [name for name in train_on if fewest.get((balance, name), 0) >= size]
         for name in train_on:
             if name not in large:
                 where = sample.treebank.name + ("" if name == ALL else f" ({name})")

@@ -62,6 +62,19 @@ def samples_of(treebank: Treebank, study: Study, data: DataAxes, base: Path) -> 
                     yield Sample(source, axes | ({"fold": fold} if splits[1:] else {}), split)
 
 
+def fewest_sentences(
+    treebank: Treebank, study: Study, data: DataAxes, base: Path
+) -> dict[tuple[str, str], int]:
+    """By balancing and training set: the size that all its splits, folds or halves reach."""
+    whole = dataclasses.replace(study, placebo=0), dataclasses.replace(data, train_sentences=None)
+    fewest: dict[tuple[str, str], int] = {}
+    for sample in samples_of(treebank, *whole, base):
+        for name, sentences in sample.split.train.items():
+            key = sample.axes["balance"], name
+            fewest[key] = min(len(sentences), fewest.get(key, len(sentences)))
+    return fewest
+
+
 def sample_axes(treebank: Treebank, study: Study, data: DataAxes) -> dict[str, Sequence[object]]:
     """The values that `samples_of` will cross, without drawing any sample."""
     axes: dict[str, Sequence[object]] = {

@@ -14,6 +14,8 @@ from .preprocessing import Preprocessing
 from .scorer import Counts
 from .task import Task
 
+_ALIGNED_ONLY = ("mlas", "blex", "words_f1", "tokens_f1", "sentences_f1")
+
 
 class _Dependency(Task):
     def training_trees(self, sentences: Sequence[Sentence], steps: Preprocessing) -> list[Sentence]:
@@ -41,10 +43,8 @@ DEPENDENCY = _Dependency(
     always_shown=(),
     format=format_conll,
     suffix=".conllu",
-    testable=(
-        *("uas", "las", "las_universal", "clas", "upos"),
-        *("mlas", "blex", "words_f1", "tokens_f1", "sentences_f1"),  # with `align`
-    ),
+    testable=("uas", "las", "las_universal", "clas", "upos", *_ALIGNED_ONLY),
+    aligned_only=_ALIGNED_ONLY,
     has_function_labels=False,
     score_files=arcs.score_files,
     against=arcs.against,

@@ -26,6 +26,8 @@ class Task(Scorer, ABC):
     """The figures and settings that `score` prints."""
     against: Callable[[Treebank], FileScorer]
     """Prepares gold sentences once, to score any number of other parsers' files against them."""
+    aligned_only: tuple[str, ...] = ()
+    """Those of `testable` that take other parsers' files, aligned with the gold words."""
 
     @property
     def metric(self) -> str:

@@ -68,6 +68,29 @@ def test_learning_curves_have_nested_samples_and_no_point_beyond_the_data(tmp_pa
     assert plan.left_out == ["train_sentences = 900 on toy: it has fewer"]
 
 
+@pytest.mark.parametrize(
+    "design", [("folds=3", *ONE_MODEL), ("design=halves", "grid.train_on=all")]
+)
+def test_a_size_that_only_some_folds_or_halves_reach_is_left_out_of_all(tmp_path, design):
+    design += ("grid.balance=none",)
+    whole = plan_of(tmp_path, *design, text=BARE)
+    sizes = [split["train"]["all"]["sentences"] for split in whole.treebanks["toy"]["splits"]]
+    assert min(sizes) < max(sizes)
+    curve = f"grid.train_sentences={[min(sizes), max(sizes)]}"
+    plan = plan_of(tmp_path, *design, curve, text=BARE)
+    assert [trial.axes["train_sentences"] for trial in plan.trials] == [min(sizes)] * len(sizes)
+
+
+def test_halves_of_given_files_say_what_was_dealt(tmp_path):
+    for seed, part in enumerate(("train", "test")):
+        trees = generate(GeneratedSettings(sentences=30, authors=10, seed=seed))
+        (tmp_path / f"{part}.conllu").write_text("".join(map(format_conll, trees)))
+    text = '[treebanks.toy]\ntrain = "train.conllu"\ntest = "test.conllu"\nauthor = "author"\n'
+    for design, unit in {"split": "the given files", "halves": "author"}.items():
+        plan = plan_of(tmp_path, f"design={design}", "grid.architecture=graph", text=text)
+        assert plan.treebanks["toy"]["split_by"] == unit
+
+
 def test_a_test_treebank_is_scored_by_the_same_models(tmp_path):
     other = generate(GeneratedSettings(sentences=20, authors=4, seed=9))
     (tmp_path / "other.conllu").write_text("".join(map(format_conll, other)))
@@ -92,6 +115,7 @@ def test_a_test_treebank_is_scored_by_the_same_models(tmp_path):
         ("design=halves evaluation.test_on=generic", "no test set in repeated halves"),
         ("margin=0", "must lie between"),
         ("metric=LAS", "Did you mean 'las'"),
+        ("metric=mlas", "have no score 'mlas'"),
         ("metric=f1", "no metric of dependency trees"),
         ("questions=rare_treshold", "Did you mean 'rare_threshold'"),
         ("comparison.baseline.rare_threshold=3", "no trial has rare_threshold = 3"),
