@@ -17,7 +17,7 @@ class Question:
     subject: str
     """What it looks for, to follow "any" or "no". `{a}` and `{b}` are the sides."""
     overall_subject: str = ""
-    """The same among three or more groups."""
+    """The same among three or more groups, where no bound covers two groups by themselves."""
     about_groups: bool = False
     about_training: bool = False
     """Whether it compares models of different training groups, whose samples differ by chance."""
@@ -35,7 +35,7 @@ TEST_GAP = Question(
     "test_on",
     "gap between test groups",
     "difference between {a} and {b} test sentences of equal length",
-    "difference among the groups' test sentences of equal length",
+    "gap between one group and the rest at equal sentence length",
     about_groups=True,
 )
 OWN_GROUP = Question(
@@ -43,7 +43,7 @@ OWN_GROUP = Question(
     "train_on",
     "own-group advantage",
     "own-group advantage for {a} and {b}",
-    "own-group advantage",
+    "average own-group advantage",
     about_groups=True,
     about_training=True,
     signed=False,
@@ -53,7 +53,7 @@ TRAINING_GROUP = Question(
     "train_on",
     "training group",
     "difference between training on {a} and on {b}",
-    "difference among the training groups",
+    "difference between training on one group and on the others",
     about_groups=True,
     about_training=True,
 )

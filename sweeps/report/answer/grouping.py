@@ -35,7 +35,7 @@ class Answers:
     several_places: bool
     several_metrics: bool
     same_axes: Mapping[str, object]
-    """Those that are held at one value in all findings."""
+    """Those that are held at one value in all findings, and compared in none."""
 
     def place(self, finding: Finding) -> str:
         """Its treebank and the settings that it is held at, as far as they tell it from others."""
@@ -45,6 +45,11 @@ class Answers:
         ignored = ("treebank", "language", "test_treebank", *self.same_axes)
         held = tuple(item for item in finding.topic.cell if item[0] not in ignored)
         return ", ".join([*parts, *([system_name(held)] if held else [])])
+
+    def opening(self, finding: Finding) -> str:
+        """Its place, to start a sentence."""
+        start = "Averaged over" if finding.across else "On" if self.several_places else "With"
+        return f"{start} {place}, " if (place := self.place(finding)) else ""
 
     def label(self, finding: Finding, asked: Asked) -> str:
         """For its line in a plot or table."""
@@ -80,13 +85,15 @@ def answers_of(analysis: Analysis) -> Answers:
     # Whoever brings their own systems' output asks about those first.
     first = [question for question in leading if not question.about_groups]
     order = [*(first if analysis.study.systems else ()), *GROUP_QUESTIONS.values(), *leading]
+    same = unnamed([finding.topic for finding in findings])
+    compared = {finding.question.axis for finding in findings}
     return Answers(
         asked=[Asked(question, leading[question]) for question in sorted(leading, key=order.index)],
         declined=[finding for finding in findings if finding.reading == "declined"],
         planted=planted,
         several_places=len({(f.treebank, f.topic.test_treebank) for f in findings}) > 1,
         several_metrics=len({finding.metric for finding in findings}) > 1,
-        same_axes=unnamed([finding.topic for finding in findings]),
+        same_axes={axis: value for axis, value in same.items() if axis not in compared},
     )
 
 

@@ -1,5 +1,6 @@
 """What a study found, in at most five sentences, however many findings it has."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -58,8 +59,7 @@ def _headline(story: Sequence[Finding], answers: Answers) -> Headline:
         lead, values = max(rivals, key=lambda finding: finding.estimate or 0.0), len(rivals) + 1
     else:
         lead = min(rivals, key=weight_of)
-    place = answers.place(lead)
-    opening = f"{'Averaged over' if lead.across else 'On'} {place}, " if place else ""
+    opening = answers.opening(lead)
     text = opening + claim_of(lead, opens=not opening, rivals=values) + _sureness(lead)
     others = [finding for finding in story if finding is not lead]
     clauses = [text, _spread(lead), _others(others, lead, answers)]
@@ -134,7 +134,7 @@ def _tally(findings: Sequence[Finding]) -> str:
 
 def _nowhere(story: Sequence[Finding]) -> Headline:
     """Several places without a difference, under the widest of their bounds."""
-    widest = max(story, key=lambda finding: finding.bound or float("inf"))
+    widest = max(story, key=lambda one: math.inf if one.bound is None else one.bound)
     same = len({frozenset(finding.sides) for finding in story}) == 1
     subject = subject_of(widest) if same else f"effect of the {widest.question.title}"
     readings = {finding.reading for finding in story}
@@ -151,7 +151,7 @@ def _misleading(answers: Answers, unbalanced: Collection[str]) -> list[Headline]
     if not gaps or not (raw := gaps[0].raw) or raw.difference is None:
         return []
     better = side_names(gaps[0])[raw.difference < 0]
-    where = f"On {place}, the" if (place := answers.place(gaps[0])) else "The"
+    where = f"{opening}the" if (opening := answers.opening(gaps[0])) else "The"
     text = (
         f"{where} raw scores favour {better} sentences by {abs(raw.difference):.2f} "
         f"{metric_title(gaps[0].metric)}, but balancing made the groups' lengths differ: at equal "

@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...analysis.analyse import Analysis
+from ...analysis.asking.selection import SIZE, at_full_size
 from ...analysis.study_results import StudyResults
 from ...plan.axes import title_of
-from ...plan.results import Point, real, values_of
+from ...plan.results import Point, real, split_by, values_of
 from ..prose.inputs import gold_tags_sentence
 from ..prose.names import counted, listed
 from ..render.charts import Figure, ForestPlot
@@ -62,15 +63,17 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     study, answers = analysis.study, answers_of(analysis)
     points = [point for f in analysis.primary for point in f.topic.points] or real(study.planned)
     gold, tuned = gold_tags_sentence(points), tuning_sentence(analysis.tuned)
-    systems = [_noted(systems_table(one), gold) for one in analysis.system_scores if one.rows]
-    groups = [_noted(groups_table(analysis.group_scores), gold)] if analysis.group_scores else []
+    size = _size_sentence(analysis)
+    given = f"{size} {gold}".strip()
+    systems = [_noted(systems_table(one), given) for one in analysis.system_scores if one.rows]
+    groups = [_noted(groups_table(analysis.group_scores), given)] if analysis.group_scores else []
     about_groups = bool(answers.asked) and answers.asked[0].question.about_groups
     tables = [t for t in ([*groups, *systems] if about_groups else [*systems, *groups]) if t.rows]
     unbalanced = {one.treebank for one in grave_flags(treebanks) if one.flag.rule == "length"}
     forest = short_forest(answers)
     screen = FirstScreen(
         title=study.study,
-        about=_about(study, answers, points),
+        about=f"{_about(study, answers, points)} {size}".strip(),
         sentences=headlines(answers, unbalanced) or [Headline("This study tests no question.")],
         forest=forest,
         scores=abridged(tables[0], _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
@@ -78,7 +81,7 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
         chosen=tuned,
     )
     findings: list[Table | Figure] = [dataclasses.replace(forest, shown=False)] if forest else []
-    findings += [*full_forests(answers, forest), _noted(primary_table(answers), gold)]
+    findings += [*full_forests(answers, forest), _noted(primary_table(answers), given)]
     scores: list[Table | Figure] = [*tables, *group_figures(analysis.group_scores)]
     scores += [*curve_figures(analysis.curves), tuning_table(analysis.tuned)]
     return Exhibits(screen, findings, scores)
@@ -86,6 +89,17 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
 
 def _noted(table: Table, note: str) -> Table:
     return dataclasses.replace(table, notes=[*table.notes, note]) if note else table
+
+
+def _size_sentence(analysis: Analysis) -> str:
+    """Unless a learning curve's sizes are compared, findings and tables rest on one of them."""
+    aims = analysis.study.aims
+    treebanks = split_by(aims.real, "treebank").values()
+    sizes = values_of((point for own in treebanks for point in at_full_size(own)), SIZE)
+    if not sizes or SIZE in aims.compared_axes:
+        return ""
+    span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+    return f"Results are for {span} training sentences{', by treebank' * (len(sizes) > 1)}."
 
 
 def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> str:
@@ -100,7 +114,10 @@ def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> st
     parsers = listed(values_of(points, "architecture"), 4, "systems")
     axes = [question.axis for question in questions if not question.about_groups]
     if "architecture" in axes:
-        compared.append(_against(values_of(points, "architecture"), "systems"))
+        findings = [*(f for asked in answers.asked for f in asked.leading), *answers.declined]
+        sides = {side for f in findings if f.question.axis == "architecture" for side in f.sides}
+        names = [name for name in values_of(points, "architecture") if name in sides]
+        compared.append(_against(names, "systems"))
     if settings := [title_of(axis) for axis in axes if axis != "architecture"]:
         compared.append(f"values of {listed(settings, 3, 'settings')}")
     places = listed(values_of(points, "treebank"), 4, "treebanks")

@@ -10,7 +10,7 @@ from ...analysis.records.findings import Finding
 from ...analysis.records.scores import Choice, GroupScore, Score, SystemScores
 from ...plan.axes import Cell, title_of
 from ..prose.claims import limit_of
-from ..prose.names import listed, metric_title, side_names, system_name, value_name
+from ..prose.names import listed, metric_title, side_names, system_name, treebank_name, value_name
 from ..render.table import MISSING, Entry, Table, columns, entries, number, p_value, signed, slug
 from .grouping import Answers
 
@@ -36,10 +36,10 @@ def primary_table(answers: Answers) -> Table:
     for asked in answers.asked:
         for finding in asked.leading:
             if (across := finding.across) and not finding.overall and finding.question.signed:
-                (a, b), count = side_names(finding), len(across.members)
+                (a, b), places = side_names(finding), treebank_name(finding)
                 notes.append(
                     f"In {metric_title(finding.metric)}, {a} is above {b} on at least "
-                    f"{across.higher} of {count}, and below on at least {across.lower}."
+                    f"{across.higher} of {places}, and below on at least {across.lower}."
                 )
     if answers.several_metrics or not rows:
         return Table("primary-findings", "Primary findings", header, rows, 4, notes[:7])
@@ -205,7 +205,10 @@ def abridged(table: Table, most_rows: int, most_columns: int) -> Table:
         kept = max(0, most_rows - 1 - len(means))
         first, last = (kept, 0) if means else (kept - kept // 2, kept // 2)
         gap = [Entry(f"… {len(others) - kept} more"), *[Entry("")] * (len(table.header) - 1)]
-        rows = [*others[:first], gap, *others[len(others) - last :], *means]
+        # The mean stays above the tests out of domain, which are not in it.
+        early = any(row[0].text == MEAN_ROW for row in rows[: kept + 1])
+        ends = [*others[:first], gap, *others[len(others) - last :], *means]
+        rows = [*rows[: kept + 1], gap] if early else ends
     if (hidden := len(table.header) - most_columns) > 0:
         notes.append(f"The full table has {hidden} more column(s).")
     rows = [row[:most_columns] for row in rows]

@@ -47,7 +47,7 @@ def reason_of(finding: Finding) -> str:
 def subject_of(finding: Finding, sides: tuple[str, str] | None = None) -> str:
     """What was looked for, to follow "any" or "no"."""
     question, (a, b) = finding.question, sides or _spoken_sides(finding)
-    models = "" if finding.general or not question.about_training else " in these models"
+    models = _confined(finding)
     if finding.overall:
         return question.overall_subject + models
     if question == TEST_GAP:
@@ -55,6 +55,17 @@ def subject_of(finding: Finding, sides: tuple[str, str] | None = None) -> str:
     if question == OWN_GROUP:
         return f"advantage from training on one's own group{models}"
     return question.subject.format(a=a, b=b) + models
+
+
+def _confined(finding: Finding) -> str:
+    """A bound holds no more widely than a difference would."""
+    if finding.general or finding.question == TEST_GAP:
+        return ""
+    if finding.question.about_training:
+        return " in these models"
+    if finding.reading == "declined":
+        return ""
+    return " on these documents" if finding.speaks_for == "these documents" else " in these runs"
 
 
 def amount_of(finding: Finding) -> str:

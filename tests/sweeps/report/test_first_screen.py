@@ -133,6 +133,7 @@ def test_a_compared_setting_names_its_winner_and_draws_learning_curves(tmp_path)
     changes = "grid.learning_rate=[0.001,0.01,0.02]", "grid.train_sentences=[20,40,80]"
     report = report_of(tmp_path, SETTINGS + write_treebanks(tmp_path, 1), accuracy, *changes)
     assert "Learning rate 0.01 (the best of the 3) scores" in first_screen(report)
+    assert "Results are for 80 training sentences." in report.screen.about
     (figure,) = (figure for figure in report.figures if figure.name == "learning-curves")
     best = figure.panels[0].series[1]
     assert list(best.x) == [20, 40, 80] and best.y == pytest.approx([55, 60, 70], abs=0.7)

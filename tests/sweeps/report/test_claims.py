@@ -1,0 +1,47 @@
+"""Sentences and tables say no more than their findings do."""
+
+import re
+
+from parsesweep.sweeps.analysis.analyse import analyse
+from parsesweep.sweeps.plan.comparison import Comparison
+from parsesweep.sweeps.report.answer.grouping import answers_of
+from parsesweep.sweeps.report.answer.headlines import _nowhere, headlines
+from parsesweep.sweeps.report.answer.tables import abridged, primary_table, systems_table
+from parsesweep.sweeps.report.prose.claims import claim_of
+from tests.sweeps.analysis.invented import grid, study
+
+TWO_PLACES = {"treebank": ["a", "b"], "rare_threshold": [0, 1]}
+
+
+def test_a_bound_for_several_places_is_not_that_of_two_equal_systems():
+    results = grid(lambda axes: 100 if axes["treebank"] == "a" else 80, **TWO_PLACES)
+    equal, noisy = (f for f in analyse(study(results)).primary if not f.across)
+    assert equal.bound == 0 and noisy.bound > 0.1
+    assert float(re.search(r"under ([\d.]+)", _nowhere([equal, noisy]).text)[1]) > noisy.bound
+
+
+def test_a_bound_from_single_runs_speaks_of_those_runs():
+    (finding,) = analyse(study(grid(lambda _: 80, rare_threshold=[0, 1], seed=[1]))).primary
+    assert " in these runs is under " in claim_of(finding)
+
+
+def test_a_bound_among_three_groups_is_not_stated_for_two_of_them():
+    results = grid(lambda _: 80, test_on=["x", "y", "z"])
+    (finding,) = analyse(study(results)).primary
+    assert claim_of(finding).startswith("Any gap between one group and the rest")
+
+
+def test_a_finding_names_the_value_at_which_another_compared_axis_is_held():
+    results = grid(lambda _: 80, architecture=["transition", "graph"], rare_threshold=[0, 1])
+    analysis = analyse(study(results, comparison=Comparison({"rare_threshold": 0})))
+    _, held = headlines(answers_of(analysis), ())
+    assert held.text.startswith("With rare-word threshold 0, ") and "graph" in held.text
+
+
+def test_results_out_of_domain_are_kept_apart_from_the_mean():
+    results = grid(lambda _: 80, test_treebank=["a", "b", "c", "d"], **TWO_PLACES)
+    analysis = analyse(study(results))
+    table = abridged(systems_table(analysis.system_scores[0]), 6, 8)
+    assert [row[0].text for row in table.rows][:4] == ["a", "b", "Macro-average", "a → b"]
+    *_, home, abroad = primary_table(answers_of(analysis)).notes
+    assert "of 2 treebanks" in home and "of 6 tests out of domain" in abroad
