@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import inspect
 import logging
 import os
 import secrets
@@ -17,20 +16,14 @@ import psutil
 from ..errors import InputError, Stopped
 from ..processes import end_processes, environment, keeping_signal_handlers, uninterrupted
 from ..quiet import forbid_outside_contact
-from ..serving import free_ports
 from .machine import memory_for_trials, usable_cpus
+from .patience import LONGER_WAITS, agents_on_chosen_ports
 
 _REAL_HOME = "PARSESWEEP_REAL_HOME"
 # Ray's sockets lie deep in its folder, and a socket's path may have about 100 characters.
 _LONGEST_TEMPORARY_PATH = 20
 _QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.CRITICAL}
-# Ray gives each part of a start 30 s, and only some of those limits can be raised.
 _STARTS = 3
-_PATIENCE = {"RAY_gcs_server_port_wait_time_s": "120", "RAY_agent_register_timeout_ms": "300000"}
-_AGENT_PORTS = (
-    *("metrics_agent_port", "metrics_export_port"),
-    *("dashboard_agent_listen_port", "runtime_env_agent_port"),
-)
 _OBJECT_STORE_BYTES = 2**28  # small, as data goes through the store
 
 
@@ -108,7 +101,7 @@ def _local_ray(cpus: int | None) -> Iterator[None]:
             _leaving_no_ray(),
         ):
             try:
-                with _agents_on_chosen_ports() if attempt else contextlib.nullcontext():
+                with agents_on_chosen_ports() if attempt else contextlib.nullcontext():
                     _start(cpus, starting)
             except Exception as error:  # Ray's time-outs have no class of their own
                 cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
@@ -124,7 +117,7 @@ def _local_ray(cpus: int | None) -> Iterator[None]:
 def _start(cpus: int | None, variables: dict[str, str]) -> None:
     import ray
 
-    with environment(_PATIENCE | variables), keeping_signal_handlers():
+    with environment(LONGER_WAITS | variables), keeping_signal_handlers():
         ray.init(
             "local",
             num_cpus=usable_cpus() if cpus is None else cpus,
@@ -134,31 +127,6 @@ def _start(cpus: int | None, variables: dict[str, str]) -> None:
             _temp_dir=variables["HOME"],
             **_QUIET,
         )
-
-
-@contextlib.contextmanager
-def _agents_on_chosen_ports() -> Iterator[None]:
-    """A node dies unless its agents name their ports within 15 s, so we name them beforehand.
-
-    `ray.init` has no argument for this, so it reaches inside Ray, and only after a failure.
-    """
-    from ray._private import services
-    from ray._raylet import persist_port
-
-    usual = services.start_raylet
-
-    def start_raylet(*arguments: Any, **named: Any) -> Any:
-        given = inspect.signature(usual).bind(*arguments, **named).arguments
-        for name, port in zip(_AGENT_PORTS, free_ports(len(_AGENT_PORTS)), strict=True):
-            given[name] = port
-            persist_port(given["session_dir"], given["node_id"], name, port)
-        return usual(**given)
-
-    services.start_raylet = start_raylet
-    try:
-        yield
-    finally:
-        services.start_raylet = usual
 
 
 @contextlib.contextmanager

@@ -21,8 +21,6 @@ restarts=${SLURM_RESTART_COUNT:-0}
 export RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL="" RAY_AUTH_MODE=token
 RAY_AUTH_TOKEN=$(python -c 'import secrets; print(secrets.token_hex(32))')
 export RAY_AUTH_TOKEN RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S=0 PYTHONUNBUFFERED=1
-# Python starts slowly from a shared file system.
-export RAY_gcs_server_port_wait_time_s=120 RAY_agent_register_timeout_ms=300000
 
 address_of() {
     local name
@@ -41,7 +39,8 @@ ray_node() {
     echo '{}' > "$folder/ray_bootstrap_config.yaml"
     trap 'rm -rf "$folder"' EXIT
     trap : TERM  # Ray gets it too, and ends first
-    HOME=$folder ray start --block --disable-usage-stats "$@" \
+    # `ray start`, with longer waits: Python starts slowly from a shared file system.
+    HOME=$folder python -m parsesweep.infra.cluster.patience start --block --disable-usage-stats "$@" \
         --node-ip-address="$(address_of "$SLURMD_NODENAME")" \
         --num-cpus="$SLURM_CPUS_ON_NODE" --num-gpus="${SLURM_GPUS_ON_NODE:-0}" \
         --memory="$memory" --object-store-memory=268435456 \
@@ -65,11 +64,7 @@ start_ray() {
     done
     echo "Ray did not start on $count node(s):"
     cat "$log"
-    return 1
-}
-
-try_thrice() {
-    "$@" || "$@" || "$@"
+    exit 1
 }
 
 stop_sweep() {
@@ -107,12 +102,12 @@ trap 'requeue "The time limit is near."' USR1
 
 port=$((20000 + 2 * ((SLURM_JOB_ID + 997 * restarts) % 5000)))  # other jobs may share the node
 head=$(address_of "$SLURMD_NODENAME"):$port
-try_thrice start_ray 1 --nodelist="$SLURMD_NODENAME" --head --port="$port" --temp-dir="$folder" \
+start_ray 1 --nodelist="$SLURMD_NODENAME" --head --port="$port" --temp-dir="$folder" \
     --include-dashboard=false --ray-client-server-port=$((port + 1)) --no-monitor
 head_step=$step head_log=$log
 if ((SLURM_JOB_NUM_NODES > 1)); then
     others=$((SLURM_JOB_NUM_NODES - 1))
-    try_thrice start_ray "$others" --exclude="$SLURMD_NODENAME" --address="$head"
+    start_ray "$others" --exclude="$SLURMD_NODENAME" --address="$head"
 fi
 
 python -m parsesweep run --address "$head" "$@" &

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 
+from parsesweep.infra.cluster import patience
 from parsesweep.infra.quiet import forbid_outside_contact
 from parsesweep.infra.store.contents import Store
 from tests.clusters.sandbox import (
@@ -49,8 +50,7 @@ class Host:
 
     def start(self, command, what, ready=None):
         log = Path(f"{self.name}-{what}.log")
-        # On a busy machine, Ray may give up on its start.
-        process = start(" || ".join([self.doing(command)] * (5 if ready else 1)), log)
+        process = start(self.doing(command), log)
         if ready:
             until(f"{log.stem} is up", lambda: ready in log.read_text(), lambda: not process.poll())
         return process
@@ -102,7 +102,7 @@ def main():
     head.start(f"python -m parsesweep head --cpus 0 --listen {HOSTS['head']}", "ray", started)
     for host in (steady, doomed):
         flags = f"--address {HOSTS['head']}:6379 --node-ip-address {HOSTS[host.name]} --num-cpus 1"
-        host.start(f"ray start --block --include-log-monitor=false {flags}", "ray", started)
+        host.start(f"python -m {patience.__name__} start --block {flags}", "ray", started)
     variables = json.dumps({"env_vars": {"PARSESWEEP_STUDY": str(folder / "study.toml")}})
     flags = f"--address http://127.0.0.1:8265 --working-dir {ROOT} --runtime-env-json '{variables}'"
     job = head.start(f"ray job submit {flags} -- python sweeps/full.py --out '{OUT}'", "job")
