@@ -11,7 +11,7 @@ from ...infra.store.contents import Store
 from ...stats.inference.comparisons import ALPHA, holm
 from ...stats.inference.estimates import Estimate
 from ...stats.inference.pooling.reruns import paired_shifts, shifts
-from ..analysis.asking.selection import is_halves
+from ..analysis.asking.selection import SIZE, is_halves
 from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.axes import Cell, shown
 from ..plan.plan import Plan
@@ -22,6 +22,7 @@ from ..report.sections.methods import methods_of
 RerunVerdict = Literal["identical", "within seed noise", "changed"]
 
 _MOST_NAMED = 8
+_NOISE_DEPENDS_ON = ("treebank", "architecture", "test_treebank", SIZE)
 _OF_THE_CODE = ("parsesweep", "code")
 _OF_THE_DATA = ("generated", "vectors")
 _OF_THE_STUDY = ("parsers", "scorer", "placebo", "left_out")
@@ -144,10 +145,12 @@ def _score(result: Result) -> float:
 def _beyond_seed_noise(
     old: Mapping[Cell, Sequence[Result]], new: Mapping[Cell, Sequence[Result]]
 ) -> Iterator[str]:
-    """With Holm's correction over all cells. A treebank and architecture has one seed noise."""
-    systems: dict[tuple[str, str], list[Cell]] = {}
-    for cell in old:
-        systems.setdefault((dict(cell)["treebank"], dict(cell)["architecture"]), []).append(cell)
+    """With Holm's correction over all cells. Those with sets of like size share one seed noise."""
+    systems: dict[tuple[object, ...], list[Cell]] = {}
+    for cell, (first, *_) in old.items():
+        # Halves leave the groups' test sets as unequal as they are.
+        apart = [*_NOISE_DEPENDS_ON, *(["test_on"] if is_halves(first) else [])]
+        systems.setdefault(tuple(map(first.axes.get, apart)), []).append(cell)
     moved: dict[Cell, Estimate] = {}
     for cells in systems.values():
         scores = [(list(map(_score, old[cell])), list(map(_score, new[cell]))) for cell in cells]

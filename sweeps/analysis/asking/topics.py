@@ -7,7 +7,7 @@ from typing import Any
 from ...plan.axes import Cell, Role, shown
 from ...plan.results import Point, pooled_over, values_of
 from ..records.findings import EVERY, OTHERS, Topic
-from ..records.questions import Question, groups_among
+from ..records.questions import TRAINING_GROUP, Question, groups_among
 from .aims import Aims
 from .pairs import Pair, comparisons, pairs_of
 from .selection import (
@@ -107,6 +107,14 @@ def without_one_sided_training(points: Sequence[Point]) -> list[Point]:
     return neutral or list(points)
 
 
+def without_one_sided_tests(points: Sequence[Point]) -> list[Point]:
+    """For training groups: a group's own text would favour its model, unless each is tested."""
+    trained = groups_among(values_of(points, "train_on"))
+    if set(trained) <= set(values_of(points, "test_on")):
+        return list(points)
+    return [point for point in points if point.axes["test_on"] not in trained]
+
+
 def _places(aims: Aims) -> Iterator[tuple[Cell, str, list[Point]]]:
     for metric, points in aims.by_metric.items():
         for place, members in by_place(points).items():
@@ -119,6 +127,7 @@ def _about_groups(everything: Sequence[Point], aims: Aims) -> Iterator[Topic]:
     points = under_one_scorer(everything, aims.baseline)
     for question in aims.group_questions:
         own = points if question.about_training else without_one_sided_training(points)
+        own = without_one_sided_tests(own) if question == TRAINING_GROUP else own
         if len(groups := _groups(question, own)) > 1:
             a, b = groups if len(groups) == 2 else (EVERY, "")
             yield Topic((), (question.name, a, b), own, values=tuple(groups))

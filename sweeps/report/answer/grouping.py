@@ -37,19 +37,19 @@ class Answers:
     same_axes: Mapping[str, object]
     """Those that are held at one value in all findings, and compared in none."""
 
-    def place(self, finding: Finding) -> str:
+    def place(self, finding: Finding, joined: str = ", ") -> str:
         """Its treebank and the settings that it is held at, as far as they tell it from others."""
         parts = [treebank_name(finding)] if self.several_places else []
         if finding.question.about_groups and finding.treebank in self.planted and parts:
             parts[0] += " (effect planted)" if self.planted[finding.treebank] else " (none planted)"
         ignored = ("treebank", "language", "test_treebank", *self.same_axes)
         held = tuple(item for item in finding.topic.cell if item[0] not in ignored)
-        return ", ".join([*parts, *([system_name(held)] if held else [])])
+        return joined.join([*parts, *([system_name(held)] if held else [])])
 
     def opening(self, finding: Finding) -> str:
         """Its place, to start a sentence."""
         start = "Averaged over" if finding.across else "On" if self.several_places else "With"
-        return f"{start} {place}, " if (place := self.place(finding)) else ""
+        return f"{start} {place}, " if (place := self.place(finding, ", with ")) else ""
 
     def label(self, finding: Finding, asked: Asked) -> str:
         """For its line in a plot or table."""

@@ -184,8 +184,8 @@ def tuning_table(choices: Sequence[Choice]) -> Table:
 
 
 def tuning_sentence(choices: Sequence[Choice]) -> str:
-    """The values that won, and how often."""
-    parts = []
+    """The values that won, and how often. One that stands in for lack of scores has not won."""
+    parts, choices = [], [choice for choice in choices if choice.score is not None]
     for axis in dict.fromkeys(axis for choice in choices for axis in choice.chosen):
         won = Counter(value_name(c.chosen[axis]) for c in choices if axis in c.chosen)
         values = [

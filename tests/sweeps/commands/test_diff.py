@@ -9,7 +9,9 @@ import parsesweep
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.commands.diff import _scores
 from parsesweep.sweeps.execution.reruns import baseline_store
+from tests.sweeps.analysis.invented import grid, study
 from tests.sweeps.support import STUDY, cli, invent_results, planned_store
 
 OWN = STUDY.replace("generated = { sentences = 800, authors = 40 }", 'files = "mine.conllu"')
@@ -56,6 +58,17 @@ def test_diff_gives_a_verdict_and_names_the_cause(tmp_path, changes, options, ve
     done = cli("diff", invented(tmp_path / "a"), invented(tmp_path / "b", *changes, **options))
     assert f"The rerun is {verdict}." in done.out and said in done.out
     assert done.code == (verdict == "changed")
+
+
+def test_a_steady_test_set_does_not_set_the_seed_noise_of_an_unsteady_one():
+    def run(scores):
+        def score(axes):
+            return scores[axes["seed"] - 1] if axes["test_treebank"] == "t" else 100
+
+        return study(grid(score, test_treebank=["t", *"abcdefghij"]))
+
+    assert _scores(run([70, 75, 80]), run([76, 81, 86]))[0] == "within seed noise"
+    assert _scores(run([70, 75, 80]), run([30, 35, 40]))[0] == "changed"
 
 
 def test_diff_names_other_code_and_libraries(tmp_path):

@@ -6,7 +6,12 @@ from parsesweep.sweeps.analysis.analyse import analyse
 from parsesweep.sweeps.plan.comparison import Comparison
 from parsesweep.sweeps.report.answer.grouping import answers_of
 from parsesweep.sweeps.report.answer.headlines import _nowhere, headlines
-from parsesweep.sweeps.report.answer.tables import abridged, primary_table, systems_table
+from parsesweep.sweeps.report.answer.tables import (
+    abridged,
+    primary_table,
+    systems_table,
+    tuning_sentence,
+)
 from parsesweep.sweeps.report.prose.claims import claim_of
 from tests.sweeps.analysis.invented import grid, study
 
@@ -45,3 +50,19 @@ def test_results_out_of_domain_are_kept_apart_from_the_mean():
     assert [row[0].text for row in table.rows][:4] == ["a", "b", "Macro-average", "a → b"]
     *_, home, abroad = primary_table(answers_of(analysis)).notes
     assert "of 2 treebanks" in home and "of 6 tests out of domain" in abroad
+
+
+def test_one_groups_text_does_not_decide_which_group_is_better_to_train_on():
+    def own_advantage(axes):
+        return 80 + 9 * (axes["train_on"] == axes["test_on"])
+
+    assert not analyse(study(grid(own_advantage, train_on=["x", "y"], test_on=["x"]))).primary
+    results = grid(own_advantage, train_on=["x", "y"], test_on=["x", "generic"])
+    (finding,) = analyse(study(results)).primary
+    assert finding.question.name == "training-group" and abs(finding.estimate) < 2
+
+
+def test_a_value_without_dev_scores_is_not_said_to_have_won():
+    results = grid(lambda _: 80, learning_rate=[0.1, 0.2])
+    analysis = analyse(study(results, comparison=Comparison(tune=("learning_rate",))))
+    assert analysis.tuned and not tuning_sentence(analysis.tuned)
