@@ -32,6 +32,8 @@ class Axis:
     """Whether its values explain themselves, and so lead a trial's name without their axis."""
     follows: str | None = None
     """The axis that fixes this one's value, so that it tells no two trials apart."""
+    numbers_runs: bool = False
+    """Whether it counts the runs of one cell, of which the best model may be kept."""
 
 
 AXES = {
@@ -45,17 +47,18 @@ AXES = {
         Axis("architecture", Role.SYSTEM, "architecture", names_trial=True),
         Axis("rare_threshold", Role.SYSTEM, "rare-word threshold"),
         Axis("function_labels", Role.SYSTEM, "function labels"),
-        Axis("seed", Role.CHANCE, "seed"),
+        Axis("seed", Role.CHANCE, "seed", numbers_runs=True),
         Axis("data_seed", Role.CHANCE, "split"),
         Axis("fold", Role.CHANCE, "fold"),
-        Axis("data_repeat", Role.CHANCE, "repeat"),
-        Axis("data_half", Role.CHANCE, "half"),
+        Axis("data_repeat", Role.CHANCE, "repeat", numbers_runs=True),
+        Axis("data_half", Role.CHANCE, "half", numbers_runs=True),
         Axis("placebo", Role.CHANCE, "placebo draw"),
         Axis("test_treebank", Role.EVALUATION, "test treebank"),
         Axis("test_on", Role.EVALUATION, "test group"),
         Axis("tags", Role.EVALUATION, "tags"),
     )
 }
+RUN_AXES = tuple(name for name, axis in AXES.items() if axis.numbers_runs)
 
 
 def role_of(name: str, after_training: Collection[str] = ()) -> Role:

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from ...infra.store.contents import Store
 from ..tasks.kinds import TASKS
-from .axes import Cell, without
+from .axes import RUN_AXES, Cell, without
 from .plan import Plan
 from .trial import Trial
 
 
 def cells_of(plan: Plan) -> dict[Cell, list[Trial]]:
-    """Trials that differ only in their seed. Placebo runs have no model worth keeping."""
+    """Trials that differ only in their seed or half. Placebo runs have no model worth keeping."""
     cells = defaultdict(list)
     for trial in plan.trials:
         if not trial.axes.get("placebo"):
-            cells[without(trial.axes, ["seed", "placebo"])].append(trial)
+            cells[without(trial.axes, [*RUN_AXES, "placebo"])].append(trial)
     return dict(cells)
 
 

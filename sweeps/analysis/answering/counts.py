@@ -8,6 +8,7 @@ import numpy as np
 from ....stats.inference.contrasts import Block
 from ....stats.inference.groups.runs import Run
 from ...plan.axes import Cell
+from ...plan.axes import Role, axes_with
 from ...plan.results import Point, Result, block_of, split_by
 from ...tasks.kinds import TASKS
 
@@ -62,7 +63,7 @@ def on_every_test(results: Sequence[Result], tests: int) -> list[Result]:
     """Those of the models that have been scored on all of so many test sets."""
     if tests == 1:
         return list(results)
-    models = split_by(results, "data_seed", "data_repeat", "data_half", "seed").values()
+    models = split_by(results, *axes_with(Role.CHANCE)).values()
     return [result for own in models if len(own) == tests for result in own]
 
 

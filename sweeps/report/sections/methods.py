@@ -17,7 +17,7 @@ from ..render.table import Table, columns, entries
 
 _ORIGIN = ("language", "generated", "credit", "sha256", "vectors", "labels", "split_by", "trees")
 _LIMITS = ("train_sentences", "min_test_sentences")
-_DESIGN = ("balance", "data_seed", "fold", "train_on", "function_labels")
+_DESIGN = ("balance", "data_seed", "fold", "train_on", "train_sentences", "function_labels")
 _FILES_NAMED = 3
 
 
