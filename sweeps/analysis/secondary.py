@@ -14,13 +14,13 @@ from .answering.judging import judge
 from .answering.measurement import Measurement
 from .answering.primary import measure
 from .asking.aims import Aims
-from .asking.selection import is_halves, under_one_scorer
+from .asking.selection import CHANCE, is_halves, under_one_scorer
 from .asking.topics import cell_topics, has_many_groups
 from .cells import across_architectures, members_of
 from .records.findings import Finding, Topic
 from .records.questions import TEST_GAP
 
-_POOLED = ("train_on", "test_on", "seed", "data_seed", "placebo")
+_POOLED = ("train_on", "test_on", *CHANCE)
 
 
 def topics_of(planned: Sequence[Point], questions: Sequence[str]) -> list[Topic]:

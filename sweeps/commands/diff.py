@@ -13,7 +13,7 @@ from ...stats.inference.estimates import Estimate
 from ...stats.inference.pooling.reruns import paired_shifts, shifts
 from ..analysis.asking.selection import SIZE, is_halves
 from ..analysis.study_results import StudyResults, read_study_results
-from ..plan.axes import Cell, shown
+from ..plan.axes import RUN_AXES, Cell, shown
 from ..plan.plan import Plan
 from ..plan.results import Result, pooled_over
 from ..report.render.table import described
@@ -126,7 +126,7 @@ def _scores(old: StudyResults, new: StudyResults) -> tuple[RerunVerdict, list[st
     if not differing:
         equal = f"{len(pairs):,} scores are equal in every count"
         return "changed" if faults else "identical", [*faults, equal]
-    cells = pooled_over([first for first, _ in pairs], "seed", "data_repeat", "data_half")
+    cells = pooled_over([first for first, _ in pairs], *RUN_AXES)
     twins = {cell: [b[frozenset(r.axes.items())] for r in seeds] for cell, seeds in cells.items()}
     beyond = list(_beyond_seed_noise(cells, twins))
     largest = max(abs(_score(first) - _score(second)) for first, second in pairs)

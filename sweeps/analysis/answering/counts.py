@@ -7,8 +7,7 @@ import numpy as np
 
 from ....stats.inference.contrasts import Block
 from ....stats.inference.groups.runs import Run
-from ...plan.axes import Cell
-from ...plan.axes import Role, axes_with
+from ...plan.axes import Cell, Role, axes_with
 from ...plan.results import Point, Result, block_of, split_by
 from ...tasks.kinds import TASKS
 
