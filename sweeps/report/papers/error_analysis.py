@@ -22,11 +22,11 @@ _ORDER = (
     LABEL,
 )
 _HOW_DRAWN = (
-    "the mean over runs, with the range from the lowest run to the highest. Bins with under "
-    f"{FEWEST_ITEMS} items are not drawn."
+    "the mean over runs. Any bands and bars reach from the lowest run to the highest. Bins with "
+    f"under {FEWEST_ITEMS} items are not drawn."
 )
 _MOST_PANELS_ACROSS = 3
-_MOST_BANDS = 5
+_MOST_BANDS = 3
 _OFFSETS = {"precision": 2, "recall": 0}
 
 

@@ -7,7 +7,7 @@ from .sheet import INK, Sheet, shortened, width_of
 
 _COLOURS = {"difference": "#0072B2", "negligible": "#007a58", "suggestive": "#b85200"}
 _GREY, _MARGIN = "#666666", "#e3f1ea"
-_LINE = 11.5
+_LINE = 11.0
 _GAP = 8.0
 _WIDEST_LABEL, _WIDEST_REMARK = 160.0, 110.0
 
