@@ -147,7 +147,9 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
     for figure in report.figures:
         files[f"{figure.name}.png"], files[f"{figure.name}.pdf"] = draw(figure)
     printed = [item for section in report.sections[: len(answer)] for item in section.items]
-    printed += [figure for figure in report.figures if figure.for_paper][:_MOST_OVERLAYS_IN_PAPER]
+    folded = (item for section in report.sections[len(answer) :] for item in section.items)
+    overlays = [item for item in folded if isinstance(item, Figure) and item.for_paper]
+    printed += overlays[:_MOST_OVERLAYS_IN_PAPER]
     files |= manuscript.paper_files(screen, printed, prose, report.tables[-1], files)
     files[report.page.name] = page_html(screen, report.sections, files, study.signature).encode()
     _replace_files(Folder(folder), files)

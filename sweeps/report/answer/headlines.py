@@ -50,19 +50,22 @@ def _stories(asked: Asked, answers: Answers) -> list[Sequence[Finding]]:
 def _headline(story: Sequence[Finding], answers: Answers) -> Headline:
     one_place = len(set(map(answers.place, story))) == 1
     rivals = [finding for finding in story if finding.metric == story[0].metric]
-    values = 0
+    winner = ""
     if not one_place:
         lead = min(story, key=weight_of)
         if lead.reading != "difference":
             return _nowhere(story)
     elif len(rivals) > 1 and not story[0].question.about_groups:
-        lead, values = max(rivals, key=lambda finding: finding.estimate or 0.0), len(rivals) + 1
+        best = max(rivals, key=lambda finding: finding.estimate or 0.0)
+        name = side_names(best)[(best.estimate or 0.0) <= 0]
+        winner = f"of the {len(rivals) + 1}, {name} scores highest"
+        lead = min([best, *rivals], key=lambda finding: finding.reading != "difference")
     else:
         lead = min(rivals, key=weight_of)
     opening = answers.opening(lead)
-    text = opening + claim_of(lead, opens=not opening, rivals=values) + _sureness(lead)
+    text = opening + claim_of(lead, opens=not opening) + _sureness(lead)
     others = [finding for finding in story if finding is not lead]
-    clauses = [text, _spread(lead), _others(others, lead, answers)]
+    clauses = [text, _spread(lead), *_others(others, lead, answers), winner]
     return Headline("; ".join(filter(None, clauses)) + ".", lead.reading)
 
 
@@ -85,7 +88,8 @@ def _spread(finding: Finding) -> str:
         if (finding.estimate or 0.0) < 0:
             along, against = against, along
         if along or against:
-            some = f"all {count}" if along == count else f"at least {along} of the {count}"
+            every = "both" if count == 2 else f"all {count}"
+            some = every if along == count else f"at least {along} of the {count}"
             parts = [f"that holds on {some}"] * bool(along)
             return ", and ".join(
                 parts + [f"the reverse holds on at least {against}"] * bool(against)
@@ -98,10 +102,18 @@ def _spread(finding: Finding) -> str:
     return f"{listed(map(treebank_name, differing), 3, 'of them')} each show a difference"
 
 
-def _others(others: Sequence[Finding], lead: Finding, answers: Answers) -> str:
-    if len(others) != 1:
-        return f"of the other {len(others)} comparisons, {_tally(others)}" if others else ""
-    (other,) = others
+def _others(others: Sequence[Finding], lead: Finding, answers: Answers) -> list[str]:
+    """A lone one is named, and so are a few differences. The rest are counted."""
+    differences = [finding for finding in others if finding.reading == "difference"]
+    named = others if len(others) == 1 else differences if len(differences) <= 2 else []
+    rest = [finding for finding in others if all(finding is not one for one in named)]
+    if len(rest) == 1:
+        return [_other(one, lead, answers) for one in (*named, *rest)]
+    counts = [f"of the other {len(rest)} comparisons, {_tally(rest)}"] if rest else []
+    return [*(_other(one, lead, answers) for one in named), *counts]
+
+
+def _other(other: Finding, lead: Finding, answers: Answers) -> str:
     where = [f"on {answers.place(other)}"] * (answers.place(other) != answers.place(lead))
     where += [f"in {metric_title(other.metric)}"] * (other.metric != lead.metric)
     if other.sides != lead.sides:
@@ -136,7 +148,8 @@ def _nowhere(story: Sequence[Finding]) -> Headline:
     """Several places without a difference, under the widest of their bounds."""
     widest = max(story, key=lambda one: math.inf if one.bound is None else one.bound)
     same = len({frozenset(finding.sides) for finding in story}) == 1
-    subject = subject_of(widest) if same else f"effect of the {widest.question.title}"
+    among = widest.question.overall_subject or f"effect of the {widest.question.title}"
+    subject = subject_of(widest) if same else among
     readings = {finding.reading for finding in story}
     reading = readings.pop() if len(readings) == 1 else "inconclusive"
     every = f"all {len(story)} comparisons"

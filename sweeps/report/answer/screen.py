@@ -121,7 +121,9 @@ def _about(study: StudyResults, answers: Answers, points: Sequence[Point]) -> st
     if settings := [title_of(axis) for axis in axes if axis != "architecture"]:
         compared.append(f"values of {listed(settings, 3, 'settings')}")
     places = listed(values_of(points, "treebank"), 4, "treebanks")
-    text = f"Compares {', and '.join(compared)}" if compared else f"Scores {parsers}"
+    if len(compared) > 1:
+        compared[-1] = f"and {compared[-1]}"
+    text = f"Compares {', '.join(compared)}" if compared else f"Scores {parsers}"
     text += f"{',' * (len(compared) > 1)} on {places}"
     if compared and "architecture" not in axes:
         text += f", with the parser{'s' * (len(values_of(points, 'architecture')) > 1)} {parsers}"

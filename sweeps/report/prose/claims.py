@@ -8,22 +8,14 @@ _LARGEST_BOUND = 100.0
 """No two scores can differ by more, so a larger bound says nothing."""
 
 
-def claim_of(finding: Finding, *, opens: bool = True, rivals: int = 0) -> str:
-    """Without a full stop. Unless it `opens` a sentence, it starts in lower case.
-
-    With `rivals`, it also says that its higher side is the best of so many.
-    """
-    a, b = _spoken_sides(finding)
-    if rivals and (finding.estimate or 0.0) > 0:
-        a += f" (the best of the {rivals})"
-    elif rivals:
-        b += f" (the best of the {rivals})"
+def claim_of(finding: Finding, *, opens: bool = True) -> str:
+    """Without a full stop. Unless it `opens` a sentence, it starts in lower case."""
     if finding.reading == "declined":
         ours, rest = "no", f" conclusion about any {subject_of(finding)}: {reason_of(finding)}"
     elif finding.reading == "difference":
-        ours, rest = _difference(finding, a, b)
+        ours, rest = _difference(finding)
     else:
-        ours, rest = _null(finding, subject_of(finding, (a, b)))
+        ours, rest = _null(finding)
     return (ours[:1].upper() + ours[1:] if opens else ours) + rest
 
 
@@ -44,14 +36,14 @@ def reason_of(finding: Finding) -> str:
     return finding.answer.inference.reason or "it has no test"
 
 
-def subject_of(finding: Finding, sides: tuple[str, str] | None = None) -> str:
+def subject_of(finding: Finding) -> str:
     """What was looked for, to follow "any" or "no"."""
-    question, (a, b) = finding.question, sides or _spoken_sides(finding)
+    question, (a, b) = finding.question, _spoken_sides(finding)
     models = _confined(finding)
     if finding.overall:
         return question.overall_subject + models
     if question == TEST_GAP:
-        return f"gap between {a} and {b} sentences of equal length"
+        return f"gap between {a} and {b} sentences of equal length{models}"
     if question == OWN_GROUP:
         return f"advantage from training on one's own group{models}"
     return question.subject.format(a=a, b=b) + models
@@ -59,6 +51,8 @@ def subject_of(finding: Finding, sides: tuple[str, str] | None = None) -> str:
 
 def _confined(finding: Finding) -> str:
     """A bound holds no more widely than a difference would."""
+    if finding.speaks_for == "one training group":
+        return " with models of one training group"
     if finding.general or finding.question == TEST_GAP:
         return ""
     if finding.question.about_training:
@@ -83,9 +77,9 @@ def leader_of(finding: Finding) -> str:
     return _spoken_sides(finding)[(finding.estimate or 0.0) <= 0]
 
 
-def _difference(finding: Finding, a: str, b: str) -> tuple[str, str]:
+def _difference(finding: Finding) -> tuple[str, str]:
     """The first words if they are ours, and the rest."""
-    question, general = finding.question, finding.general
+    question, general, (a, b) = finding.question, finding.general, _spoken_sides(finding)
     (high, low), amount = (a, b) if (finding.estimate or 0.0) > 0 else (b, a), amount_of(finding)
     if question == OWN_GROUP:
         way = "better" if (finding.estimate or 0.0) > 0 else "worse"
@@ -95,7 +89,8 @@ def _difference(finding: Finding, a: str, b: str) -> tuple[str, str]:
     if finding.overall:
         return _among_groups(finding)
     if question == TEST_GAP:
-        return "at equal length", f", {high} sentences are parsed {amount} better than {low} ones"
+        rest = f", {high} sentences are parsed {amount} better than {low} ones"
+        return "at equal length", rest + _confined(finding)
     if question == TRAINING_GROUP and general:
         return "training", f" on {high} gives {amount} more than training on {low}"
     if question == TRAINING_GROUP:
@@ -116,6 +111,7 @@ def _among_groups(finding: Finding) -> tuple[str, str]:
     groups = listed(finding.topic.values, 0, "groups") or "groups"
     if finding.question == TEST_GAP:
         ours, rest = "at equal length", f", the {groups} are not parsed equally well"
+        rest += _confined(finding)
     elif finding.general:
         ours, rest = "it matters", f" which of the {groups} a model is trained on"
     else:
@@ -127,9 +123,9 @@ def _among_groups(finding: Finding) -> tuple[str, str]:
     return ours, rest
 
 
-def _null(finding: Finding, subject: str) -> tuple[str, str]:
+def _null(finding: Finding) -> tuple[str, str]:
     """It leads with the bound that it sets."""
-    bound = bound_of(finding)
+    subject, bound = subject_of(finding), bound_of(finding)
     if finding.bound == 0:
         return "no", f" {subject}: the scores are the same throughout"
     if bound is None:

@@ -45,6 +45,7 @@ class Figure:
     shown: bool = True
     """Whether the page's folded part has it. Its files are written either way."""
     for_paper: bool = False
+    """Whether paper/ may have it. Only then is the text in its PDF searchable."""
 
     @property
     def width(self) -> float:
@@ -94,6 +95,7 @@ class ForestPlot(Figure):
     axis: str
     margin: float | None = None
     panels: Sequence[Panel] = ()
+    for_paper: bool = True
 
     @property
     def width(self) -> float:

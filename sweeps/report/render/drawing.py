@@ -8,4 +8,5 @@ def draw(figure: Figure) -> tuple[bytes, bytes]:
     from .forest import forest_sheet
     from .panels import panel_sheet
 
-    return (forest_sheet(figure) if isinstance(figure, ForestPlot) else panel_sheet(figure)).files()
+    sheet = forest_sheet(figure) if isinstance(figure, ForestPlot) else panel_sheet(figure)
+    return sheet.files(with_font=figure.for_paper)

@@ -100,15 +100,15 @@ class Sheet:
             start = x - back * cos + down * sin, y + back * sin + down * cos
             self._texts.append(_Text(*start, text, bold, colour, angle))
 
-    def files(self) -> tuple[bytes, bytes]:
-        """PNG and PDF."""
+    def files(self, *, with_font: bool) -> tuple[bytes, bytes]:
+        """PNG and PDF. Without a font, which takes half of the time, letters are outlines."""
         png, pdf = io.BytesIO(), io.BytesIO()
         with matplotlib.rc_context(_SETTINGS), _any_script():
             canvas = Canvas((self.width / 72, self.height / 72))
             canvas.set_layout_engine("none")
             canvas.add_artist(painter := _Painter(self.height, self._shapes, self._texts))
-            canvas.savefig(png, format="png", dpi=_DOTS_PER_INCH, pil_kwargs={"compress_level": 4})
-            painter.outlines = False
+            canvas.savefig(png, format="png", dpi=_DOTS_PER_INCH, pil_kwargs={"compress_level": 2})
+            painter.outlines = not with_font
             canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         return png.getvalue(), pdf.getvalue()
 

@@ -77,10 +77,7 @@ def test_many_treebanks_get_one_verdict_and_a_plot_of_their_own(tmp_path):
     report = report_of(tmp_path, text, accuracy, "grid.rare_threshold=[0,1,2]", "grid.seed=[1,2]")
     (sentence,) = report.screen.sentences
     mean = primary(report, treebank="(all)", a="1")
-    assert (
-        f"1 (the best of the 3) scores {mean.difference:.2f} LAS more than the baseline 0"
-        in sentence.text
-    )
+    assert f"1 scores {mean.difference:.2f} LAS more than the baseline 0" in sentence.text
     assert mean.higher_on == 11 and "holds on all 11" in sentence.text
     assert [len(line.parts) for line in report.screen.forest.blocks[0].lines] == [11, 11]
     (full,) = (figure for figure in report.figures if figure.name.startswith("forest-"))
@@ -132,11 +129,23 @@ def test_a_compared_setting_names_its_winner_and_draws_learning_curves(tmp_path)
 
     changes = "grid.learning_rate=[0.001,0.01,0.02]", "grid.train_sentences=[20,40,80]"
     report = report_of(tmp_path, SETTINGS + write_treebanks(tmp_path, 1), accuracy, *changes)
-    assert "Learning rate 0.01 (the best of the 3) scores" in first_screen(report)
+    assert "of the 3, learning rate 0.01 scores highest" in first_screen(report)
     assert "Results are for 80 training sentences." in report.screen.about
     (figure,) = (figure for figure in report.figures if figure.name == "learning-curves")
     best = figure.panels[0].series[1]
     assert list(best.x) == [20, 40, 80] and best.y == pytest.approx([55, 60, 70], abs=0.7)
+
+
+def test_a_value_that_loses_to_the_baseline_is_named(tmp_path):
+    text = SETTINGS + write_treebanks(tmp_path, 1)
+    changes = "grid.rare_threshold=[0,1,2,3]", "comparison.baseline={rare_threshold=2}"
+    report = report_of(
+        tmp_path, text, lambda a, _: 0.8 - 0.1 * (a["rare_threshold"] == 1), *changes
+    )
+    (sentence,) = report.screen.sentences
+    assert re.match(
+        r"The baseline 2 scores [\d.]+ LAS more than rare-word threshold 1", sentence.text
+    )
 
 
 def test_findings_declined_for_one_cause_are_one_line(tmp_path):

@@ -63,7 +63,7 @@ def test_an_interval_is_drawn_where_its_numbers_say():
 @pytest.mark.parametrize(("panels", "width"), [(1, 218), (3, 453)])
 def test_a_figure_has_the_width_of_a_column_or_a_page_and_embeds_its_font(panels, width):
     panel = Panel("$x^$", "x", "y", [Series("a", [1, 2], [3, 3]), Series("empty", [], [])])
-    _, pdf = draw(Figure("f", "", "", [panel] * panels))
+    _, pdf = draw(Figure("f", "", "", [panel] * panels, for_paper=True))
     assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", pdf)[1]) == pytest.approx(width)
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 
