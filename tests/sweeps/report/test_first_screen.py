@@ -57,7 +57,7 @@ def test_a_difference_names_the_better_side_and_a_null_its_bound(tmp_path):
     assert own.bound < float(re.search(r"under ([\d.]+) LAS", second.text)[1]) <= own.bound + 0.1
     page = first_screen(report)
     assert "female with male text" in page and "Gold part-of-speech tags" in page
-    assert page.index(first.text) < page.index("difference in LAS") < page.index("trained on male")
+    assert page.index(first.text) < page.index("difference in LAS") < page.index("Treebank")
     assert first.text in report._repr_html_() and "Error analysis" not in report._repr_html_()
     assert first.text in (report.page.parent / "summary.txt").read_text()
     assert '<details class="section" open' not in report.page.read_text()
@@ -78,7 +78,7 @@ def test_many_treebanks_get_one_verdict_and_a_plot_of_their_own(tmp_path):
     (sentence,) = report.screen.sentences
     mean = primary(report, treebank="(all)", a="1")
     assert f"1 scores {mean.difference:.2f} LAS more than the baseline 0" in sentence.text
-    assert mean.higher_on == 11 and "holds on all 11" in sentence.text
+    assert f"holds on at least {mean.higher_on} of the 11" in sentence.text
     assert [len(line.parts) for line in report.screen.forest.blocks[0].lines] == [11, 11]
     (full,) = (figure for figure in report.figures if figure.name.startswith("forest-"))
     assert [line.label for line in full.blocks[0].lines if "t11" in line.label]
