@@ -1,6 +1,7 @@
 """Lets Ray start on a busy machine. Run as a module, it is the command `ray` with that patience."""
 
 import contextlib
+import importlib
 import inspect
 from collections.abc import Iterator
 from typing import Any
@@ -25,9 +26,9 @@ def agents_on_chosen_ports() -> Iterator[None]:
 
     Ray has no setting for this. In a version whose insides differ, nothing is changed.
     """
-    from ray import _raylet
     from ray._private import services
 
+    _raylet = importlib.import_module("ray._raylet")
     usual = services.start_raylet
     signature = inspect.signature(usual)
 

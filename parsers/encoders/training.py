@@ -33,7 +33,7 @@ def fit(
     kind: type[PairParser], settings: StackSettings, training: Training, hardware: Hardware
 ) -> Trained:
     trees, pairs, tally = _training_trees(kind, training.train, settings)
-    identity = training.encodings and training.encodings.identity
+    identity = training.encodings.identity if training.encodings else None
     if (use := encoder_use(settings)) and not identity:
         settings = dataclasses.replace(settings, encoder=located(use.name))
         identity = identify(settings.encoder, use.layer)

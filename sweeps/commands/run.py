@@ -117,7 +117,7 @@ def _train(
         try:
             for batch in rounds_of(plan, store):
                 with SweepProgress(batch, store, console) as progress:
-                    listeners = [progress, mirror, *others]
+                    listeners: list[Listener] = [progress, mirror, *others]
                     devices = earlier_devices(plan, store)
                     run_trials(batch, store, resources, listeners, console.print, devices)
         except BaseException:

@@ -79,7 +79,8 @@ class Entries:
         return [folder.counts(key) if record else None for key, record in records]
 
     def _scored(self, entry: Entry, point: Trial, counts: Sequence[Counts | None]) -> Entry:
-        task, scores, main = TASKS[point.kind], {}, None
+        task, main = TASKS[point.kind], None
+        scores: dict[str, float] = {}
         chosen = _main_evaluation(point)
         for evaluation, found in zip(point.evaluations, counts, strict=True):
             metrics = task.metrics(found, task.settings(**evaluation.scoring)) if found else {}

@@ -34,7 +34,7 @@ class Encoder:
     def use(self, encodings: Encodings) -> None:
         self._use = dataclasses.replace(self._use, name=encodings.name)
         self._require(encodings.identity)
-        self._shards = encodings.folder and Shards(encodings.folder)
+        self._shards = Shards(encodings.folder) if encodings.folder else None
 
     def forget_shards(self) -> None:
         self._shards = None
