@@ -85,7 +85,7 @@ class Words:
         return words
 
     def _add_details(self, sentence: Sentence) -> None:
-        from .conll_source import SourceRows  # late: only alignment needs the package `conllu`
+        from .conll_source import SourceRows
 
         blank = ("_",) * len(sentence)
         self.tags += sentence.tags or blank

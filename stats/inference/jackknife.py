@@ -9,7 +9,6 @@ import numpy as np
 from ...datasets.sampling.partition import HELD_OUT_SHARE
 from .contrasts import Contrast, Floats, Inference, estimate, is_scored
 from .estimates import FEWEST_UNITS, Declined, Estimate, estimated
-from .estimates import POWER as POWER
 
 TRAINING_SHARE = 1 - 2 * HELD_OUT_SHARE
 

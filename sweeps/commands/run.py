@@ -13,7 +13,7 @@ from ...infra.processes import terminable
 from ...infra.store.contents import PLAN, Store
 from ..execution.devices import earlier_devices, mixed_devices
 from ..execution.encodings import encode_corpora
-from ..execution.mirror import Mirror
+from ..execution.mirroring.mirror import Mirror
 from ..execution.placebo_rounds import rounds_of, stop_settled_draws
 from ..execution.preflight import checked_resources
 from ..execution.progress import SweepProgress

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...infra.store.contents import Store
 from ...infra.tracking.client import mirroring
-from ..execution.mirror import Mirror
+from ..execution.mirroring.mirror import Mirror
 from ..plan.plan import Plan
 from ..report.build import fetch_report
 

@@ -144,7 +144,7 @@ def test_a_released_module_can_travel_with_a_function_as_ray_sends_it(released):
     ("old", "name", "reader"),
     [
         ("infra.store", "STORE_FORMAT", "infra.store.contents"),
-        ("sweeps.mirror", "MODEL_LOADER", "sweeps.execution.mirror"),
+        ("sweeps.mirror", "MODEL_LOADER", "sweeps.execution.mirroring.mirror"),
         ("sweeps.plan", "is_done", "sweeps.plan.completion"),
     ],
 )

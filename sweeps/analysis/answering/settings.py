@@ -12,14 +12,7 @@ from ...plan.results import Result, split_by, values_of
 from ..asking.pairs import pairs_of
 from ..asking.selection import is_halves
 from ..records.findings import Topic
-from .counts import (
-    Finished,
-    distinct_splits,
-    joined_block,
-    on_every_test,
-    run_of,
-    unit_count,
-)
+from .counts import Finished, distinct_splits, joined_block, on_every_test, run_of, unit_count
 from .measurement import Measurement, Test
 
 _Sides = dict[Cell, tuple[list[Result], list[Result]]]

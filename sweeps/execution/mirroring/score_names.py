@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from ...infra.tracking.names import mark_of, mlflow_name, shortened, spelled_out
-from ..plan.axes import Cell, name_parts
-from ..plan.plan import Plan
-from ..plan.trial import Evaluation, Trial
-from ..tasks.kinds import TASKS
+from ....infra.tracking.names import mark_of, mlflow_name, shortened, spelled_out
+from ...plan.axes import Cell, name_parts
+from ...plan.plan import Plan
+from ...plan.trial import Evaluation, Trial
+from ...tasks.kinds import TASKS
 
 ABROAD = ".test_treebank-"
 _LONGEST_PATTERN = 232  # MLflow takes 250 characters, and a metric's own name needs the rest

@@ -9,16 +9,16 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 
-from ...infra.store.contents import Store
-from ...infra.tracking.client import import_mlflow, without_credentials
-from ...infra.tracking.database import DATABASE, URI_VARIABLE, records_folder
-from ...infra.tracking.entries import Entry
-from ...infra.tracking.runs import trial_of
-from ...infra.tracking.tracker import Tracker
-from ..plan.best import best_of, cells_of
-from ..plan.completion import is_done, status_of
-from ..plan.plan import Plan
-from ..plan.trial import Trial
+from ....infra.store.contents import Store
+from ....infra.tracking.client import import_mlflow, without_credentials
+from ....infra.tracking.database import DATABASE, URI_VARIABLE, records_folder
+from ....infra.tracking.entries import Entry
+from ....infra.tracking.runs import trial_of
+from ....infra.tracking.tracker import Tracker
+from ...plan.best import best_of, cells_of
+from ...plan.completion import is_done, status_of
+from ...plan.plan import Plan
+from ...plan.trial import Trial
 from .entries import Entries
 from .overview import overview_of
 from .score_names import model_names

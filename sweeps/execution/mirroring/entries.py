@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...infra.digests import digest_json
-from ...infra.store.contents import Store
-from ...infra.tracking.entries import Entry
-from ...infra.tracking.names import mark_of
-from ...stats.inference.questions import common_test
-from ..plan.axes import AXES, Cell, without
-from ..plan.plan import Plan
-from ..plan.results import USUAL
-from ..plan.trial import Evaluation, Trial
-from ..tasks.kinds import TASKS
-from ..tasks.scorer import Counts, pooled
+from ....infra.digests import digest_json
+from ....infra.store.contents import Store
+from ....infra.tracking.entries import Entry
+from ....infra.tracking.names import mark_of
+from ....stats.inference.questions import common_test
+from ...plan.axes import AXES, Cell, without
+from ...plan.plan import Plan
+from ...plan.results import USUAL
+from ...plan.trial import Evaluation, Trial
+from ...tasks.kinds import TASKS
+from ...tasks.scorer import Counts, pooled
 from .score_names import ABROAD, Pattern, ScoreNames
 
 
