@@ -37,10 +37,12 @@ def primary_table(answers: Answers) -> Table:
         for finding in asked.leading:
             if (across := finding.across) and not finding.overall and finding.question.signed:
                 (a, b), places = side_names(finding), treebank_name(finding)
-                notes.append(
-                    f"In {metric_title(finding.metric)}, {a} is above {b} on at least "
-                    f"{across.higher} of {places}, and below on at least {across.lower}."
-                )
+                notes += [
+                    f"For {asked.question.title}, {higher} is above {lower} in "
+                    f"{metric_title(finding.metric)} on at least {least} of {places}."
+                    for higher, lower, least in ((a, b, across.higher), (b, a, across.lower))
+                    if least
+                ]
     if answers.several_metrics or not rows:
         return Table("primary-findings", "Primary findings", header, rows, 4, notes[:7])
     title = f"Primary findings, in {rows[0][3].text}"
