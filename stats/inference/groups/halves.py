@@ -113,6 +113,10 @@ def _both_roles(models: Models, weights: Floats) -> float:
     # Where authors are alike in few ways, as by genre, the groups can hide it by chance.
     expected = float(models.likeness() @ mean[0] ** 2 @ (models.shares**2).sum(axis=0))
     lasting = max(total - noise, expected / 2)
+    if len(weights) > 2:
+        # Now pairs within a group weigh most, and the group's mean hides part of their spread.
+        units = np.maximum(FEWEST_UNITS, np.count_nonzero(models.shares, axis=0))
+        lasting *= float(np.mean((units - 1) / (units - 2)))
     return (noise + (2 + 1 / repeats) * lasting) / max(total, NO_VARIANCE)
 
 
