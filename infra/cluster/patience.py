@@ -52,6 +52,9 @@ if __name__ == "__main__":
     from ..processes import environment
 
     with environment(LONGER_WAITS), agents_on_chosen_ports():
+        from ray._private.node import Node
         from ray.scripts.scripts import main
 
+        # No sweep uses ray://, and its server takes the head down if it waits 30 s for the node.
+        Node.start_ray_client_server = lambda node: None
         main()

@@ -40,10 +40,13 @@ NODE = """
 import os, signal, sys
 from ray._private.node import Node
 from ray._private.parameter import RayParams
+from parsesweep.infra.cluster.patience import LONGER_WAITS, agents_on_chosen_ports
 params = RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", num_cpus=1, num_gpus=1,
                    object_store_memory=100_000_000, dashboard_agent_listen_port=0,
                    runtime_env_dir_name=f"code_of_{os.getpid()}")
-node = Node(params, head=False)
+os.environ.update(LONGER_WAITS)
+with agents_on_chosen_ports():
+    node = Node(params, head=False)
 print("ready", flush=True)
 signal.pause()
 """
