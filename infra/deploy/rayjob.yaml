@@ -6,15 +6,10 @@ kind: RayJob
 metadata:
   generateName: parsesweep-
 spec:
-  # This passes two shells. The quotes keep the variables from the submitter's, which lacks them.
+  # No variables here: KubeRay pastes this into the shell of a pod that has none of the job's.
   entrypoint: >-
-    parsesweep run '$PARSESWEEP_STUDY' --out '$PARSESWEEP_OUT' --fresh --baseline '$PARSESWEEP_OUT'
-    --set 'resources.gpus=$PARSESWEEP_GPUS' --set resources.pending=32
-  runtimeEnvYAML: |
-    env_vars:
-      PARSESWEEP_STUDY: full
-      PARSESWEEP_OUT: s3://BUCKET/weekly
-      PARSESWEEP_GPUS: always
+    parsesweep run full --out "s3://BUCKET/weekly" --fresh --baseline "s3://BUCKET/weekly"
+    --set resources.gpus=always --set resources.pending=32
   shutdownAfterJobFinishes: true
   activeDeadlineSeconds: 172800
   rayClusterSpec:

@@ -179,8 +179,7 @@ def test_declared_gpus_go_to_the_networks_only_if_torch_can_use_them(cluster, tm
 
 def as_kuberay_submits(job, address):
     """The script of its submitter pod, into which it pastes the entrypoint as it stands."""
-    variables = json.dumps(json.dumps(yaml.safe_load(job["runtimeEnvYAML"])))
-    submit = f"ray job submit --address {address} --no-wait --runtime-env-json {variables}"
+    submit = f"ray job submit --address {address} --no-wait"
     return (
         f"if ! ray job status --address {address} weekly >/dev/null 2>&1 ; then "
         f"{submit} --submission-id weekly -- {job['entrypoint'].strip()} ; fi ; "
@@ -205,7 +204,7 @@ def test_the_schedules_own_commands_replicate_on_googles_storage(cluster, tmp_pa
         assert "no earlier run" in run(tmp_path, *bare, *given, "sh", "-c", cron)
 
         text = (deploy / "rayjob.yaml").read_text().replace("s3://BUCKET/weekly", out)
-        text = text.replace("STUDY: full", f"STUDY: {study}").replace(": always", ": never")
+        text = text.replace("run full", f"run {study}").replace("=always", "=never")
         script = as_kuberay_submits(yaml.safe_load(text)["spec"], cluster.jobs)
         log = run(tmp_path, *bare, "bash", "-ce", script)
         assert "Trained 1 model" in log and "The rerun is identical." in log, log
