@@ -49,7 +49,8 @@ def run(
         console=console,
     )
     terminal.show_report(outcome.report, console, verbose)
-    console.print(f"Trained {outcome.trained} model(s) in this run, into {outcome.out}.")
+    counts = terminal.status_line(outcome.status)
+    console.print(f"Trained {outcome.trained} model(s) in this run, into {outcome.out}: {counts}.")
     if outcome.diff:
         console.print(f"\n{outcome.diff}")
     if outcome.mlflow_error:

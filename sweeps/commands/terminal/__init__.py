@@ -1,7 +1,15 @@
 """What the terminal shows: plans, tables, and a report's answer."""
 
-from .answer import show_report, show_status
+from .answer import show_report, show_status, status_line
 from .plan import show_data, show_plan
 from .tables import plain_console, show_tables
 
-__all__ = ["plain_console", "show_data", "show_plan", "show_report", "show_status", "show_tables"]
+__all__ = [
+    "plain_console",
+    "show_data",
+    "show_plan",
+    "show_report",
+    "show_status",
+    "show_tables",
+    "status_line",
+]

@@ -41,8 +41,12 @@ def show_report(report: Report, console: Console, verbose: bool = False) -> None
     console.print(f"Report: {report.page}")
 
 
+def status_line(status: Status) -> str:
+    return f"planned {status.planned}, done {status.done}, failed {status.failed}"
+
+
 def show_status(status: Status, console: Console) -> None:
-    console.print(f"planned {status.planned}, done {status.done}, failed {status.failed}")
+    console.print(status_line(status))
     for failure in status.failures:
         console.print(
             f"Failed: {failure.name} (trials/{failure.trial}): {failure.cause}", style="red"

@@ -54,10 +54,10 @@ def gender(shared, tmp_path_factory):
     return folder, run(folder, *command, env=env), arguments, env
 
 
-def test_the_user_sees_progress_and_tables_but_not_rays_logs(gender):
+def test_the_user_sees_progress_and_findings_but_not_rays_logs(gender):
     folder, output, *_ = gender
     assert "8/8 trials" in output and "planned 8, done 8, failed 0" in output
-    assert "female (F)" in output
+    assert "Is one group's text parsed better?" in output
     assert not re.search(
         r"INFO|WARN|Warning|Traceback|pid=|Trial \w+|Configuration|View det", output
     ), output
