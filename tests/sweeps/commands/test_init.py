@@ -120,7 +120,8 @@ def test_train_dev_and_test_files_are_a_given_split(pattern):
             path.write_bytes(gzip.compress(path.read_bytes()))
     _, spec, profile = drafted(["data"], group="genre")
     assert (spec.test, spec.group) == (("data/" + pattern.format("test"),), "meta::genre")
-    assert profile["split_by"] == "the given files"
+    assert (spec.train, spec.dev) == tuple(("data/" + pattern.format(p),) for p in ("train", "dev"))
+    assert profile["tally"]["sentences of the given split, pooled for the halves"] == 240
 
 
 def test_without_a_dev_file_the_test_file_stays_the_test_set():

@@ -204,7 +204,9 @@ def test_the_schedules_own_commands_replicate_on_googles_storage(cluster, tmp_pa
         assert "no earlier run" in run(tmp_path, *bare, *given, "sh", "-c", cron)
 
         text = (deploy / "rayjob.yaml").read_text().replace("s3://BUCKET/weekly", out)
-        text = text.replace("run full", f"run {study}").replace("=always", "=never")
+        # In the image, a job does not start in a checkout with other code, as this head's do.
+        text = text.replace(" parsesweep run full", f" env -C {tmp_path} parsesweep run {study}")
+        text = text.replace("=always", "=never")
         script = as_kuberay_submits(yaml.safe_load(text)["spec"], cluster.jobs)
         log = run(tmp_path, *bare, "bash", "-ce", script)
         assert "Trained 1 model" in log and "The rerun is identical." in log, log
