@@ -258,7 +258,8 @@ def test_a_store_is_reported_and_compared_without_running_anything(
 
     assert status(folder / "out").done == 12
     report = report_on(folder / "out")
-    pairs = list(zip(report.findings.a, report.findings.b, strict=True))
+    cells = report.findings.query("not primary")
+    pairs = list(zip(cells.a, cells.b, strict=True))
     assert pairs == [
         *[("chain", "transition")] * 4,
         *[("chain", "classy")] * 2,

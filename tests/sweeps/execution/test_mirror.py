@@ -202,7 +202,10 @@ def assert_agreement(study):
         ]
         best.add(run)
     trained = (run for run in runs if run.data.params.get("fold") != "all")
-    assert best >= {run.info.run_id for run in trained if run.info.status == "FINISHED"}
+    finished = [run for run in trained if run.info.status == "FINISHED"]
+    # With one seed each run is its cell's best, but for halves, which are runs of one cell.
+    assert best >= {run.info.run_id for run in finished if "data_half" not in run.data.params}
+    assert best or not finished
     probe = study.sentences[:5]
     for address, key in addresses.items():
         own = parsesweep.load_model(store.trial(key).model).parse(probe).sentences

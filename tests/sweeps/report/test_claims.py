@@ -44,7 +44,11 @@ def test_a_finding_names_the_value_at_which_another_compared_axis_is_held():
 
 
 def test_results_out_of_domain_are_kept_apart_from_the_mean():
-    results = grid(lambda _: 80, test_treebank=["a", "b", "c", "d"], **TWO_PLACES)
+    results = grid(
+        lambda axes: 70 + 20 * axes["rare_threshold"],
+        test_treebank=["a", "b", "c", "d"],
+        **TWO_PLACES,
+    )
     analysis = analyse(study(results))
     table = abridged(systems_table(analysis.system_scores[0]), 6, 8)
     assert [row[0].text for row in table.rows][:4] == ["a", "b", "Macro-average", "a → b"]

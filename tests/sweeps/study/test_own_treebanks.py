@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from parsesweep.sweeps.commands import run as sweep
+import parsesweep
 from tests.sweeps.support import NETWORK, cli, filled_store, write_study
 
 TRANSITION = f"""
@@ -18,7 +18,7 @@ seed = [1, 2]
 
 def scores_of(folder, text):
     plan, _ = filled_store(folder, text=text)
-    report = sweep.report(folder / "out")
+    report = parsesweep.report(folder / "out")
     assert (report.status.done, report.status.failed) == (len(plan.trials), 0)
     assert (folder / "out/report/index.html").is_file()
     return plan.treebanks["mine"], pd.read_csv(folder / "out/report/results.csv")

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
+import parsesweep
 from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.trees import format_tree
 from parsesweep.infra.store.contents import Store
-from parsesweep.sweeps.commands import run as sweep
 from parsesweep.sweeps.execution.one_trial import run_trial
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
@@ -97,7 +97,7 @@ def trained(study, out, *overrides):
         plan.save(store)
     for trial in plan.distinct_trials():
         run_trial(trial, store, lambda step, metrics: None)
-    return sweep.report(out)
+    return parsesweep.report(out)
 
 
 def test_go_and_falenska_are_planned_from_the_current_folder(corpora, monkeypatch):
