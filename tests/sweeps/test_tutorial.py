@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,8 @@ def clone(names):
     """Generated stand-ins, laid out as Universal Dependencies ships a treebank."""
     for seed, name in enumerate(names):
         Path(name).mkdir()
-        trees = list(map(format_conll, generate(GeneratedSettings(sentences=90, seed=seed))))
+        sentences = generate(GeneratedSettings(sentences=90, seed=seed))
+        trees = [format_conll(replace(sentence, attributes={})) for sentence in sentences]
         for start, part in enumerate(("train", "dev", "test")):
             Path(f"{name}/l{seed}_x-ud-{part}.conllu").write_text("".join(trees[start::3]))
 
