@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import logging
 import os
 import secrets
@@ -59,7 +60,24 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[None]:
             yield
         finally:
             with uninterrupted():
-                ray.shutdown()
+                _shut_down()
+
+
+def _shut_down() -> None:
+    """Ray ends the whole process if another thread frees one of its handles meanwhile.
+
+    Tune leaves handles in cycles, which any thread's collection may find, so they go first.
+    """
+    import ray
+
+    was_enabled = gc.isenabled()
+    gc.collect()
+    gc.disable()
+    try:
+        ray.shutdown()
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def restore_home() -> None:
@@ -131,7 +149,6 @@ def _start(cpus: int | None, variables: dict[str, str]) -> None:
 
 @contextlib.contextmanager
 def _leaving_no_ray() -> Iterator[None]:
-    import ray
 
     others = set(psutil.Process().children(recursive=True))
     try:
@@ -140,6 +157,6 @@ def _leaving_no_ray() -> Iterator[None]:
         with uninterrupted():
             started = set(psutil.Process().children(recursive=True)) - others
             try:
-                ray.shutdown()
+                _shut_down()
             finally:
                 end_processes(started | set(psutil.Process().children(recursive=True)) - others)
