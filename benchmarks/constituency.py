@@ -18,7 +18,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.constituency_steps import read
+from benchmarks.steps.constituency_steps import read
 from parsesweep.datasets.labels import strip_functions
 from parsesweep.datasets.readers.trees import read_trees
 from parsesweep.datasets.tree_settings import TreeSettings
@@ -62,7 +62,7 @@ def measure(
 
 def step(work: Path, name: str, **arguments: object) -> Figures:
     """One function of `constituency_steps`, with a Numba cache that only this benchmark fills."""
-    script = Path(__file__).with_name("constituency_steps.py")
+    script = Path(__file__).parent / "steps/constituency_steps.py"
     variables = {**ONE_THREAD, "NUMBA_CACHE_DIR": str(work / "numba")}
     request = json.dumps(arguments, default=str)
     output, seconds, megabytes = measure([sys.executable, script, name], work, request, variables)

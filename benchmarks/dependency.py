@@ -107,7 +107,9 @@ def run_spacy(options: argparse.Namespace, seed: int) -> dict[str, float]:
         "train": [[s.words, s.tags, s.heads, s.relations] for s in train],
         "test": [[s.words, s.tags] for s in test],
     }
-    result = in_new_process([options.spacy_python, str(HERE / "dependency_spacy.py")], message)
+    result = in_new_process(
+        [options.spacy_python, str(HERE / "steps/dependency_spacy.py")], message
+    )
     scores = [
         attachment_scores(
             test,
@@ -164,7 +166,7 @@ def main() -> None:
     parser.add_argument("--measure", choices=[*OURS, "udpipe"], help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure == "udpipe":
-        from benchmarks.dependency_udpipe import measure_udpipe
+        from benchmarks.steps.dependency_udpipe import measure_udpipe
 
         print(json.dumps(measure_udpipe(options.data)))
         return

@@ -16,7 +16,7 @@ from unittest import mock
 
 import torch
 
-from benchmarks.kernels_grammar import grammar_steps
+from benchmarks.steps.kernels_grammar import grammar_steps
 from parsesweep.datasets.readers.conll import read_conll
 from parsesweep.parsers.protocol import Training
 from parsesweep.parsers.registry import ARCHITECTURES

@@ -10,7 +10,7 @@ import argparse
 import time
 from pathlib import Path
 
-from benchmarks.constituency_steps import read, warm_up
+from benchmarks.steps.constituency_steps import read, warm_up
 from parsesweep.parsers.pcfgla import parser as pcfgla
 from parsesweep.parsers.pcfgla.settings import Decoding, Settings
 from parsesweep.parsers.protocol import Training

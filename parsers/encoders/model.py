@@ -18,7 +18,8 @@ from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
 from ..capabilities import EncoderIdentity
 from ..hardware import Hardware
-from ..protocol import MODEL_FILE, MODEL_FORMAT, Encodings, Parses
+from ..model_files import write_model_files
+from ..protocol import Encodings, Parses
 from ..registry import description_of
 from .batches import Batch, Corpus
 from .network import Dropout, Network, no_dropout
@@ -150,16 +151,12 @@ class PairParser(abc.ABC):
             _VOCABULARY_FILE: json.dumps(dataclasses.asdict(self.vocabulary)).encode(),
             _WEIGHTS_FILE: safetensors.torch.save(tensors),
         }
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
-        description = {
-            "format": MODEL_FORMAT,
+        facts = {
             "architecture": self.architecture,
             "settings": dataclasses.asdict(self.settings),
             "encoder_identity": self.encoder and dataclasses.asdict(self.encoder.identity),
-            "sha256": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
         }
-        (folder / MODEL_FILE).write_text(json.dumps(description, indent=2) + "\n")
+        write_model_files(folder, files, facts)
 
     @classmethod
     def load(cls, folder: Path, hardware: Hardware) -> Self:

@@ -16,6 +16,7 @@ from safetensors import SafetensorError
 from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
 from ..hardware import Hardware
+from ..model_files import write_model_files
 from ..protocol import MODEL_FILE, MODEL_FORMAT, Parses
 from .network import Gradients, Network, NetworkShape
 from .settings import NeuralSettings
@@ -92,15 +93,11 @@ class NeuralParser(abc.ABC, Generic[S]):
             VOCABULARY_FILE: json.dumps(dataclasses.asdict(self.vocabulary)).encode(),
             WEIGHTS_FILE: safetensors.torch.save(tensors),
         }
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
-        description = {
-            "format": MODEL_FORMAT,
+        facts = {
             "architecture": self.architecture,
             "settings": dataclasses.asdict(self.settings),
-            "sha256": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
         }
-        (folder / MODEL_FILE).write_bytes(json.dumps(description, indent=2).encode() + b"\n")
+        write_model_files(folder, files, facts)
 
     @classmethod
     def load(cls, folder: Path, hardware: Hardware) -> Self:

@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.constituency_steps import read, warm_up
+from benchmarks.steps.constituency_steps import read, warm_up
 from parsesweep.parsers.pcfgla import em, search
 from parsesweep.parsers.pcfgla import parser as pcfgla
 from parsesweep.parsers.pcfgla.settings import Settings

@@ -1,0 +1,1 @@
+"""The steps that benchmarks time, some in a process of their own. None is a command."""
