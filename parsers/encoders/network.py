@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from ..hardware import Hardware
 from .batches import Batch
+from .lstm import both_ways
 from .settings import StackSettings
 from .vocabulary import RESERVED, Vocabulary
 
@@ -49,7 +50,7 @@ class Network(nn.Module):
         """`vector_width` is that of the pretrained encoder, or 0 without one."""
         super().__init__()
         half, width, tags = settings.hidden_dim, 2 * settings.hidden_dim, len(vocabulary.tags)
-        self._put = hardware.put
+        self._hardware, self._put = hardware, hardware.put
         self.words = _embedding(RESERVED + len(vocabulary.words), half)
         self.cues = _embedding(RESERVED + len(vocabulary.cues), half)
         self.tags = _embedding(1 + tags, width, _TAG_SCALE) if settings.gold_tags else None
@@ -68,24 +69,11 @@ class Network(nn.Module):
         self.label_distances = _embedding(_DISTANCES, half)
 
     def forward(self, batch: Batch, vectors: Tensor | None, drop: Dropout = no_dropout) -> Tensor:
-        """States [sentences, positions, width]. `vectors` [words, vector width] are the encoder's.
-
-        Each direction is an LSTM of its own, and reads the padding last. So a sentence's states
-        do not depend on its batch.
-        """
+        """States [sentences, positions, width]. `vectors` [words, any width] are the encoder's."""
         states = self._embedded(batch, vectors, drop).transpose(0, 1).contiguous()
-        steps, count = states.shape[:2]
-        positions = np.arange(steps)[:, None]
-        mirrored = np.where(positions <= batch.lengths, batch.lengths - positions, positions)
-        order = self._put((mirrored * count + np.arange(count)).ravel())
-
-        def reverse(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, order).view(values.shape)
-
         for norm, ahead, back in zip(self.norms, self.forwards, self.backwards, strict=False):
             inputs = drop(norm(states))
-            both = torch.cat([ahead(inputs)[0], reverse(back(reverse(inputs))[0])], -1)
-            states = states + both
+            states = states + both_ways(ahead, back, inputs, batch.lengths, self._hardware)
         return drop(self.norms[-1](states).transpose(0, 1).contiguous())
 
     def _embedded(self, batch: Batch, vectors: Tensor | None, drop: Dropout) -> Tensor:

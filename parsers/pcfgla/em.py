@@ -8,9 +8,7 @@ import math
 
 import numpy as np
 
-from .corpus import BLOCK, FILLER, NO_CHILD, Corpus
-from .kernels.grammar import EMPTY, FLOOR, START, Grammar, aligned_zeros
-from .kernels.lanes import (
+from ..lanes import (
     LANES,
     get,
     inlined,
@@ -22,6 +20,8 @@ from .kernels.lanes import (
     total,
     whole_vectors,
 )
+from .corpus import BLOCK, FILLER, NO_CHILD, Corpus
+from .kernels.grammar import EMPTY, FLOOR, START, Grammar, aligned_zeros
 
 
 class Estimator:

@@ -10,9 +10,9 @@ import math
 
 import numpy as np
 
+from ...lanes import LANES, get, kernel, load, padded, spread, store
 from .forest import NO_CHAIN, WORD, Forest
 from .grammar import EMPTY, FIRST_TAG, START, Grammar
-from .lanes import LANES, get, kernel, load, padded, spread, store
 
 CELL_BYTES = 32
 EDGE_LIMITS = (1 << 18, 1 << 22)

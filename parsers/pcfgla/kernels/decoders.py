@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from ...lanes import kernel, whole_vectors
 from .forest import NO_CHAIN, WORD, Forest
 from .grammar import FIRST_TAG, Grammar
-from .lanes import kernel, whole_vectors
 
 Derivation = list[tuple[int, int]]
 """Per edge, the symbol that it makes and its rule."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...lanes import LANES, get, kernel, load, put, spread, store, total, whole_vectors
 from .grammar import FIRST_TAG, Grammar, aligned_zeros
-from .lanes import LANES, get, kernel, load, put, spread, store, total, whole_vectors
 
 NO_CHAIN, WORD = -1, -2
 """In place of a rule: from a span's high layer straight to its low one; from a tag to its word."""

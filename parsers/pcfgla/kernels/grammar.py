@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .lanes import LANES, kernel, padded, whole_vectors
+from ...lanes import LANES, kernel, padded, whole_vectors
 
 START, EMPTY, FIRST_TAG = 0, 1, 2
 """Symbols are numbered: these two, which are never split, then tags, then all others.
