@@ -58,8 +58,8 @@ ARCHITECTURES = {
         Architecture("transition", "dependency", version=1, uses_gpu=True),
         Architecture("graph", "dependency", version=1, uses_gpu=True),
         Architecture("pcfgla", "constituency", version=1),
-        Architecture("biaffine", "dependency", version=1, uses_gpu=True, by_default=False),
-        Architecture("span", "constituency", version=1, uses_gpu=True, by_default=False),
+        Architecture("biaffine", "dependency", version=2, uses_gpu=True, by_default=False),
+        Architecture("span", "constituency", version=2, uses_gpu=True, by_default=False),
     )
 }
 

@@ -34,10 +34,11 @@ class StackSettings:
     dropout: float = 0.2
     word_dropout: float = 1.0
     """α: in training, a word seen c times is unknown with probability α / (α + c)."""
-    epochs: int = 8
+    epochs: int = 7
     batch_words: int = 400
-    learning_rate: float = 4e-3
-    weight_decay: float = 0.05
+    learning_rate: float = 6e-3
+    weight_decay: float = 0.25
+    """For a run of 1,500 steps. It is halved in one that has four times as many."""
     dev_sample: int = 300
     """Dev sentences parsed after each epoch, for the learning curve alone."""
 

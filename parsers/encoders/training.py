@@ -27,6 +27,8 @@ _BETAS = 0.9, 0.95
 _WARM_UP = 0.04
 """The share of the training during which the rate rises."""
 _STANDARDISING_SENTENCES = 500
+_USUAL_STEPS = 1500
+"""The best weight decay falls with the root of a run's length, so it is given for this one."""
 
 
 def fit(
@@ -99,9 +101,9 @@ class _Trainer:
             self._standardise(trees)
             if tuned := list(parser.encoder.tuned_weights().values()):
                 groups.append({"params": tuned, "peak": settings.encoder_rate})
-        self._adam = torch.optim.AdamW(
-            groups, betas=_BETAS, weight_decay=settings.weight_decay, fused=True
-        )
+        steps = settings.epochs * math.ceil(self._corpus.lengths.sum() / settings.batch_words)
+        decay = settings.weight_decay * math.sqrt(_USUAL_STEPS / steps)
+        self._adam = torch.optim.AdamW(groups, betas=_BETAS, weight_decay=decay, fused=True)
         self.learnt = [weights for group in self._adam.param_groups for weights in group["params"]]
         self.curve: list[dict[str, float]] = []
 
