@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from ..hardware import Hardware
@@ -15,10 +15,10 @@ from .lstm_kernels import PANEL, run_backward, run_forward
 
 
 def both_ways(
-    ahead: nn.LSTM, back: nn.LSTM, inputs: Tensor, lengths: np.ndarray, hardware: Hardware
+    ahead: Any, back: Any, inputs: Tensor, lengths: np.ndarray, hardware: Hardware
 ) -> Tensor:
-    """[positions, sentences, both widths]. Sentence n ends at position `lengths[n]`, and what
-    follows there has no meaning."""
+    """[positions, sentences, both widths] from two `nn.LSTM`s. Sentence n ends at position
+    `lengths[n]`, and what follows there has no meaning."""
     if hardware.kernels and ahead.hidden_size % PANEL == 0:
         halves = _by_kernels(ahead, inputs, lengths, 1), _by_kernels(back, inputs, lengths, -1)
         return torch.cat(halves, -1)
