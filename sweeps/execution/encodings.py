@@ -35,7 +35,7 @@ _LOG_SECONDS = 15
 
 def encodings_of(trial: Trial, store: Store) -> Encodings | None:
     """A store under a URI is first copied to this machine's cache, once for all its trials."""
-    if (use := _use_of(trial)) is None:
+    if (use := trial.encoder) is None:
         return None
     identity = EncoderIdentity(**trial.training["encoder"])
     if not use.frozen:
@@ -61,10 +61,10 @@ def encode_corpora(
     """Needs a Ray session."""
     by_encoder = defaultdict(list)
     for trial in trials:
-        if (use := _use_of(trial)) and use.frozen:
+        if (use := trial.encoder) and use.frozen:
             by_encoder[EncoderIdentity(**trial.training["encoder"])].append(trial)
     for identity, users in by_encoder.items():
-        use, stored = _use_of(users[0]), encodings_of(users[0], store)
+        use, stored = users[0].encoder, encodings_of(users[0], store)
         assert use and stored and stored.folder
         if lacking := Shards(stored.folder).lacking(_sentences(users, store)):
             words = sum(map(len, lacking))
@@ -72,13 +72,6 @@ def encode_corpora(
             say(f"Encoding {words:,} words with {use.name}, once for all trials ({size}).")
             work = deque(portions(lacking))
             _run((use, identity, store.location), work, resources, _Progress(words, say))
-
-
-def _use_of(trial: Trial) -> EncoderUse | None:
-    if "encoder" not in trial.training:
-        return None
-    architecture = trial.architecture
-    return architecture.capabilities.encoder(architecture.settings(**trial.training["settings"]))
 
 
 def _sentences(trials: Sequence[Trial], store: Store) -> set[Words]:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from ...datasets.sentence import TreeKind
 from ...infra.store.records import TrainingInputs
+from ...parsers.capabilities import EncoderUse
 from ...parsers.own.stored import StoredArchitecture
 from ...parsers.registry import ARCHITECTURES, Architecture
 from .axes import Axes, name_parts
@@ -40,6 +41,13 @@ class Trial:
     @property
     def kind(self) -> TreeKind:
         return self.architecture.kind
+
+    @property
+    def encoder(self) -> EncoderUse | None:
+        if "encoder" not in self.training:
+            return None
+        architecture = self.architecture
+        return architecture.capabilities.encoder(architecture.settings(**self.training["settings"]))
 
     @property
     def name(self) -> str:

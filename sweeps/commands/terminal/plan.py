@@ -135,10 +135,12 @@ def _estimate(plan: Plan, trials: Sequence[Trial], resources: Resources) -> str:
     kept = {cell[0].key for cell in cells_of(plan).values()} if plan.keep == "best" else None
     size = sum(bytes_of(trial) or 0 for trial in trials if kept is None or trial.key in kept)
     unknown = len(trials) - len(seconds)
+    encodes = any(use.frozen for trial in trials if (use := trial.encoder))
     return (
         f"Roughly {_duration(sum(seconds))} of CPU time ({_duration(sum(seconds) / at_once)} with "
         f"{at_once} at once) and {max(1, size / 1e6):,.0f} MB of models"
         + (f"; {unknown} trials of your own parsers come on top." if unknown else ".")
+        + (" Encoding comes on top, for text that the store has no vectors of." if encodes else "")
     )
 
 

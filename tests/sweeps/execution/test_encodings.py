@@ -16,7 +16,7 @@ from parsesweep.sweeps.execution.one_trial import run_trial
 from parsesweep.sweeps.plan.results import planned_points, read_results
 from parsesweep.sweeps.study.file import Resources
 from tests.parsers.encoders.support import Killed, make_encoder
-from tests.sweeps.support import filled_store, plan_of, planned_store
+from tests.sweeps.support import cli, filled_store, plan_of, planned_store, write_study
 
 pytestmark = pytest.mark.slow
 
@@ -52,6 +52,19 @@ def test_a_key_holds_the_encoders_content_and_not_its_name(tmp_path):
     assert len({*first, *others, *keys(tmp_path, "grid.encoder=one")}) == 8
     with pytest.raises(InputError, match=r"grid\.encoder.*neither a folder"):
         keys(tmp_path, "grid.encoder=./no/such/folder")
+
+
+def test_the_estimate_says_when_it_leaves_out_encoding(tmp_path):
+    make_encoder(tmp_path / "tiny")
+    study = write_study(tmp_path, STUDY)
+
+    def warned(*changes):
+        shown = cli("run", study, "--dry-run", "--out", tmp_path / "o", *changes)
+        assert "of CPU time" in shown.out
+        return "Encoding comes on top" in " ".join(shown.out.split())
+
+    assert warned("--set=grid.encoder=tiny") and not warned()
+    assert not warned("--set=grid.encoder=tiny", "--set=grid.finetune=true")
 
 
 @pytest.mark.ray
