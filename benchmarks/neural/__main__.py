@@ -70,16 +70,17 @@ def show(runs: dict[str, list[dict[str, float]]]) -> None:
 
 def main() -> None:
     peers = ["spacy", *(f"supar-{kind}" for kind in SUPAR.values())]
+    steps = ["encoding", *SYSTEMS, *peers, "tenfold"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--peers-python", type=os.path.abspath, help="has spaCy 3.8, SuPar 1.1.4")
     parser.add_argument("--encoder", default=ENCODER)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--only", nargs="*", choices=["encoding", *SYSTEMS, *peers])
+    parser.add_argument("--only", nargs="*", choices=steps)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    runs: dict[str, list[Any]] = {name: [] for name in ("encoding", *SYSTEMS, *peers)}
+    runs: dict[str, list[Any]] = {name: [] for name in steps}
     for seed in options.seeds:
         for name in runs if seed == options.seeds[0] else SYSTEMS:
             path = options.work / (f"{name}-{seed}.json" if name in SYSTEMS else f"{name}.json")

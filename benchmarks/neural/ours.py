@@ -1,20 +1,26 @@
 """One measurement of ours, for `python -m benchmarks.neural`. Prints JSON."""
 
+import dataclasses
 import functools
 import json
 import resource
 import sys
+import tempfile
 import time
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+
 from benchmarks.dependency import Stopwatch
 from benchmarks.neural.systems import SYSTEMS, System
+from benchmarks.scaling import copies
 from parsesweep.datasets.readers.formats import read_sentences
 from parsesweep.datasets.sentence import Sentence, Tally, TreeKind
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.parsers.capabilities import EncoderUse
 from parsesweep.parsers.encoders.pretrained.encoder import Encoder
+from parsesweep.parsers.encoders.pretrained.shards import pack_shard, portions
 from parsesweep.parsers.encoders.pretrained.source import identify
 from parsesweep.parsers.hardware import Hardware
 from parsesweep.parsers.protocol import Encodings, Training
@@ -104,9 +110,30 @@ def measure_run(
     } | ({} if system.gold_tags else {"tagging": 100 * sum(tags) / len(tags)})
 
 
+def measure_tenfold(data: Path, stored: Encodings) -> dict[str, float]:
+    """The memory of an epoch of `biaffine` on ten times the data, with no sentence repeated.
+    Its stored vectors are generated: real ones take the same room, and most of an hour."""
+    architecture, random = ARCHITECTURES["biaffine"], np.random.default_rng(1)
+    train = read(data, architecture.kind)[0]
+    large = [
+        dataclasses.replace(s, words=(f"{number // len(train)}{s.words[0]}", *s.words[1:]))
+        for number, s in enumerate(copies(train, 10))
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        for portion in portions({sentence.words for sentence in large}):
+            vectors = random.random((sum(map(len, portion)), stored.identity.width), np.float32)
+            name, content = pack_shard(portion, vectors.astype(np.float16))
+            Path(folder, name).write_bytes(content)
+        generated = dataclasses.replace(stored, folder=Path(folder))
+        score = functools.partial(TASKS[architecture.kind].scores, trees=TreeSettings())
+        settings = architecture.settings(epochs=1, encoder=stored.name)
+        architecture.implementation.train(settings, Training(large, [], score, encodings=generated))
+    return {"words": sum(map(len, large)), "peak": peak_megabytes()}
+
+
 def main(name: str, seed: str, data: str, work: str, encoder: str) -> None:
-    if name == "encoding":
-        print(json.dumps(measure_encoding(Path(data), encodings_in(Path(work), encoder))))
+    if measure := {"encoding": measure_encoding, "tenfold": measure_tenfold}.get(name):
+        print(json.dumps(measure(Path(data), encodings_in(Path(work), encoder))))
         return
     stored = encodings_in(Path(work), encoder) if SYSTEMS[name].encoder else None
     print(json.dumps(measure_run(SYSTEMS[name], int(seed), Path(data), stored)))
