@@ -18,30 +18,35 @@ from typing import Any
 
 from benchmarks.dependency import THREAD_LIMITS, run_spacy
 from benchmarks.neural.systems import ENCODER, SYSTEMS
+from benchmarks.neural.turns import RATES, side_by_side
 
 HERE = Path(__file__).resolve().parent
 SUPAR = {"biaffine": "dependency", "span": "constituency"}
 
 
-def in_new_process(*command: object) -> dict[str, float]:
+def measure(name: str, seed: int, options: argparse.Namespace) -> dict[str, Any]:
     environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
-    output = subprocess.check_output(list(map(str, command)), text=True, env=environment)
-    return json.loads(output.splitlines()[-1])
 
+    def ours(step: str, seed: object) -> list[str]:
+        arguments = step, seed, options.data, options.work, options.encoder
+        return [sys.executable, "-m", "benchmarks.neural.ours", *map(str, arguments)]
 
-def measure(name: str, seed: int, options: argparse.Namespace) -> dict[str, float]:
     if name == "spacy":
         data, python = options.data / "dependency", options.peers_python
         return run_spacy(argparse.Namespace(data=data, spacy_python=python, spacy_epochs=3), seed)
     if name.startswith("supar"):
         kind = name.removeprefix("supar-")
-        return in_new_process(options.peers_python, HERE / "supar_side.py", options.data / kind)
-    ours = sys.executable, "-m", "benchmarks.neural.ours"
-    return in_new_process(*ours, name, seed, options.data, options.work, options.encoder)
+        commands = {
+            n: ours(n, "rates") for n, s in SYSTEMS.items() if SUPAR[s.architecture] == kind
+        }
+        commands[name] = [options.peers_python, HERE / "supar_side.py", options.data / kind]
+        return side_by_side(commands, environment)
+    output = subprocess.check_output(ours(name, seed), text=True, env=environment)
+    return json.loads(output.splitlines()[-1])
 
 
-def show(runs: dict[str, list[dict[str, float]]]) -> None:
-    peer = {name: found[0] for name, found in runs.items() if found}
+def show(runs: dict[str, list[dict[str, Any]]]) -> None:
+    once = {name: found[0] for name, found in runs.items() if found and name not in SYSTEMS}
     print(
         "| | Seeds | Dev | Test | Range | Tagging | Run s | Of spaCy's | Training words/s "
         "| × SuPar | Parsing words/s | × SuPar | Peak MB |\n" + "|---" * 13 + "|"
@@ -54,18 +59,20 @@ def show(runs: dict[str, list[dict[str, float]]]) -> None:
         cells = [system.title, str(len(runs[name])), f"{mean['dev']:.2f}", f"{mean['test']:.2f}"]
         cells.append(f"{min(values['test']):.2f} to {max(values['test']):.2f}")
         cells.append(f"{mean['tagging']:.2f}" if "tagging" in mean else "")
-        supar = peer.get(f"supar-{SUPAR[system.architecture]}", {})
-        for key, theirs in (
-            ("seconds", peer.get("spacy", {}).get("three_epochs")),
-            ("train_rate", supar.get("train_rate")),
-            ("parse_rate", supar.get("parse_rate")),
-        ):
-            ours = statistics.median(values[key])
-            cells += [f"{ours:,.0f}", f"{ours / theirs:.2f}" if theirs else ""]
+        seconds, spacy = statistics.median(values["seconds"]), once.get("spacy")
+        cells += [f"{seconds:.0f}", f"{seconds / spacy['three_epochs']:.2f}" if spacy else ""]
+        supar = f"supar-{SUPAR[system.architecture]}"
+        for key in RATES:
+            if supar in once:
+                ours, theirs = (once[supar][side][key] for side in (name, supar))
+                cells += [f"{ours:,.0f}", f"{ours / theirs:.1f}"]
+            else:
+                cells += ["", ""]
         print("|", " | ".join(cells), f"| {max(values['peak']):,.0f} |")
     print()
-    for name in (name for name in peer if name not in SYSTEMS):
-        print(f"{name}:", ", ".join(f"{key} {value:,.2f}" for key, value in peer[name].items()))
+    for name, found in once.items():
+        own = found.get(name, found)
+        print(f"{name}:", ", ".join(f"{key} {value:,.2f}" for key, value in own.items()))
 
 
 def main() -> None:

@@ -4,16 +4,17 @@ import dataclasses
 import functools
 import json
 import resource
+import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
+import torch
 
 from benchmarks.dependency import Stopwatch
 from benchmarks.neural.systems import SYSTEMS, System
+from benchmarks.neural.turns import take_part
 from benchmarks.scaling import copies
 from parsesweep.datasets.readers.formats import read_sentences
 from parsesweep.datasets.sentence import Sentence, Tally, TreeKind
@@ -23,12 +24,12 @@ from parsesweep.parsers.encoders.pretrained.encoder import Encoder
 from parsesweep.parsers.encoders.pretrained.shards import pack_shard, portions
 from parsesweep.parsers.encoders.pretrained.source import identify
 from parsesweep.parsers.hardware import Hardware
-from parsesweep.parsers.protocol import Encodings, Training
+from parsesweep.parsers.protocol import Encodings, Trained, Training
 from parsesweep.parsers.registry import ARCHITECTURES
 from parsesweep.sweeps.tasks.kinds import TASKS
 from parsesweep.sweeps.tasks.preprocessing import Preprocessing
 
-TIMED_SENTENCES = 200
+TIMED_ROUNDS, SENTENCES_A_ROUND, PRODUCTS_A_ROUND = 8, 100, 100
 
 
 def read(data: Path, kind: TreeKind) -> list[list[Sentence]]:
@@ -47,8 +48,9 @@ def peak_megabytes() -> float:
 
 
 def measure_encoding(data: Path, stored: Encodings) -> dict[str, float]:
-    """Encodes what WORK lacks, and then times one shard's worth of sentences of middling length."""
-    from benchmarks.kernels import matrix_rate, seconds_of
+    """Encodes what WORK lacks, and then times sentences of middling length. Matrix products are
+    timed in turns with them, since a shared host's speed changes from second to second."""
+    from benchmarks.kernels import seconds_of
 
     identity, sets = stored.identity, [part for kind in TASKS for part in read(data, kind)]
     encoder = Encoder(EncoderUse(stored.name, identity.layer, True), identity, Hardware.named())
@@ -56,58 +58,80 @@ def measure_encoding(data: Path, stored: Encodings) -> dict[str, float]:
     stored.folder.mkdir(exist_ok=True)
     sentences = sorted({s.words for part in sets for s in part}, key=lambda w: (len(w), w))
     encoder.encode_into(stored.folder, sentences)
-    timed = sentences[len(sentences) * 2 // 3 :][:TIMED_SENTENCES]
+    timed = sentences[len(sentences) * 2 // 3 :][: TIMED_ROUNDS * SENTENCES_A_ROUND]
     transformer = encoder.transformer
     weights = sum(w.numel() for name, w in transformer.named_parameters() if ".layer." in name)
     subwords = sum(len(window.ids) for window in transformer.windows(timed)[0])
-    before, seconds = matrix_rate(), seconds_of(lambda: transformer.encode(timed))
-    best = max(before, matrix_rate())
+    square, seconds, products = torch.rand(1024, 1024), 0.0, []
+    for start in range(0, len(timed), SENTENCES_A_ROUND):
+        part = timed[start : start + SENTENCES_A_ROUND]
+        seconds += seconds_of(functools.partial(transformer.encode, part))
+        products += [seconds_of(lambda: square @ square) for _ in range(PRODUCTS_A_ROUND)]
+    rate, product = 2 * weights * subwords / seconds, 2 * len(square) ** 3
     return {
         "words": sum(map(len, sentences)),
         "words_per_second": sum(map(len, timed)) / seconds,
-        "gflops": 2 * weights * subwords / seconds / 1e9,
-        "matrix_gflops": best / 1e9,
-        "share": 2 * weights * subwords / seconds / best,
+        "gflops": rate / 1e9,
+        "share_of_mean_product": rate * statistics.mean(products) / product,
+        "share_of_fastest_product": rate * min(products) / product,
         "peak": peak_megabytes(),
     }
 
 
-def measure_run(
-    system: System, seed: int, data: Path, stored: Encodings | None
-) -> dict[str, float]:
-    architecture = ARCHITECTURES[system.architecture]
-    task, module = TASKS[architecture.kind], architecture.implementation
-    train, dev, test = read(data, architecture.kind)
-    score = functools.partial(task.scores, trees=TreeSettings())
-    # The first use compiles the kernels and imports the optimiser.
-    kind = type(
-        module.train(architecture.settings(epochs=1), Training(train[:5], dev[:5], score)).parser
-    )
-    encoder = stored.name if stored else "none"
-    settings = architecture.settings(seed=seed, gold_tags=system.gold_tags, encoder=encoder)
-    whole, scoring = Stopwatch(), Stopwatch()
-    with mock.patch.object(kind, "parse", scoring.wrap(kind.parse)):
-        training = Training(train, dev, scoring.wrap(score), encodings=stored)
-        trained = whole.wrap(module.train)(settings, training)
-    began = time.process_time()
+class Run:
+    """A system with its data."""
+
+    def __init__(self, system: System, data: Path, stored: Encodings | None) -> None:
+        self.system, self._stored = system, stored
+        self._architecture = ARCHITECTURES[system.architecture]
+        self.task = TASKS[self._architecture.kind]
+        self.train, self.dev, self.test = read(data, self._architecture.kind)
+        self.score = functools.partial(self.task.scores, trees=TreeSettings())
+
+    def fit(self, train: list[Sentence], dev: list[Sentence], **changes: object) -> Trained:
+        encoder = self._stored.name if self._stored else "none"
+        changes |= {"gold_tags": self.system.gold_tags, "encoder": encoder}
+        training = Training(train, dev, self.score, encodings=self._stored)
+        settings = self._architecture.settings(**changes)
+        return self._architecture.implementation.train(settings, training)
+
+    def warm_up(self) -> Trained:
+        """The first use compiles the kernels and imports the optimiser."""
+        return self.fit(self.train[:5], self.dev[:5], epochs=1)
+
+
+def measure_run(run: Run, seed: int) -> dict[str, float]:
+    run.warm_up()
+    whole = Stopwatch()
+    parser = whole.wrap(run.fit)(run.train, run.dev, seed=seed).parser
     on_dev, on_test = (
-        trained.parser.parse([s.without_tree() for s in part]).sentences for part in (dev, test)
+        parser.parse([s.without_tree() for s in part]).sentences for part in (run.dev, run.test)
     )
-    parsing = time.process_time() - began
     tags = [
         expected == found
-        for gold, parsed in zip(test, on_test, strict=True)
+        for gold, parsed in zip(run.test, on_test, strict=True)
         for expected, found in zip(gold.tags or (), parsed.tags or (), strict=True)
     ]
     return {
-        "dev": score(dev, on_dev)[task.metric],
-        "test": score(test, on_test)[task.metric],
+        "dev": run.score(run.dev, on_dev)[run.task.metric],
+        "test": run.score(run.test, on_test)[run.task.metric],
         "seconds": whole.seconds,
-        "train_rate": settings.epochs * sum(map(len, train)) / (whole.seconds - scoring.seconds),
-        "parse_rate": sum(map(len, dev + test)) / parsing,
-        "parameters": float(trained.facts["parameters"]),
         "peak": peak_megabytes(),
-    } | ({} if system.gold_tags else {"tagging": 100 * sum(tags) / len(tags)})
+    } | ({} if run.system.gold_tags else {"tagging": 100 * sum(tags) / len(tags)})
+
+
+def measure_rates(run: Run) -> None:
+    """An epoch with its preparation; then that model parses dev and test twice."""
+    models, text = [run.warm_up()], [s.without_tree() for s in run.dev + run.test]
+
+    def train() -> int:
+        models.append(run.fit(run.train, [], epochs=1))
+        return sum(map(len, run.train))
+
+    def parse() -> int:
+        return sum(len(s) for _ in range(2) for s in models[-1].parser.parse(text).sentences)
+
+    take_part(train, parse)
 
 
 def measure_tenfold(data: Path, stored: Encodings) -> dict[str, float]:
@@ -136,7 +160,11 @@ def main(name: str, seed: str, data: str, work: str, encoder: str) -> None:
         print(json.dumps(measure(Path(data), encodings_in(Path(work), encoder))))
         return
     stored = encodings_in(Path(work), encoder) if SYSTEMS[name].encoder else None
-    print(json.dumps(measure_run(SYSTEMS[name], int(seed), Path(data), stored)))
+    run = Run(SYSTEMS[name], Path(data), stored)
+    if seed == "rates":
+        measure_rates(run)
+    else:
+        print(json.dumps(measure_run(run, int(seed))))
 
 
 if __name__ == "__main__":

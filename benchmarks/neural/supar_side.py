@@ -1,16 +1,13 @@
-"""SuPar's speed with its default networks, in SuPar's own environment. Prints JSON.
-
-    python supar_side.py DATA/dependency
+"""SuPar's speed with its default networks, in SuPar's own environment; see `turns.py`.
 
 Times a few of the batches that it makes of the whole training and test sets, spread over the
 sentence lengths. Its dependency parser takes each word's best head and searches for no tree,
 which with an untrained network would cost more than it usually does.
 """
 
-import json
+import copy
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,6 +15,7 @@ from typing import Any
 import torch
 from supar import BiaffineDependencyParser, CRFConstituencyParser
 from supar.utils import Dataset
+from turns import take_part
 
 BATCH_TOKENS = 5000
 OPTIONS = {"encoder": "lstm", "embed": None, "build": True, "update_steps": 1, "clip": 5.0}
@@ -25,7 +23,9 @@ OPTIONS |= {"partial": False, "punct": True, "tree": False, "proj": False, "mbr"
 OPTIONS |= {"prob": False}
 
 
-def rate(step: Callable[[list[Any]], Any], dataset: Any, buckets: int, timed: int) -> float:
+def warmed(
+    step: Callable[[list[Any]], Any], dataset: Any, buckets: int, timed: int
+) -> Callable[[], int]:
     def words(batch: Any) -> int:
         return sum(len(sentence.words) for sentence in batch.sentences)
 
@@ -34,9 +34,12 @@ def rate(step: Callable[[list[Any]], Any], dataset: Any, buckets: int, timed: in
     by_word = [batch for batch in batches for _ in range(words(batch))]
     chosen = [by_word[(2 * n + 1) * len(by_word) // (2 * timed)] for n in range(timed)]
     step([min(batches, key=words)])
-    began = time.process_time()
-    step(chosen)
-    return sum(map(words, chosen)) / (time.process_time() - began)
+
+    def work() -> int:
+        step(chosen)
+        return sum(map(words, chosen))
+
+    return work
 
 
 def main(data: Path) -> None:
@@ -49,11 +52,12 @@ def main(data: Path) -> None:
         parser = kind.build(f"{folder}/model", train=train, feat=features, **OPTIONS)
     parser.optimizer = torch.optim.Adam(parser.model.parameters(), 2e-3, (0.9, 0.9))
     parser.scheduler = torch.optim.lr_scheduler.ExponentialLR(parser.optimizer, 1.0)
-    result = {"train_rate": rate(parser._train, Dataset(parser.transform, train), 32, 3)}
-    parser.transform.eval()
-    result["parse_rate"] = rate(parser._predict, Dataset(parser.transform, test), 8, 3)
-    result["parameters"] = sum(weights.numel() for weights in parser.model.parameters())
-    print(json.dumps(result))
+    training = warmed(parser._train, Dataset(parser.transform, train), 32, 3)
+    for_parsing = copy.copy(parser.transform)
+    for_parsing.eval()
+    parsing = warmed(parser._predict, Dataset(for_parsing, test), 8, 3)
+    size = sum(weights.numel() for weights in parser.model.parameters())
+    take_part(training, parsing, parameters=size)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ def headlines(answers: Answers, unbalanced: Collection[str]) -> list[Headline]:
         stories.sort(key=lambda story: min(map(weight_of, story)))
         stories, rest = stories[: room - 1], stories[room - 1 :]
         questions = listed((story[0].question.title for story in rest), 3, "more questions")
-        last.insert(0, Headline(f"As for {questions}: {_tally([f for s in rest for f in s])}."))
+        untold = [finding for story in rest for finding in story]
+        text = f"Of the {len(untold)} findings on {questions}, {_tally(untold)}."
+        last.insert(0, Headline(text))
     return [*(_headline(story, answers) for story in stories), *last]
 
 
