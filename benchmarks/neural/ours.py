@@ -8,6 +8,7 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ from parsesweep.parsers.capabilities import EncoderUse
 from parsesweep.parsers.encoders.pretrained.encoder import Encoder
 from parsesweep.parsers.encoders.pretrained.shards import pack_shard, portions
 from parsesweep.parsers.encoders.pretrained.source import identify
+from parsesweep.parsers.encoders.training import _Trainer
 from parsesweep.parsers.hardware import Hardware
 from parsesweep.parsers.protocol import Encodings, Trained, Training
 from parsesweep.parsers.registry import ARCHITECTURES
@@ -121,17 +123,18 @@ def measure_run(run: Run, seed: int) -> dict[str, float]:
 
 
 def measure_rates(run: Run) -> None:
-    """An epoch with its preparation; then that model parses dev and test twice."""
-    models, text = [run.warm_up()], [s.without_tree() for s in run.dev + run.test]
+    """An epoch, and then dev and test twice. As for SuPar, the training data is prepared before."""
+    run.warm_up()
+    with mock.patch.object(_Trainer, "run_epoch", autospec=True, return_value=0.0) as put_off:
+        parser = run.fit(run.train, [], epochs=1).parser
+    trainer, text = put_off.call_args.args[0], [s.without_tree() for s in run.dev + run.test]
 
     def train() -> int:
-        models.append(run.fit(run.train, [], epochs=1))
+        with parser.hardware.working():
+            trainer.run_epoch(1)
         return sum(map(len, run.train))
 
-    def parse() -> int:
-        return sum(len(s) for _ in range(2) for s in models[-1].parser.parse(text).sentences)
-
-    take_part(train, parse)
+    take_part(train, lambda: sum(len(s) for _ in range(2) for s in parser.parse(text).sentences))
 
 
 def measure_tenfold(data: Path, stored: Encodings) -> dict[str, float]:
