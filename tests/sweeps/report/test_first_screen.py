@@ -109,6 +109,15 @@ def test_many_groups_get_one_sentence_a_question(tmp_path):
     assert_one_screen(report)
 
 
+def test_questions_beyond_five_sentences_are_counted(tmp_path):
+    grid = "grid.rare_threshold=[0,1]", "grid.learning_rate=[0.001,0.01]", "grid.epochs=[1,2]"
+    report = report_of(tmp_path, GROUPS, lambda axes, _: 0.8, *grid)
+    assert len(report.screen.sentences) == 5
+    assert re.fullmatch(
+        r"Of the 2 findings on .+ and .+, \d .+\.", report.screen.sentences[-1].text
+    )
+
+
 def test_the_values_that_won_on_dev_are_named(tmp_path):
     def accuracy(axes, _):
         return 0.7 + 0.1 * (axes["learning_rate"] == 0.01)
