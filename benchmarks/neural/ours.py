@@ -97,15 +97,15 @@ class Run:
         settings = self._architecture.settings(**changes)
         return self._architecture.implementation.train(settings, training)
 
-    def warm_up(self) -> Trained:
+    def warm_up(self) -> None:
         """The first use compiles the kernels and imports the optimiser."""
-        return self.fit(self.train[:5], self.dev[:5], epochs=1)
+        self.fit(self.train[:5], self.dev[:5], epochs=1)
 
 
 def measure_run(run: Run, seed: int) -> dict[str, float]:
     run.warm_up()
     whole = Stopwatch()
-    parser = whole.wrap(run.fit)(run.train, run.dev, seed=seed).parser
+    parser = whole.wrap(functools.partial(run.fit, seed=seed))(run.train, run.dev).parser
     on_dev, on_test = (
         parser.parse([s.without_tree() for s in part]).sentences for part in (run.dev, run.test)
     )
@@ -140,25 +140,24 @@ def measure_rates(run: Run) -> None:
 def measure_tenfold(data: Path, stored: Encodings) -> dict[str, float]:
     """The memory of an epoch of `biaffine` on ten times the data, with no sentence repeated.
     Its stored vectors are generated: real ones take the same room, and most of an hour."""
-    architecture, random = ARCHITECTURES["biaffine"], np.random.default_rng(1)
-    train = read(data, architecture.kind)[0]
-    large = [
-        dataclasses.replace(s, words=(f"{number // len(train)}{s.words[0]}", *s.words[1:]))
-        for number, s in enumerate(copies(train, 10))
-    ]
+    random = np.random.default_rng(1)
     with tempfile.TemporaryDirectory() as folder:
+        generated = dataclasses.replace(stored, folder=Path(folder))
+        run = Run(SYSTEMS["biaffine-encoder"], data, generated)
+        large = [
+            dataclasses.replace(s, words=(f"{number // len(run.train)}{s.words[0]}", *s.words[1:]))
+            for number, s in enumerate(copies(run.train, 10))
+        ]
         for portion in portions({sentence.words for sentence in large}):
             vectors = random.random((sum(map(len, portion)), stored.identity.width), np.float32)
             name, content = pack_shard(portion, vectors.astype(np.float16))
             Path(folder, name).write_bytes(content)
-        generated = dataclasses.replace(stored, folder=Path(folder))
-        score = functools.partial(TASKS[architecture.kind].scores, trees=TreeSettings())
-        settings = architecture.settings(epochs=1, encoder=stored.name)
-        architecture.implementation.train(settings, Training(large, [], score, encodings=generated))
+        run.fit(large, [], epochs=1)
     return {"words": sum(map(len, large)), "peak": peak_megabytes()}
 
 
 def main(name: str, seed: str, data: str, work: str, encoder: str) -> None:
+    """With "rates" for `seed`, the system takes turns with SuPar instead of making a whole run."""
     if measure := {"encoding": measure_encoding, "tenfold": measure_tenfold}.get(name):
         print(json.dumps(measure(Path(data), encodings_in(Path(work), encoder))))
         return
