@@ -8,7 +8,7 @@ import importlib
 import os
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __path__ = [os.path.dirname(os.path.realpath(__file__))]
 
 # Loaded on first use, so that importing the package costs nothing.
@@ -40,5 +40,3 @@ if __name__ == "__main__":
     from parsesweep.sweeps.cli import main
 
     main()
-else:
-    importlib.import_module("parsesweep.infra.moves").install()

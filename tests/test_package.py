@@ -63,4 +63,3 @@ def test_a_wheel_offers_what_the_checkout_does(tmp_path):
     assert "120 to train" in done.stdout, done.stderr
     code = "import parsesweep; print(parsesweep.score.__code__.co_filename)"
     assert python(code, "-S", cwd=tmp_path, env=variables).startswith(str(tmp_path.resolve()))
-    python("from parsesweep.sweeps.plan import Trial", "-S", cwd=tmp_path, env=variables)

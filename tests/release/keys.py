@@ -4,9 +4,8 @@ import hashlib
 import json
 import sys
 
-# The released paths, so that this runs with either version.
-from parsesweep.sweeps.planner import make_plan
-from parsesweep.sweeps.study import load_study
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
 
 
 def digest_of_keys(plan):

@@ -6,12 +6,12 @@ import tomllib
 import pytest
 
 from parsesweep.datasets.tree_settings import TreeSettings
+from parsesweep.infra.provenance import provenance
 from parsesweep.infra.settings import added_later, key_values
 from parsesweep.parsers.registry import ARCHITECTURES
 from parsesweep.sweeps.tasks.kinds import TASKS
 from tests.conftest import ROOT
 from tests.release.keys import digest_of_keys, planned
-from tests.release.test_names import NAMES
 from tests.sweeps.support import STUDY, plan_of
 
 
@@ -39,21 +39,50 @@ def test_the_studies_that_are_planned_in_part_keep_their_repeats():
     assert built_in("artefact")["grid"]["data_seed"] == list(range(1, 21))
 
 
+NETWORK = """seed rare_threshold tag_column nonprojective single_root word_dim tag_dim hidden_dim
+hidden_layers dropout word_dropout word_scale schedule epochs learning_rate rate_decay
+embedding_rate weight_decay """
+GRAMMAR = """seed rare_threshold cycles split_iterations merge_iterations smooth_iterations
+split_noise merge_share rule_smoothing lexicon_smoothing word_prior class_prior suffix_length
+dev_sample"""
+TREES = """remove_traces trace_tags trace_words function_markers remove_indices remove_features
+collapse_unaries virtual_root root_labels function_separator tags_carry_functions attach_punctuation
+crossing_branches head_functions id_label drop_labels lemma_separator word_rewrites tag_rewrites
+phrase_rewrites"""
+
+
 @pytest.mark.parametrize(
-    ("settings", "module", "name"),
+    ("settings", "released"),
     [
-        (ARCHITECTURES["transition"].settings, "parsers.transition.settings", "Settings"),
-        (ARCHITECTURES["graph"].settings, "parsers.graph.settings", "Settings"),
-        (ARCHITECTURES["pcfgla"].settings, "parsers.pcfgla.settings", "Settings"),
-        (ARCHITECTURES["pcfgla"].decoding, "parsers.pcfgla.settings", "Decoding"),
-        (TASKS["dependency"].settings, "stats.attachment", "AttachmentScoring"),
-        (TASKS["constituency"].settings, "stats.brackets", "BracketScoring"),
-        (TreeSettings, "datasets.tree_settings", "TreeSettings"),
+        (ARCHITECTURES["transition"].settings, NETWORK + "relation_dim batch_transitions"),
+        (
+            ARCHITECTURES["graph"].settings,
+            NETWORK + "distance_dim max_distance signed_distance batch_words",
+        ),
+        (ARCHITECTURES["pcfgla"].settings, GRAMMAR),
+        (
+            ARCHITECTURES["pcfgla"].decoding,
+            "tags decoder coarse_pruning fine_pruning fallback max_length",
+        ),
+        (TASKS["dependency"].settings, "punctuation"),
+        (TASKS["constituency"].settings, "preset functions cutoff spmrl_delete_labels"),
+        (TreeSettings, TREES),
     ],
+    ids=["transition", "graph", "pcfgla", "decoding", "attachment", "brackets", "trees"],
 )
-def test_only_released_settings_enter_a_key_by_default(settings, module, name):
-    released = {field.strip("(=) ") for field in NAMES[module][name].split(",")} - {"*"}
-    assert set(key_values(settings())) == released, "Declare a new field with `added_later`."
+def test_only_released_settings_enter_a_key_by_default(settings, released):
+    in_key = set(key_values(settings()))
+    assert in_key == set(released.split()), "Declare a new field with `added_later`."
+
+
+def test_the_version_of_parsesweep_is_in_no_key(tmp_path, monkeypatch):
+    before = digest_of_keys(plan_of(tmp_path))
+    monkeypatch.setattr("parsesweep.__version__", "99.0.0")
+    provenance.cache_clear()
+    try:
+        assert digest_of_keys(plan_of(tmp_path)) == before
+    finally:
+        provenance.cache_clear()
 
 
 def test_a_setting_added_later_enters_keys_only_off_its_default(tmp_path, monkeypatch):

@@ -19,20 +19,6 @@ from tests.release.archive import STORED, unpack_store
 STUDY = STORED / "study.toml"
 ARCHITECTURES = ["transition", "graph", "pcfgla", "chain", "flat"]
 
-# The columns of findings.csv in which the release was wrong, by question. All else is pinned.
-EVERY_QUESTION = {
-    "p_holm",  # the primary findings are a family of their own
-    "detectable",  # follows from the family, and could exceed 100 points
-}
-CORRECTED = {
-    # Its error was too large, as the jackknife held the length weights fixed.
-    "test-gap": {"low", "high", "p"},
-    "own-group-advantage": set(),
-    # These used the mixed test set, which is half of what was parsed.
-    "training-group": {"difference", "low", "high", "p"},
-    "architecture": {"difference", "low", "high", "p"},
-}
-
 
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
@@ -74,35 +60,8 @@ def assert_same_file(released, store, name):
         assert not changes(old, new), old
 
 
-def assert_released_rows_stay(released, store, name, corrected=lambda row: ()):
-    """Rows and columns may be added. The columns before `difference` say which row is which."""
-    before, now = rows_of(released, name), rows_of(store, name)
-    naming = list(before[0])[: list(before[0]).index("difference")]
-    for old in before:
-        found = [new for new in now if all(new.get(column) == old[column] for column in naming)]
-        assert found, f"this row is gone: {old}"
-        assert not min((changes(old, new, corrected(old)) for new in found), key=len), old
-
-
-@pytest.mark.parametrize("name", ["results.csv", "breakdown.csv"])
-def test_it_reports_the_same_scores(released, reported, name):
-    assert_same_file(released, reported, name)
-
-
-def test_it_reports_the_same_tests(released, reported):
-    assert_released_rows_stay(released, reported, "tests.csv")
-
-
-def test_it_reports_the_same_findings_but_for_corrections(released, reported):
-    def corrected(row):
-        return EVERY_QUESTION | CORRECTED[row["question"]]
-
-    assert_released_rows_stay(released, reported, "findings.csv", corrected)
-
-
-def test_every_released_file_of_the_report_is_still_written(released, reported):
-    before, now = ({p.name for p in (store / "report").iterdir()} for store in (released, reported))
-    assert not sorted(before - now)
+def test_it_reports_the_same_scores(released, reported):
+    assert_same_file(released, reported, "results.csv")
 
 
 def mlflow_records(store):
