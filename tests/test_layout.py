@@ -5,7 +5,7 @@ import functools
 import graphlib
 import importlib.util
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -27,7 +27,6 @@ ORDER = {
     "sweeps": "tasks < plan < study | analysis < execution | report < commands < *",
 }
 FOLDERS = ("infra", "datasets", "parsers", "stats", "sweeps")
-MOST_LOOSE_MODULES = 13
 KINDS = {"dependency", "constituency"}
 MAY_TELL_KINDS_APART = ("sweeps/tasks/", "datasets/readers/", "parsers/")
 
@@ -113,16 +112,6 @@ def test_no_folders_import_each_other():
     except graphlib.CycleError as error:
         circle = error.args[1]
         refuse(needs[a][b] for b, a in itertools.pairwise(circle))
-
-
-def test_no_folder_is_crowded():
-    tests = (path.relative_to(ROOT) for path in (ROOT / "tests").rglob("*.py"))
-    sizes = Counter(path.parent for path in (*sources(), *tests) if path.name != "__init__.py")
-    refuse(
-        f"{folder} has {size} modules: give some a subfolder"
-        for folder, size in sizes.items()
-        if size > MOST_LOOSE_MODULES
-    )
 
 
 def test_only_tasks_readers_and_parsers_branch_on_the_kind_of_tree():

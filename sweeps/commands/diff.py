@@ -16,8 +16,8 @@ from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.axes import RUN_AXES, Cell, shown
 from ..plan.plan import Plan
 from ..plan.results import Result, pooled_over
-from ..report.render.table import described
-from ..report.sections.methods import methods_of
+from ..report.formats.table import described
+from ..report.sections.settings import methods_of
 
 RerunVerdict = Literal["identical", "within seed noise", "changed"]
 

@@ -16,19 +16,19 @@ from ..analysis.analyse import Analysis, analyse
 from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.completion import Status
 from ..plan.plan import Plan
-from . import manuscript
-from .answer.screen import FirstScreen, exhibits_of
+from . import paper
+from .contents import CHOICES, Section, sections_of, signed, treebanks_to_draw
+from .first_screen import FirstScreen, exhibits_of
+from .formats.figure import Figure
+from .formats.figure_writer import draw
+from .formats.table import Table, latex_text, markdown_text, to_latex, to_markdown
 from .page import notebook_html, page_html
-from .prose.methods import methods_prose
-from .prose.statements import Statement, statements, summary
-from .render.charts import Figure
-from .render.drawing import draw
-from .render.table import Table, latex_text, markdown_text, to_latex, to_markdown
 from .sections.data import as_trained
-from .sections.methods import methods_of, methods_paragraphs, settings_table
 from .sections.missing import missing_results, missing_table
-from .sections.order import CHOICES, Section, sections_of, signed, treebanks_to_draw
-from .sections.significance import seed_remarks
+from .sections.settings import methods_of, methods_paragraphs, settings_table
+from .sections.single_tests import seed_remarks
+from .words.methods import methods_prose
+from .words.statements import Statement, statements, summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,14 +82,14 @@ class Report:
     @functools.cached_property
     def frames(self) -> dict[str, "pd.DataFrame"]:
         """Every table by the stem of its files, with unrounded numbers."""
-        from .render.frames import table_frame
+        from .frames import table_frame
 
         return {table.name: table_frame(table) for table in self.tables}
 
 
 def write_report(material: StudyResults, folder: Path, all_figures: bool = False) -> Report:
     """With many treebanks, only the first few get figures of their own, unless `all_figures`."""
-    from .render import frames
+    from . import frames
 
     analysis = analyse(material)
     study = analysis.study
@@ -150,7 +150,7 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
     folded = (item for section in report.sections[len(answer) :] for item in section.items)
     overlays = [item for item in folded if isinstance(item, Figure) and item.for_paper]
     printed += overlays[:_MOST_OVERLAYS_IN_PAPER]
-    files |= manuscript.paper_files(screen, printed, prose, report.tables[-1], files)
+    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files)
     files[report.page.name] = page_html(screen, report.sections, files, study.signature).encode()
     _replace_files(Folder(folder), files)
     return report
@@ -176,7 +176,7 @@ def _copy(source: Place, target: Place) -> None:
 def _listed_files(place: Place) -> list[str]:
     """Whatever the listing says, no name leads out of the report's folder."""
     paths = map(PurePosixPath, parse_json(place.read(LISTING)) or ())
-    return [str(path) if str(path.parent) == manuscript.FOLDER else path.name for path in paths]
+    return [str(path) if str(path.parent) == paper.FOLDER else path.name for path in paths]
 
 
 def _named_apart(sections: Sequence[Section]) -> list[Section]:

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .answer.screen import FirstScreen
-from .render.table import Table
-from .sections.order import Section
+from .contents import Section
+from .first_screen import FirstScreen
+from .formats.table import Table
 
 _WARNINGS_SHOWN = 3
 _MOST_ROWS = 500

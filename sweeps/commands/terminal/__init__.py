@@ -1,7 +1,7 @@
 """What the terminal shows: plans, tables, and a report's answer."""
 
-from .answer import show_report, show_status, status_line
 from .plan import show_data, show_plan
+from .report import show_report, show_status, status_line
 from .tables import plain_console, show_tables
 
 __all__ = [

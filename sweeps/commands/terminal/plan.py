@@ -15,12 +15,12 @@ from ...plan.estimate import bytes_of, seconds_of
 from ...plan.plan import Plan
 from ...plan.results import planned_points
 from ...plan.trial import Trial
-from ...report.answer.cautions import data_cautions, note_cautions
-from ...report.prose.names import counted, listed
-from ...report.render.table import Table, columns, entries
+from ...report.cautions import data_cautions, note_cautions
+from ...report.formats.table import Table, columns, entries
 from ...report.sections.audit import audit_flags, audit_table
 from ...report.sections.data import as_trained, by_balance, data_table, data_tally_table
-from ...report.sections.significance import seed_remarks
+from ...report.sections.single_tests import seed_remarks
+from ...report.words.names import counted, listed
 from ...study.file import Resources
 from .tables import show_tables
 

@@ -1,1 +1,1 @@
-"""What the report says, one section a module."""
+"""What fills the sections of a report: results in, tables and figures out."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....stats.inference.audit import DOMINANT_SHARE, Flag, audit
-from ..render.charts import Figure, Panel, Series, bin_ticks
-from ..render.table import Table, columns, entries, extent, slug
+from ..formats.figure import Figure, Panel, Series, bin_ticks
+from ..formats.table import Table, columns, entries, extent, slug
 from .data import Profiles, by_balance, trained_sets
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ....datasets.corpus.spec import ALL, GENERIC, PARTS
 from ...plan.trial import Trial
-from ..render.table import MISSING, Table, columns, entries, extent, number
+from ..formats.table import MISSING, Table, columns, entries, extent, number
 
 Profiles = Mapping[str, Mapping[str, Any]]
 """By treebank, as `study/profiling.py` makes them."""

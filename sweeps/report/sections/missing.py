@@ -3,7 +3,7 @@
 from ...analysis.study_results import StudyResults
 from ...plan.axes import shown
 from ...plan.results import split_by, values_of
-from ..render.table import Table, columns, entries
+from ..formats.table import Table, columns, entries
 
 _MOST_NAMED = 12
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ....stats.inference.samples import SAMPLE_SIZE
 from ...analysis.ranking import Movement
-from ..render.table import Table, columns, entries, number
+from ..formats.table import Table, columns, entries, number
 
 Rankings = Mapping[tuple[str, str, str], Sequence[Movement]]
 """By treebank, architecture and metric."""

@@ -6,7 +6,7 @@ import pytest
 from parsesweep.sweeps.analysis.analyse import analyse
 from parsesweep.sweeps.analysis.placebos import settled
 from parsesweep.sweeps.analysis.records.notes import NoteKind
-from parsesweep.sweeps.report.render import frames
+from parsesweep.sweeps.report import frames
 from tests.sweeps.analysis.invented import asked, grid, mean_score, study
 
 TWO = ["f", "m"]

@@ -10,7 +10,7 @@ from benchmarks.null_comparisons import Scenario, rates_of
 from parsesweep.sweeps.analysis.analyse import analyse
 from parsesweep.sweeps.analysis.records.notes import NoteKind
 from parsesweep.sweeps.plan.comparison import Comparison
-from parsesweep.sweeps.report.render import frames
+from parsesweep.sweeps.report import frames
 from tests.sweeps.analysis.invented import asked, grid, mean_score, study
 
 BOTH = ["transition", "graph"]

@@ -4,15 +4,15 @@ import re
 
 from parsesweep.sweeps.analysis.analyse import analyse
 from parsesweep.sweeps.plan.comparison import Comparison
-from parsesweep.sweeps.report.answer.grouping import answers_of
-from parsesweep.sweeps.report.answer.headlines import _nowhere, headlines
-from parsesweep.sweeps.report.answer.tables import (
+from parsesweep.sweeps.report.sections.score_tables import (
     abridged,
     primary_table,
     systems_table,
     tuning_sentence,
 )
-from parsesweep.sweeps.report.prose.claims import claim_of
+from parsesweep.sweeps.report.words.claims import claim_of
+from parsesweep.sweeps.report.words.grouping import by_question
+from parsesweep.sweeps.report.words.headlines import _nowhere, headlines
 from tests.sweeps.analysis.invented import grid, study
 
 TWO_PLACES = {"treebank": ["a", "b"], "rare_threshold": [0, 1]}
@@ -39,7 +39,7 @@ def test_a_bound_among_three_groups_is_not_stated_for_two_of_them():
 def test_a_finding_names_the_value_at_which_another_compared_axis_is_held():
     results = grid(lambda _: 80, architecture=["transition", "graph"], rare_threshold=[0, 1])
     analysis = analyse(study(results, comparison=Comparison({"rare_threshold": 0})))
-    _, held = headlines(answers_of(analysis), ())
+    _, held = headlines(by_question(analysis), ())
     assert held.text.startswith("With rare-word threshold 0, ") and "graph" in held.text
 
 
@@ -52,7 +52,7 @@ def test_results_out_of_domain_are_kept_apart_from_the_mean():
     analysis = analyse(study(results))
     table = abridged(systems_table(analysis.system_scores[0]), 6, 8)
     assert [row[0].text for row in table.rows][:4] == ["a", "b", "Macro-average", "a → b"]
-    *_, home, abroad = primary_table(answers_of(analysis)).notes
+    *_, home, abroad = primary_table(by_question(analysis)).notes
     assert "of 2 treebanks" in home and "of 6 tests out of domain" in abroad
 
 

@@ -11,7 +11,7 @@ from rich.console import Console
 
 import parsesweep
 from parsesweep.sweeps.commands.terminal import show_report
-from parsesweep.sweeps.report.prose.names import upper_bound
+from parsesweep.sweeps.report.words.names import upper_bound
 from parsesweep.sweeps.study.file import BUILT_IN
 from tests.sweeps.report.invented import GROUPS, SETTINGS, first_screen, report_of, write_treebanks
 from tests.sweeps.support import cli, write_study

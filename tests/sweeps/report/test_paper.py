@@ -9,16 +9,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from parsesweep.sweeps.report.render.charts import (
-    Estimate,
-    Estimates,
+from parsesweep.sweeps.report.formats.figure import (
     Figure,
+    ForestBlock,
+    ForestLine,
     ForestPlot,
     Panel,
     Series,
     round_ticks,
 )
-from parsesweep.sweeps.report.render.drawing import draw
+from parsesweep.sweeps.report.formats.figure_writer import draw
 from tests.conftest import unavailable
 from tests.sweeps.report.invented import GROUPS, report_of
 
@@ -50,10 +50,10 @@ def blue_columns(png):
 def test_an_interval_is_drawn_where_its_numbers_say():
     def drawn(low, high):
         lines = [
-            Estimate("a", low, low, high, "difference"),
-            Estimate("b", 0, -4, 4, parts=[-4, 4]),
+            ForestLine("a", low, low, high, "difference"),
+            ForestLine("b", 0, -4, 4, parts=[-4, 4]),
         ]
-        plot = ForestPlot("f", "", "", blocks=[Estimates("", "", lines)], axis="LAS")
+        plot = ForestPlot("f", "", "", blocks=[ForestBlock("", "", lines)], axis="LAS")
         return blue_columns(draw(plot)[0])
 
     one, two, three = (drawn(-3, high)[-1] for high in (1, 2, 3))

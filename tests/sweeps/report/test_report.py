@@ -13,7 +13,7 @@ import parsesweep
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.stats.inference.samples import draw_samples
-from parsesweep.sweeps.report.render.table import Entry, Table, to_latex, to_markdown
+from parsesweep.sweeps.report.formats.table import Entry, Table, to_latex, to_markdown
 from parsesweep.sweeps.study.file import BUILT_IN
 from tests.sweeps.support import (
     STUDY,

@@ -1,0 +1,168 @@
+"""A report's first screen in the terminal: at most 40 lines of 100 columns."""
+
+import textwrap
+from collections.abc import Iterator
+
+from rich.cells import cell_len, chop_cells
+from rich.console import Console
+from rich.text import Text
+
+from ...plan.completion import Status
+from ...report.build import Report
+from ...report.first_screen import FirstScreen
+from ...report.formats.figure import ForestLine, ForestPlot
+from ...report.formats.table import Table
+from ...report.sections.forests import SCREEN_LINES, short_forest
+from ...report.sections.score_tables import abridged
+from ...report.words.grouping import by_question
+from .tables import show_tables
+
+_WIDTH = 100
+_LINES = 37
+"""The commands add a line or two."""
+_MOST_WARNING_LINES = 8
+_FEWEST_FOREST_LINES = 6
+_LABEL, _BAR, _NUMBERS = 34, 24, 24
+_STYLES = {"difference": "bold", "negligible": "green", "suggestive": "yellow"}
+
+
+def show_report(report: Report, console: Console, verbose: bool = False) -> None:
+    """With `verbose`, the tables and every finding's evidence come before the answer."""
+    if verbose or report.screen is None:
+        show_tables([table for table in report.tables if table.headline], console)
+        console.print()
+        for line in (*report.statements, *report.ranking):
+            console.print(f"- {line}")
+        for warning in report.warnings:
+            console.print(warning, style="yellow")
+        show_status(report.status, console)
+    for line in _screen(report, report.screen, console) if report.screen else ():
+        console.print(line)
+    console.print(f"Report: {report.page}")
+
+
+def status_line(status: Status) -> str:
+    return f"planned {status.planned}, done {status.done}, failed {status.failed}"
+
+
+def show_status(status: Status, console: Console) -> None:
+    console.print(status_line(status))
+    for failure in status.failures:
+        console.print(
+            f"Failed: {failure.name} (trials/{failure.trial}): {failure.cause}", style="red"
+        )
+
+
+def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]:
+    """The words come first; the plot and then the scores get the lines that are left."""
+    width = min(_WIDTH, console.width)
+    words = [Text(), *wrapped(screen.about, width, "dim")[:4], Text()]
+    for sentence in screen.sentences:
+        style = "bold" if sentence.reading == "difference" else ""
+        words += wrapped(sentence.text, width, style, "- ")[:4]
+    warnings: list[Text] = []
+    for place, warning in enumerate(screen.warnings):
+        lines = wrapped(str(warning), width, "yellow", "! ")
+        if len(warnings) + len(lines) >= _MOST_WARNING_LINES:
+            more = f"! {len(screen.warnings) - place} more warning(s): see the page, or --verbose."
+            warnings.append(Text(more, "yellow"))
+            break
+        warnings += lines
+    if screen.chosen:
+        warnings[:0] = wrapped(screen.chosen, width)[:2]
+    room = _LINES - len(words) - len(warnings) - 2
+    plot = []
+    if screen.forest and report.analysis and room >= _FEWEST_FOREST_LINES:
+        answers, table = (
+            by_question(report.analysis),
+            len(screen.scores.rows) + 4 if screen.scores else 0,
+        )
+        briefest = sum(1 + len(asked.leading) for asked in answers.asked)
+        fitting = short_forest(
+            answers, min(room - 2, SCREEN_LINES, max(briefest, room - 2 - table))
+        )
+        plot = [Text(), *_forest(fitting or screen.forest, width)]
+    scores = _scores(screen.scores, width, room - len(plot)) if screen.scores else []
+    return [*words, *plot, *scores, Text(), *warnings]
+
+
+def wrapped(text: str, width: int, style: str = "", start: str = "") -> list[Text]:
+    """Lines after the first are indented by as much as `start` takes."""
+    lines = textwrap.wrap(text, max(10, width - len(start)), break_on_hyphens=False)
+    parts = [part for line in lines for part in chop_cells(line, max(10, width - len(start)))]
+    return [Text((" " * len(start) if n else start) + part, style) for n, part in enumerate(parts)]
+
+
+def _fitted(text: str, width: int, style: str = "") -> Text:
+    fitted = Text(" ".join(text.split()), style)
+    fitted.truncate(width, overflow="ellipsis", pad=True)
+    return fitted
+
+
+def _forest(plot: ForestPlot, width: int) -> Iterator[Text]:
+    lines = [line for block in plot.blocks for line in block.lines]
+    labels = min(_LABEL, max(cell_len(line.label) for line in lines))
+    numbers = min(_NUMBERS + 2, max(len(line.numbers) for line in lines))
+    bar = min(_BAR + 12, width - labels - numbers - max(len(line.remark) for line in lines) - 6)
+    for block in plot.blocks:
+        heading = Text.assemble((block.question, "bold"), (f" ({block.measure})", "dim"))
+        heading.truncate(width, overflow="ellipsis")
+        yield heading
+        for line in block.lines:
+            style = _STYLES.get(line.reading, "")
+            drawn = f" {_bar(plot, line, bar)} " if bar >= 10 else " "
+            rest = f"{drawn}{line.numbers:>{numbers}}  {line.remark}".rstrip()
+            yield Text.assemble("  ", _fitted(line.label, labels), (rest, style))
+    margin = f"; : is the margin of ±{plot.margin:g}" if plot.margin else ""
+    parts = "; · is one treebank or group" if any(line.parts for line in lines) else ""
+    yield Text(f"  {plot.axis}, 95% interval; | is zero{margin}{parts}"[:width], "dim")
+
+
+def _bar(plot: ForestPlot, line: ForestLine, width: int) -> str:
+    def place(value: float) -> int:
+        return round(plot.share(value) * (width - 1))
+
+    cells = [" "] * width
+    for part in line.parts:
+        cells[place(part)] = "·"
+    if line.low is not None and line.high is not None:
+        for column in range(place(line.low), place(line.high) + 1):
+            cells[column] = "─"
+    for edge in (-plot.margin, plot.margin) if plot.margin else ():
+        cells[place(edge)] = ":"
+    cells[place(0.0)] = "|"
+    if line.value is not None:
+        cells[place(line.value)] = "●" if line.reading == "difference" else "○"
+    return "".join(cells)
+
+
+def _scores(table: Table, width: int, room: int) -> list[Text]:
+    """With fewer columns and rows, or not at all, if there is no room."""
+    rows = min(len(table.rows), room - 3 - bool(table.spans()))
+    if rows < min(3, len(table.rows)):
+        return []
+    for columns in range(len(table.header), 1, -1):
+        lines = _aligned(abridged(table, rows, columns))
+        if max(map(cell_len, lines)) <= width:
+            cut = "" if columns == len(table.header) else " (first columns)"
+            return [Text(), Text(f"{table.title}{cut}"[:width], "bold"), *map(Text, lines)]
+    return []
+
+
+def _aligned(table: Table) -> list[str]:
+    """Names to the left and numbers to the right, with shared headings above their columns."""
+    rows = [[name for _, name in table.header], *([e.text for e in row] for row in table.rows)]
+    widths = [min(_LABEL, max(map(cell_len, column))) + 2 for column in zip(*rows, strict=True)]
+    spans, start = "", 0
+    for heading, count in table.spans():
+        widths[start] += max(0, cell_len(heading) + 2 - sum(widths[start : start + count]))
+        spans += " " * (sum(widths[start : start + count]) - cell_len(heading)) + heading
+        start += count
+
+    def cell(text: str, place: int) -> str:
+        fitted = _fitted(text, widths[place] - 2).plain
+        kept = fitted if place < table.labels else fitted.rstrip()
+        return " " * (widths[place] - cell_len(kept)) + kept
+
+    lines = ["".join(cell(text, place) for place, text in enumerate(row)) for row in rows]
+    return [line.rstrip() for line in (spans, *lines) if line]

@@ -1,0 +1,198 @@
+"""The folded part of a report: what it says, and in which order."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ..analysis.analyse import Analysis, analyse
+from ..analysis.families import Family
+from ..analysis.records.findings import Finding
+from ..analysis.resampling import Resampled
+from ..analysis.study_results import StudyResults
+from ..plan.axes import title_of
+from ..plan.results import Result, split_by
+from ..tasks.kinds import TASKS
+from .formats.figure import Figure
+from .formats.table import Table
+from .sections import all_scores, audit, data
+from .sections.bracket_settings import replicability_tables
+from .sections.error_analysis import error_figures
+from .sections.findings import findings_table, parts_table, placebo_figures, rates_table
+from .sections.published import published_tables
+from .sections.ranking import ranking_sentences, ranking_table
+from .sections.runs import as_runs, in_domain
+from .sections.samples import sample_figures, sample_table
+from .sections.single_tests import test_tables
+from .sections.thresholds import threshold_figures
+from .sections.wilcoxon import system_tables
+from .words.names import counted
+
+CHOICES = "What moves the score"
+_MOST_UNFOLDED = 6
+_MOST_TREEBANKS_DRAWN = 10
+_FIRST_TREEBANKS = 3
+_TITLES = {"train_on": "Training groups", "architecture": "Architectures"}
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    items: Sequence[Table | Figure]
+    unfolded: int = _MOST_UNFOLDED
+    """How many items the page shows once the section is opened."""
+    remarks: Sequence[str] = ()
+    hint: str = ""
+    """What it holds, in a few words beside its title."""
+
+
+def sections_of(
+    material: StudyResults,
+    findings: Sequence[Finding],
+    families: Sequence[Family],
+    resampled: Sequence[Resampled],
+    analysis: Analysis | None = None,
+    drawn: Collection[str] | None = None,
+) -> list[Section]:
+    """`drawn` are the treebanks that get figures of their own; by default all."""
+    analysis = analysis or analyse(material)
+    treebanks = data.as_trained(material.treebanks, material.trials)
+    drawn = treebanks if drawn is None else drawn
+    results = in_domain(as_runs(analysis.reported))
+    pictured = [result for result in results if result.axes["treebank"] in drawn]
+    choices = [table for table in replicability_tables(results) if table.rows]
+    covered = {dict(family.cell)["treebank"] for family in families}
+    covered |= {rate.topic.treebank for rate in analysis.rates}
+    covered |= {
+        r.axes["treebank"] for r in results if choices and TASKS[r.kind].has_function_labels
+    }
+    every_score = [
+        table
+        for (name,), own in split_by(as_runs(material.real), "treebank").items()
+        for table in all_scores.score_tables(own, headline=name not in covered)
+    ]
+    flags, placebos = audit.audit_flags(treebanks), placebo_figures(findings)
+    shapes = audit.shape_figures({name: treebanks[name] for name in drawn})
+    samples = sample_figures([one for one in resampled if one.seeds[0].axes["treebank"] in drawn])
+    undrawn = _undrawn(len(treebanks), len(drawn))
+    sections = [
+        Section(
+            "Behind the findings",
+            [
+                *placebos,
+                rates_table(analysis.rates),
+                parts_table(findings),
+                findings_table(findings),
+            ],
+            hint="each question in every cell of the grid",
+        ),
+        *_comparisons(analysis.reported, families),
+        Section(
+            "Error analysis",
+            error_figures(pictured, "architecture" if material.systems else "train_on"),
+            1,
+            undrawn,
+            "by length, depth and label",
+        ),
+        Section(
+            CHOICES,
+            [
+                data.treebank_table(treebanks),
+                *choices,
+                *threshold_figures(pictured),
+                ranking_table(analysis.rankings),
+            ],
+            remarks=ranking_sentences(analysis.rankings),
+            hint="seeds, settings and the scorer, ranked",
+        ),
+        Section(
+            "Test samples",
+            [sample_table(resampled), *samples],
+            2,
+            undrawn,
+            "how far a smaller test set would move the score",
+        ),
+        Section(
+            "Beside the papers",
+            _beside_the_papers(material, results, resampled),
+            hint="the published figures for the same experiments",
+        ),
+        Section(
+            "Audit",
+            [audit.audit_table(treebanks), *shapes],
+            2,
+            flags
+            or ["No rule of the audit flags anything."]
+            * any(p["splits"] for p in treebanks.values()),
+            f"{counted(len(flags), 'flag')} on the data",
+        ),
+        Section(
+            "Data",
+            [
+                data.data_table(treebanks),
+                data.data_tally_table(treebanks),
+                all_scores.trial_tally_table(material),
+                data.preprocessing_table(treebanks),
+            ],
+            2,
+            hint="the sets, and what was left out or changed",
+        ),
+        Section("All scores", every_score, 1, hint="every metric in every cell"),
+    ]
+    return signed(sections, material.signature)
+
+
+def treebanks_to_draw(material: StudyResults) -> list[str]:
+    """Fifty treebanks would have hundreds of figures that nobody asked for."""
+    names = list(material.treebanks)
+    return names[:_FIRST_TREEBANKS] if len(names) > _MOST_TREEBANKS_DRAWN else names
+
+
+def _undrawn(treebanks: int, drawn: int) -> list[str]:
+    text = (
+        f"Figures are drawn for the first {drawn} of {treebanks} treebanks. For a study, "
+        "`parsesweep report DIR --all-figures` draws them all."
+    )
+    return [text] if drawn < treebanks else []
+
+
+def _comparisons(results: Sequence[Result], families: Sequence[Family]) -> list[Section]:
+    """A section for each compared axis. Only the first one's tables go to the terminal."""
+    sections: list[Section] = []
+    for factor in dict.fromkeys([*_TITLES, *(family.factor for family in families)]):
+        tables = system_tables(results, families, factor)
+        if any(section.items for section in sections):
+            tables = [dataclasses.replace(table, headline=False) for table in tables]
+        sections.append(
+            Section(
+                _TITLES.get(factor, f"Values of {title_of(factor)}"),
+                [*tables, *test_tables(families, factor)],
+                min(len(tables), _MOST_UNFOLDED) + (len(tables) == 1),
+                hint="Wilcoxon tables, and every single test",
+            )
+        )
+    return sections
+
+
+def _beside_the_papers(
+    material: StudyResults, results: Sequence[Result], resampled: Sequence[Resampled]
+) -> list[Table]:
+    """Beside generated data alone they would say nothing, and are only written as files."""
+    if material.systems:
+        return []
+    tables = published_tables(results, resampled, material.treebanks)
+    real = not all(profile["generated"] for profile in material.treebanks.values())
+    return [dataclasses.replace(table, shown=real) for table in tables]
+
+
+def signed(sections: Sequence[Section], signature: str) -> list[Section]:
+    """Also drops the tables that are empty, and then the sections."""
+    kept = []
+    for section in sections:
+        items = [
+            dataclasses.replace(item, signature=signature) if isinstance(item, Table) else item
+            for item in section.items
+            if isinstance(item, Figure) or item.rows
+        ]
+        if items:
+            kept.append(dataclasses.replace(section, items=items))
+    return kept

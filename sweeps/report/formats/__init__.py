@@ -1,0 +1,1 @@
+"""Tables and figures as data, and the one writer of each."""

@@ -1,0 +1,195 @@
+"""A table apart from its look, and how it is written in Markdown and LaTeX."""
+
+import itertools
+import re
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ....stats.inference.comparisons import ALPHA
+from ...plan.axes import Cell, shown
+from ...plan.results import Point
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    spread: str = ""
+    bold: bool = False
+    marks: tuple[str, ...] = ()
+    value: float | None = field(default=None, compare=False)
+    """The number behind the text, unrounded."""
+    deviation: float | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """The stem of its files."""
+    title: str
+    header: list[tuple[str, str]]
+    """Per column: the heading that it shares with its neighbours, if any, and its own."""
+    rows: list[list[Entry]]
+    labels: int = 1
+    """The leading columns that hold names, not numbers."""
+    notes: list[str] = field(default_factory=list)
+    headline: bool = False
+    """Whether the terminal shows it too, with `--verbose`."""
+    signature: str = ""
+    shown: bool = True
+    """Whether the page has it. Its files are written either way."""
+
+    def spans(self) -> list[tuple[str, int]]:
+        """The shared headings with their widths; empty if there are none."""
+        runs = itertools.groupby(upper for upper, _ in self.header)
+        spans = [(upper, len(list(run))) for upper, run in runs]
+        return spans if any(upper for upper, _ in spans) else []
+
+
+MISSING = Entry("–")
+
+
+def over_seeds(values: Sequence[float], *, spread: bool = True) -> Entry:
+    """Mean and sample standard deviation."""
+    if not values:
+        return MISSING
+    mean = statistics.fmean(values)
+    if not spread or len(values) == 1:
+        return number(mean)
+    deviation = statistics.stdev(values)
+    return Entry(f"{mean:.2f}", f"±{deviation:.2f}", value=mean, deviation=deviation)
+
+
+def number(value: float | None, form: str = ".2f") -> Entry:
+    return MISSING if value is None else Entry(format(value, form), value=value)
+
+
+def signed(value: float | None) -> Entry:
+    return number(value, "+.2f")
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_value(p: float | None, *, bold: bool = False) -> Entry:
+    """`bold` marks it where it is significant."""
+    return MISSING if p is None else Entry(p_text(p), bold=bold and p <= ALPHA + 1e-12, value=p)
+
+
+def extent(values: Sequence[float], form: str = ",") -> Entry:
+    """The lowest value and the highest, or the only one."""
+    if not values:
+        return MISSING
+    low, high = (number(end(values), form) for end in (min, max))
+    return low if low == high else Entry(f"{low.text}–{high.text}")
+
+
+def entries(*values: object) -> list[Entry]:
+    return [number(v, ",") if type(v) is int else Entry(shown(v)) for v in values]
+
+
+def columns(*names: str) -> list[tuple[str, str]]:
+    return [("", name) for name in names]
+
+
+def described(axes: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> str:
+    """Axes in a few words: `sl_rog, graph, length-matched, rare_threshold 0`."""
+    named = dict(axes)
+    plain = [str(named.pop(name)) for name in ("treebank", "architecture") if name in named]
+    rest = [f"{name} {shown(value)}" for name, value in named.items() if name != "language"]
+    return ", ".join(plain + rest)
+
+
+def shared_axes(points: Sequence[Point], *ignored: str) -> Cell:
+    """The axes in which all these points agree."""
+    items = points[0].axes.items() if points else ()
+    return tuple(
+        (name, value)
+        for name, value in items
+        if name not in ignored and all(point.axes.get(name) == value for point in points)
+    )
+
+
+def slug(text: str) -> str:
+    """Short enough for a file's name in any script."""
+    return re.sub(r"[^\w.]+", "-", text).strip("-").encode()[:180].decode(errors="ignore")
+
+
+def markdown_text(value: str) -> str:
+    return re.sub(r"([\\`*|<>\[\]&$~]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(value.split()))
+
+
+def to_markdown(table: Table) -> str:
+    text = markdown_text
+
+    def cell(entry: Entry) -> str:
+        value = f"**{text(entry.text)}**" if entry.bold else text(entry.text)
+        marks = f"<sup>{text(','.join(entry.marks))}</sup>" if entry.marks else ""
+        return f"{value}{marks} {entry.spread}".strip()
+
+    rows = [
+        [text(" ".join(names)) for names in table.header],
+        ["---" if place < table.labels else "---:" for place in range(len(table.header))],
+        *([cell(entry) for entry in row] for row in table.rows),
+    ]
+    body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    notes = map(text, filter(None, [*table.notes, table.signature]))
+    return "\n\n".join([f"**{text(table.title)}**", body, *notes]) + "\n"
+
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+    | {"±": r"$\pm$", "–": "--", "−": "$-$", "→": r"$\rightarrow$", "…": r"\ldots{}"}
+    | {"†": r"$^\dagger$"}
+    | dict.fromkeys(map(chr, range(32)), " ")
+)
+
+
+def latex_text(value: str) -> str:
+    return value.translate(_LATEX)
+
+
+def to_latex(table: Table) -> str:
+    """Needs the packages booktabs and graphicx. A wide table shrinks to the line."""
+    caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
+    caption += rf" {{\scriptsize {latex_text(table.signature)}}}" if table.signature else ""
+    lines = [r"\begin{table}", r"\centering\small", latex_tabular(table)]
+    lines += [rf"\caption{{{caption}}}", rf"\label{{tab:{latex_name(table.name)}}}", r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def latex_name(name: str) -> str:
+    """For LaTeX's labels and file names. Other letters stand as their numbers."""
+    return re.sub(r"[^A-Za-z0-9-]", lambda m: "-" if m[0].isascii() else f"u{ord(m[0]):x}", name)
+
+
+def latex_tabular(table: Table) -> str:
+    def cell(entry: Entry) -> str:
+        value, marks, spread = map(latex_text, (entry.text, ",".join(entry.marks), entry.spread))
+        if entry.value is not None and entry.text.startswith("-"):
+            value = f"$-${value[1:]}"
+        value = rf"\textbf{{{value}}}" if entry.bold else value
+        value += rf"\textsuperscript{{{marks}}}" if marks else ""
+        return value + (rf" {{\scriptsize {spread}}}" if spread else "")
+
+    def row(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    alignment = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    lines = [
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+    ]
+    if spans := table.spans():
+        lines.append(row(rf"\multicolumn{{{n}}}{{c}}{{{latex_text(t)}}}" for t, n in spans))
+        ends = itertools.accumulate(width for _, width in spans)
+        ruled = [(end - n + 1, end) for (t, n), end in zip(spans, ends, strict=True) if t]
+        lines.append("".join(rf"\cmidrule(lr){{{start}-{end}}}" for start, end in ruled))
+    lines += [row(latex_text(name) for _, name in table.header), r"\midrule"]
+    lines += [row(map(cell, entries)) for entries in table.rows]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}"])

@@ -1,0 +1,149 @@
+"""`report/paper/`: the findings' tables and figures, the methods, and a main.tex that sets them."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Mapping, Sequence
+
+from .first_screen import FirstScreen
+from .formats.figure import COLUMN_WIDTH, Figure
+from .formats.table import Table, latex_name, latex_tabular, latex_text
+
+FOLDER = "paper"
+_ROWS_A_PAGE = 52
+_LETTER_WIDTH, _COLUMN_GAP = 4.7, 8.0
+"""In points, for small type."""
+_LONGEST_WORD = 24
+_PREAMBLE = r"""% Compile with pdflatex, or with lualatex for names outside the Latin script.
+% With acl.sty beside it, this is set in the ACL's style; without, on a page of the same size.
+\documentclass[11pt,twocolumn]{article}
+\usepackage{iftex}
+\IfFileExists{acl.sty}{\usepackage{times}\usepackage{acl}}{%
+  \usepackage[a4paper,margin=2.5cm,columnsep=0.6cm]{geometry}}
+\usepackage{array,booktabs,graphicx,longtable}
+\renewcommand{\dbltopfraction}{0.9}
+\setcounter{dbltopnumber}{4}
+\makeatletter
+\setlength{\@fptop}{0pt}\setlength{\@fpsep}{16pt}
+\setlength{\@dblfptop}{0pt}\setlength{\@dblfpsep}{16pt}
+\makeatother
+\emergencystretch=3em"""
+_MORE_LETTERS = r"""% pdflatex stops at a letter that it lacks, so each gets a stand-in.
+\DeclareTextAccentDefault{\k}{T1}
+\makeatletter
+\@tfor\letter:=\dh\DH\th\TH\dj\DJ\ng\NG\guillemetleft\guillemetright\guilsinglleft\guilsinglright
+  \quotedblbase\quotesinglbase\do{\expandafter\DeclareTextSymbolDefault\letter{T1}}
+\newcommand{\standin}[2]{\ifPDFTeX
+  \@ifundefined{u8:\detokenize{#1}}{\DeclareUnicodeCharacter{#2}{[U+#2]}}{}\fi}
+\makeatother"""
+
+
+def paper_files(
+    screen: FirstScreen,
+    exhibits: Sequence[Table | Figure],
+    methods: Sequence[str],
+    settings: Table,
+    drawn: Mapping[str, bytes],
+) -> dict[str, bytes]:
+    """By their paths in the report's folder. `drawn` holds the figures' files."""
+    floats: dict[str, str] = {}
+    pictures = {}
+    for item in exhibits:
+        if isinstance(item, Table):
+            floats |= {f"table-{latex_name(page.name)}": _table(page) for page in _pages(item)}
+        else:
+            name = f"figure-{latex_name(item.name)[:120]}"
+            floats[name], pictures[f"{name}.pdf"] = _figure(item, name), drawn[f"{item.name}.pdf"]
+    pointer = r" Table~\ref{tab:settings} gives every setting."
+    signature = rf"\footnote{{{latex_text(settings.signature)}}}"
+    texts = floats | {
+        "methods": "\n\n".join(map(latex_text, methods)) + pointer + signature + "\n",
+        "results": _results(screen),
+        "settings": _settings(settings),
+    }
+    texts["main"] = _main(screen.title, list(floats), "".join(texts.values()))
+    files = {f"{name}.tex": text.encode() for name, text in texts.items()} | pictures
+    return {f"{FOLDER}/{name}": content for name, content in files.items()}
+
+
+def _main(title: str, floats: Sequence[str], all_text: str) -> str:
+    stand_ins = [
+        rf"\standin{{{letter}}}{{{ord(letter):04X}}}"
+        for letter in sorted({*title, *all_text})
+        if not letter.isascii()
+    ]
+    lines = [_PREAMBLE, *([_MORE_LETTERS, *stand_ins] if stand_ins else [])]
+    lines += [rf"\title{{{latex_text(title)}}}", r"\author{}", r"\date{}", ""]
+    lines += [r"\begin{document}", r"\maketitle", r"\section{Methods}", r"\input{methods}"]
+    lines += [r"\section{Results}", r"\input{results}", *(rf"\input{{{name}}}" for name in floats)]
+    lines += [r"\onecolumn", r"\appendix", r"\section{Settings}", r"\input{settings}"]
+    return "\n".join([*lines, r"\end{document}"]) + "\n"
+
+
+def _results(screen: FirstScreen) -> str:
+    lines = [r"Figure~\ref{fig:forest} shows the findings."] if screen.forest else []
+    lines += [latex_text(sentence.text) for sentence in screen.sentences]
+    lines += [latex_text(screen.chosen)] if screen.chosen else []
+    if screen.warnings:
+        lines += ["", r"\paragraph{Limitations}"]
+        lines += [latex_text(warning.text.replace("`", "")) for warning in screen.warnings]
+    return "\n".join(lines) + "\n"
+
+
+def _pages(table: Table) -> list[Table]:
+    size = math.ceil(len(table.rows) / math.ceil(len(table.rows) / _ROWS_A_PAGE))
+    return [
+        dataclasses.replace(
+            table,
+            name=table.name + f"-{page}" * (page > 1),
+            title=table.title + ", continued" * (page > 1),
+            rows=table.rows[start : start + size],
+            notes=table.notes if page == 1 else [],
+        )
+        for page, start in enumerate(range(0, len(table.rows), size), 1)
+    ]
+
+
+def _table(table: Table) -> str:
+    """In one column if it fits there, else across the page."""
+    letters = sum(
+        max(len(name), *(len(row[place].text) + 0.8 * len(row[place].spread) for row in table.rows))
+        for place, (_, name) in enumerate(table.header)
+    )
+    letters = max(letters, sum(len(upper) for upper, _ in table.spans()))
+    wide = _LETTER_WIDTH * letters + _COLUMN_GAP * len(table.header) > COLUMN_WIDTH
+    body = [r"\small\setlength{\tabcolsep}{4pt}", latex_tabular(table)]
+    caption = " ".join([f"{table.title}.", *table.notes])
+    return f"% {table.signature}\n" + _float("table", wide, body, caption, table.name)
+
+
+def _figure(figure: Figure, file: str) -> str:
+    body = [rf"\includegraphics{{{file}.pdf}}"]
+    caption = f"{figure.title}. {figure.caption}"
+    return _float("figure", figure.width > COLUMN_WIDTH, body, caption, figure.name)
+
+
+def _float(kind: str, wide: bool, body: Sequence[str], caption: str, name: str) -> str:
+    environment = kind + "*" * wide
+    lines = [rf"\begin{{{environment}}}[tp]", r"\centering", *body]
+    lines += [rf"\caption{{{latex_text(caption)}}}", rf"\label{{{kind[:3]}:{latex_name(name)}}}"]
+    return "\n".join([*lines, rf"\end{{{environment}}}"]) + "\n"
+
+
+def _settings(table: Table) -> str:
+    """A part's settings run on in one cell, so that the appendix stays short."""
+    parts: dict[str, list[str]] = {}
+    for part, name, value in table.rows:
+        parts.setdefault(part.text, []).append(f"{name.text} = {value.text}")
+    rows = [rf"{_breakable(part)} & {_breakable('; '.join(own))} \\" for part, own in parts.items()]
+    widths = (rf">{{\raggedright\arraybackslash}}p{{{share}\linewidth}}" for share in (0.17, 0.77))
+    lines = [rf"% {table.signature}", r"{\small", rf"\begin{{longtable}}{{{''.join(widths)}}}"]
+    lines += [rf"\caption{{{latex_text(table.title)}.}}\label{{tab:settings}}\\"]
+    lines += [r"\toprule", r"Part & Settings \\", r"\midrule", "\n\\addlinespace\n".join(rows)]
+    return "\n".join([*lines, r"\bottomrule", r"\end{longtable}}"]) + "\n"
+
+
+def _breakable(text: str) -> str:
+    """A checksum or a path may break."""
+    pieces = re.findall(rf"(?s).*?\S{{{_LONGEST_WORD}}}|.+", text)
+    return r"\allowbreak{}".join(map(latex_text, pieces))

@@ -1,1 +1,0 @@
-"""Results laid out as the two papers have them, and beside their figures."""

@@ -1,1 +1,0 @@
-"""The words of a report: names, claims, and the methods."""

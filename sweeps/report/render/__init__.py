@@ -1,1 +1,0 @@
-"""Tables, figures and CSV files apart from what they say."""

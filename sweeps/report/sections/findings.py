@@ -1,0 +1,109 @@
+"""The figures behind the findings: a table of all, the placebo draws, and rates over splits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....stats.inference.comparisons import ALPHA
+from ...analysis.records.findings import Finding
+from ...analysis.splits import SplitRates
+from ..formats.figure import Figure, Panel, Series
+from ..formats.table import Table, columns, described, entries, number, p_value, signed, slug
+from ..words.names import metric_title
+from ..words.statements import places, unnamed
+
+
+def findings_table(findings: Sequence[Finding]) -> Table:
+    names, rows = places([finding.topic for finding in findings]), []
+    for finding in findings:
+        (kind, a, b), answer = finding.topic.asked, finding.answer
+        found, raw = answer.inference, finding.raw.difference if finding.raw else None
+        rows.append(
+            entries(names[finding.topic.cell], kind, f"{a}, {b}", answer.basis)
+            + [signed(value) for value in (raw, found.difference, found.low, found.high)]
+            + [p_value(found.p), p_value(answer.p_holm, bold=True), number(answer.detectable)]
+            + entries(metric_title(finding.metric), finding.reading, finding.primary)
+        )
+    header = columns("cell", "question", "a, b", "basis", "raw gap", "a minus b")
+    header += [("95% interval", "low"), ("95% interval", "high")]
+    header += columns("p", "Holm", "detectable", "metric", "reading", "primary")
+    notes = [
+        "Only the primary findings are claims; the others show single cells. Intervals are "
+        "uncorrected. test-gap: the test groups at equal sentence "
+        "length. own-group-advantage: each group's own model minus the other's, as the mean of "
+        "both. Detectable: the true difference that is found four times in five after correction.",
+        f"Settings, where a cell has them: {described(unnamed([f.topic for f in findings]))}.",
+    ]
+    return Table("findings", "All questions", header, rows, 4, notes)
+
+
+def parts_table(findings: Sequence[Finding]) -> Table:
+    overall = [finding for finding in findings if finding.primary and finding.parts]
+    names = places([finding.topic for finding in overall])
+    rows = [
+        entries(names[f.topic.cell], f.question.name, metric_title(f.metric), part.group)
+        + [signed(getattr(part.inference, name)) for name in ("difference", "low", "high")]
+        + [p_value(part.p_holm, bold=True), *entries(part.reading)]
+        for f in overall
+        for part in f.parts
+    ]
+    header = columns("cell", "question", "metric", "group", "difference")
+    header += [("95% interval", "low"), ("95% interval", "high")]
+    header += columns("Holm", "reading")
+    notes = ["Intervals are uncorrected. A group can differ only where the overall test does."]
+    return Table("against-the-rest", "Each group against the rest", header, rows, 4, notes)
+
+
+def placebo_figures(findings: Sequence[Finding]) -> list[Figure]:
+    names = places([finding.topic for finding in findings])
+    panels: dict[str, list[Panel]] = {}
+    # Single cells keep their figures; a primary finding has one where it is not one of them.
+    single = {f.answer.inference.difference for f in findings if not f.primary}
+    for finding in findings:
+        if finding.primary and finding.estimate in single:
+            continue
+        real = finding.answer.inference.difference
+        if finding.placebos and real is not None:
+            counts, edges = np.histogram(finding.placebos, "sqrt")
+            series = [
+                Series("placebo runs", list(edges), list(counts), shape="histogram"),
+                Series("real labels", [real], (), shape="mark"),
+            ]
+            (kind, a, b), metric = finding.topic.asked, metric_title(finding.metric)
+            panel = Panel(f"{kind}: {a}, {b}", f"difference in {metric}", "placebo runs", series)
+            panels.setdefault(names[finding.topic.cell], []).append(panel)
+    caption = (
+        "The real difference among those of placebo runs, in which the group labels were shuffled "
+        "before the same balancing, splitting and training."
+    )
+    return [
+        Figure(slug(f"placebos {place}"), f"Placebo runs: {place}", caption, own)
+        for place, own in panels.items()
+    ]
+
+
+def rates_table(rates: Sequence[SplitRates]) -> Table:
+    names = places([rate.topic for rate in rates])
+    rows = [
+        [
+            *entries(names[rate.topic.cell], ", ".join(rate.topic.asked[1:])),
+            *entries(rate.splits, rate.flagged),
+            *(signed(rate.raw.mean), *entries(rate.raw.significant)),
+            *(signed(rate.at_equal_length.mean), *entries(rate.at_equal_length.significant)),
+        ]
+        for rate in rates
+    ]
+    header = columns("cell", "a, b", "data seeds", "length flagged")
+    header += [(gap, part) for gap in ("raw gap", "at equal length") for part in ("mean", "found")]
+    notes = [
+        "The score on test group a minus that on b, for each data seed by itself. Found: the data "
+        f"seeds in which the jackknife test gives p = {ALPHA} or less, uncorrected. Length "
+        "flagged: those in which the audit finds that balancing made a difference in length."
+    ]
+    notes += [
+        f"{names[rate.topic.cell]} ({', '.join(rate.topic.asked[1:])}): the test declined in "
+        f"{declined} of {rate.splits} data seeds, where it could find nothing."
+        for rate in rates
+        if (declined := max(rate.raw.declined, rate.at_equal_length.declined))
+    ]
+    return Table("splits", "The gap over data seeds", header, rows, 2, notes, True)
