@@ -42,7 +42,7 @@ assert not {"ray", "mlflow", "torch", "numba", "pandas"} & set(sys.modules)
 """,
         cwd=tmp_path,
     )
-    assert "Usage" in output and "las: 100.00" in output
+    assert "Usage" in output and "LAS: 100.00" in output
 
 
 def test_a_wheel_offers_what_the_checkout_does(tmp_path):

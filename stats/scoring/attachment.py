@@ -184,7 +184,7 @@ def attachment_fractions(
 
 
 def attachment_metrics(counts: Mapping[str, NDArray[np.int64]]) -> dict[str, float]:
-    """Percentages. `las` compares full labels, and punctuation counts, as in Go and Falenska."""
+    """Percentages. `las_universal` is the LAS of CoNLL 2018; `las` also compares subtypes."""
     return {
         name: 100 * int(part.sum()) / max(1, int(whole.sum()))
         for name, (part, whole) in attachment_fractions(counts).items()

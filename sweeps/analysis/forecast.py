@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...stats.inference.comparisons import ALPHA
 from ...stats.inference.estimates import Declined, is_absurd
 from ...stats.inference.permutation import placebos_needed
+from ...stats.scoring.titles import metric_title
 from ..plan.plan import Plan
 from ..plan.results import planned_points
 from .answering.across import Pool, SharedText
@@ -133,7 +134,7 @@ def _sentences(prospects: Sequence[Prospect]) -> Iterator[str]:
         if len(parts) > _MOST_NAMED:
             parts = [f"{_size(min(sizes.values()))} to {_size(max(sizes.values()))} on each"]
         parts = ([f"{_size(across)} across treebanks"] if across else []) + parts
-        yield f"{name}: can detect a difference in {metric.upper()} of about {', '.join(parts)}."
+        yield f"{name}: can detect a difference in {metric_title(metric)} of about {', '.join(parts)}."
 
 
 def _size(size: float) -> str:

@@ -17,6 +17,7 @@ from ...infra.errors import InputError
 from ...infra.settings import build, key_values, require, setting_error, suggestion
 from ...infra.store.contents import Store
 from ...stats.inference.units import units_of
+from ...stats.scoring.titles import metric_suggestion
 from ..analysis.study_results import StudyResults
 from ..plan.comparison import Comparison
 from ..plan.completion import Status
@@ -163,7 +164,7 @@ def _check_metric(metrics: Sequence[str], result: Result) -> None:
     for name in metrics:
         if name not in task.testable:
             cause = f"'{name}' is no metric of {result.kind} trees"
-            raise setting_error("metric", cause, suggestion(name.lower(), task.testable))
+            raise setting_error("metric", cause, metric_suggestion(name, task.testable))
         if name not in task.fractions(result.counts):
             raise setting_error("metric", f"'{name}' was not counted", "Add --set align=true.")
 

@@ -15,6 +15,7 @@ from ...datasets.text import STANDARD_INPUT
 from ...infra.errors import InputError
 from ...infra.settings import build
 from ...stats.scoring.bracket_files import no_garbage_collection
+from ...stats.scoring.titles import TITLES
 from ..tasks.kinds import TASKS
 from ..tasks.outputs.scored import ScoreRequest, of_side
 
@@ -50,6 +51,15 @@ def score(
         task = TASKS[tree_kind_of(sides[0][0], encoding, format, layout.columns)]
         scores = task.score_files(request, tally)
     return scores | {"notes": dict(+tally)}
+
+
+def titled(scores: Mapping[str, Any]) -> dict[str, Any]:
+    """The result of `score` for people to read: plain LAS comes first, and is called so."""
+    first = {name: scores[name] for name in ("uas", "las_universal") if name in scores}
+    return {
+        TITLES.get(name, name): titled(value) if name == "within_cutoff" else value
+        for name, value in (first | dict(scores)).items()
+    }
 
 
 @contextlib.contextmanager

@@ -25,7 +25,7 @@ def best_of(trials: Sequence[Trial], store: Store) -> Trial | None:
     for place, trial in enumerate(trials):
         record = store.trial(trial.key).record()
         if record and record["model_files"] is not None:
-            name = f"dev_{TASKS[trial.kind].metric}"
+            name = f"dev_{TASKS[trial.kind].dev_metric}"
             curve = {point["step"]: point[name] for point in record["curve"] if name in point}
             saved = float(record["facts"].get("best_epoch", max(curve, default=0)))
             scores[place] = curve.get(saved, 0.0)

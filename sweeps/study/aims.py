@@ -5,6 +5,7 @@ from typing import Any
 
 from ...infra.settings import setting_error, suggestion
 from ...stats.inference.questions import QUESTIONS
+from ...stats.scoring.titles import metric_suggestion
 from ..plan.axes import Role, axes_with, shown
 from ..plan.comparison import Comparison
 from ..plan.plan import Plan
@@ -49,7 +50,7 @@ def check_metric(plan: Plan) -> None:
     for name in plan.metric:
         if name not in known:
             cause = f"'{name}' is no metric of {' or '.join(kinds)} trees"
-            raise setting_error("metric", cause, suggestion(name.lower(), known))
+            raise setting_error("metric", cause, metric_suggestion(name, known))
         if any(name in TASKS[kind].aligned_only for kind in kinds):
             remedy = "`score` and `compare` give it, with `--set align=true`."
             raise setting_error("metric", f"a study's parsers have no score '{name}'", remedy)

@@ -75,7 +75,7 @@ class Study:
     margin: float | None = None
     """The smallest difference that matters, in points."""
     metric: tuple[str, ...] = ()
-    """What the findings rest on; by default LAS or F1."""
+    """What the findings rest on; by default `las_universal` or `f1`."""
     comparison: Comparison = field(default_factory=Comparison)
 
     def __post_init__(self) -> None:

@@ -63,6 +63,7 @@ CONSTITUENCY = _Constituency(
     breakdown=bracket_breakdown,
     fractions=_bracket_fractions,
     headline=("f1",),
+    dev_metric="f1",
     always_shown=("tags", "preset", "functions"),
     format=lambda sentence: format_tree(sentence) + "\n",
     suffix=".mrg",

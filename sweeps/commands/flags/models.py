@@ -105,10 +105,11 @@ def score(
 ) -> None:
     """Score predicted dependency or constituency trees."""
     from ..score import score as score_files
+    from ..score import titled
 
     settings = settings_from(overrides, preset=preset, functions=functions or None, format=format)
     scores = score_files(gold, pred, settings, evalb_params=evalb_params, encoding=encoding)
     if as_json:
         print_json(scores)
     else:
-        print_values(scores)
+        print_values(titled(scores))

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from ....datasets import shapes
 from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.scoring.breakdown import LABEL
+from ....stats.scoring.titles import metric_title
 from ...plan.results import USUAL, Result, narrowed, on_mixed_test, split_by, values_of
 from ..formats.figure import Figure, Panel, Series, bin_ticks
 from ..formats.table import described, shared_axes, slug
-from ..words.names import metric_title, system_name
+from ..words.names import system_name
 
 LABELS_SHOWN = 12
 FEWEST_ITEMS = 10

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....stats.inference.comparisons import ALPHA
+from ....stats.scoring.titles import metric_title
 from ...analysis.records.findings import Finding
 from ...analysis.splits import SplitRates
 from ..formats.figure import Figure, Panel, Series
 from ..formats.table import Table, columns, described, entries, number, p_value, signed, slug
-from ..words.names import metric_title
 from ..words.statements import places, unnamed
 
 

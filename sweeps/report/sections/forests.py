@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Sequence
 
+from ....stats.scoring.titles import metric_title
 from ...analysis.records.findings import Finding
 from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP, question_named
 from ..formats.figure import ForestBlock, ForestLine, ForestPlot
@@ -16,7 +17,7 @@ from ..words.grouping import (
     members_of,
     weight_of,
 )
-from ..words.names import counted, metric_title, value_name
+from ..words.names import counted, value_name
 from ..words.statements import p_relation
 
 SCREEN_LINES = 16

@@ -8,6 +8,7 @@ from typing import Any
 
 from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.inference.samples import SAMPLES
+from ....stats.scoring.titles import metric_title
 from ...analysis.resampling import AS_IN_SECTION_5, Resampled
 from ...plan.results import USUAL, Result, narrowed, on_mixed_test, select, split_by, values_of
 from ..formats.table import (
@@ -94,7 +95,9 @@ def _groups(results: Sequence[Result], architecture: str, treebanks: Profiles) -
             source = _source(paper, ours)
             rows += [[*source, Entry(t), *map(number, row)] for t, row in paper["scores"].items()]
     header = columns("treebank", "source", "test")
-    header += [(f"trained on {train}", metric.upper()) for train in _SETS for metric in _METRICS]
+    header += [
+        (f"trained on {train}", metric_title(metric)) for train in _SETS for metric in _METRICS
+    ]
     notes = [f"Means over seeds. {_CAUTION} {_ours(used)}"]
     title = f"Beside Go and Falenska (2024), tables 1b and 2: {architecture}"
     return Table(f"published-{architecture}", title, header, rows, 3, notes)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ....stats.inference.samples import SAMPLE_SIZE
+from ....stats.scoring.titles import metric_title
 from ...analysis.ranking import Movement
 from ..formats.table import Table, columns, entries, number
 
@@ -12,7 +13,7 @@ Rankings = Mapping[tuple[str, str, str], Sequence[Movement]]
 
 def ranking_table(rankings: Rankings) -> Table:
     rows = [
-        [*entries(*names[:2], m.choice, names[2].upper(), m.values), *map(number, _sizes(m))]
+        [*entries(*names[:2], m.choice, metric_title(names[2]), m.values), *map(number, _sizes(m))]
         for names, movements in rankings.items()
         for m in movements
     ]
@@ -34,7 +35,7 @@ def _sizes(movement: Movement) -> tuple[float, float]:
 
 def ranking_sentences(rankings: Rankings) -> list[str]:
     return [
-        f"{treebank}, {architecture}: {metric.upper()} moves with "
+        f"{treebank}, {architecture}: {metric_title(metric)} moves with "
         + ", ".join(f"{movement.choice} ({movement.typical:.2f})" for movement in movements)
         + "."
         for (treebank, architecture, metric), movements in rankings.items()

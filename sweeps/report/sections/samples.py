@@ -6,6 +6,7 @@ import numpy as np
 
 from ....stats.inference import samples
 from ....stats.inference.samples import SAMPLE_SIZE, SAMPLES, SIZES
+from ....stats.scoring.titles import metric_title
 from ...analysis.resampling import Resampled
 from ...tasks.kinds import TASKS
 from ..formats.figure import Figure, Panel, Series
@@ -30,7 +31,7 @@ def sample_table(resampled: Sequence[Resampled]) -> Table:
     header = [("", "system"), *(("sample", str(n)) for n in range(1, SAMPLES + 1))]
     header += [("largest difference", "here"), ("largest difference", "usually")]
     header += columns("test size", "seeds", "replacement")
-    metrics = " or ".join(dict.fromkeys(one.seeds[0].metric.upper() for one in resampled))
+    metrics = " or ".join(dict.fromkeys(metric_title(one.seeds[0].metric) for one in resampled))
     notes = [
         f"{metrics} on {SAMPLES} random samples of {SAMPLE_SIZE} test sentences, each the mean "
         f"over seeds. Usually: the mean over {samples.DRAWS // SAMPLES:,} such sets of samples. "
@@ -45,7 +46,7 @@ def sample_figures(resampled: Sequence[Resampled]) -> list[Figure]:
 
 
 def _figure(one: Resampled) -> Figure:
-    axes, metric = one.seeds[0].axes, one.seeds[0].metric.upper()
+    axes, metric = one.seeds[0].axes, metric_title(one.seeds[0].metric)
     by_size = samples.scores_by_size(one.block, one.block.split)
     low, middle, high = (list(row) for row in np.quantile(by_size, [0.025, 0.5, 0.975], axis=0))
     ticks = [(size, f"{size:,}") for size in SIZES[::2]]

@@ -4,9 +4,10 @@ import dataclasses
 from collections.abc import Sequence
 
 from ....datasets.corpus.spec import ALL, GENERIC
+from ....stats.scoring.titles import metric_title
 from ...analysis.records.scores import Curve, GroupScore, Score
 from ..formats.figure import Figure, Panel, Series
-from ..words.names import listed, metric_title, system_name
+from ..words.names import listed, system_name
 from .score_tables import training_sets
 
 _ROWS_A_PAGE = 4

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ....datasets.corpus.spec import ALL, GENERIC
+from ....stats.scoring.titles import metric_title
 from ...analysis.records.findings import Finding
 from ...analysis.records.scores import Choice, GroupScore, Score, SystemScores
 from ...plan.axes import Cell, title_of
 from ..formats.table import MISSING, Entry, Table, columns, entries, number, p_value, signed, slug
 from ..words.claims import limit_of
 from ..words.grouping import PrimaryFindings
-from ..words.names import listed, metric_title, side_names, system_name, treebank_name, value_name
+from ..words.names import listed, side_names, system_name, treebank_name, value_name
 
 _MOST_SYSTEM_COLUMNS = 6
 _MOST_TRAINING_SETS = 3

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ....stats.scoring.titles import metric_title
 from ...analysis.asking.selection import is_halves
 from ...analysis.families import Family
 from ...analysis.power import power_warnings
@@ -46,7 +47,7 @@ def _table(cell: Cell, factor: str, families: Sequence[Family]) -> Table:
             row += [signed(getattr(one, name)) for name in interval]
             row += [p_value(one.p), p_value(comparison.p_holm, bold=True)]
     notes = [
-        f"{whole.metric.upper()}. Each method's {len(rows)} comparison(s) are one Holm family. "
+        f"{metric_title(whole.metric)}. Each method's {len(rows)} comparison(s) are one Holm family. "
         "wilcoxon and permutation vary the seed alone, and sentence-permutation the test sentences "
         "alone; bootstrap and jackknife vary seeds and test authors (or documents) together, and "
         "give 95% intervals. None varies the training sample.",

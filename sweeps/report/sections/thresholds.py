@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Sequence
 
 from ....datasets.corpus.spec import ALL
+from ....stats.scoring.titles import metric_title
 from ...plan.results import (
     Result,
     narrowed,
@@ -25,7 +26,7 @@ def threshold_figures(results: Sequence[Result]) -> list[Figure]:
     for (architecture,), members in split_by(results, "architecture").items():
         panels = [_varied(on_mixed_test(own)) for own in split_by(members, "treebank").values()]
         if panels := [panel for panel in panels if panel]:
-            metric = members[0].metric.upper()
+            metric = metric_title(members[0].metric)
             settings = shared_axes([result for panel in panels for result in panel], *_SHOWN)
             caption = (
                 f"{metric} against the rare-word threshold: the mean over seeds, in a band from "
@@ -57,4 +58,6 @@ def _panel(results: Sequence[Result]) -> Panel:
         mean, low, high = ([f(seeds) for seeds in scores] for f in (statistics.fmean, min, max))
         series.append(Series(", ".join(parts), thresholds, mean, low, high))
     ticks = [(value, str(value)) for value in sorted(values_of(results, "rare_threshold"))]
-    return Panel(results[0].axes["treebank"], "rare-word threshold", metric.upper(), series, ticks)
+    return Panel(
+        results[0].axes["treebank"], "rare-word threshold", metric_title(metric), series, ticks
+    )

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from ....stats.inference.comparisons import ALPHA, Comparison
 from ....stats.inference.wilcoxon import seeds_needed
+from ....stats.scoring.titles import metric_title
 from ...analysis.cells import members_of
 from ...analysis.families import Family
 from ...analysis.records.findings import REST
@@ -53,7 +54,9 @@ def _table(
         tests = {m: [test for test in families[m] if test.test_on == test_on] for m in metrics}
         scores = [_entry(found, name, m, tests[m], marks) for name in models for m in metrics]
         rows.append([Entry(test_on), *scores])
-    header = [(f"{name} ({marks[name]})", metric.upper()) for name in models for metric in metrics]
+    header = [
+        (f"{name} ({marks[name]})", metric_title(metric)) for name in models for metric in metrics
+    ]
     (stem, corner), title = _NAMES.get(factor, (factor, title_of(factor))), described(cell)
     notes = _notes(min(counts), max(counts), len(family))
     notes[1:1] = filter(None, [gold_tags_sentence(results)])

@@ -1,8 +1,9 @@
 """One finding in plain words. No claim says more than its evidence covers."""
 
+from ....stats.scoring.titles import metric_title
 from ...analysis.records.findings import Finding
 from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP
-from .names import listed, metric_title, side_names, upper_bound, value_name
+from .names import listed, side_names, upper_bound, value_name
 
 _LARGEST_BOUND = 100.0
 """No two scores can differ by more, so a larger bound says nothing."""

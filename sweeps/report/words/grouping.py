@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ....stats.inference.comparisons import ALPHA
+from ....stats.scoring.titles import metric_title
 from ...analysis.analyse import Analysis
 from ...analysis.records.findings import EVERY, Finding
 from ...analysis.records.questions import GROUP_QUESTIONS, Question
-from .names import metric_title, system_name, treebank_name, value_name
+from .names import system_name, treebank_name, value_name
 from .statements import unnamed
 
 _READINGS = ("difference", "suggestive", "negligible", "inconclusive", "declined")

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ....stats.scoring.titles import metric_title
 from ...analysis.records.findings import Finding
 from .claims import bound_of, claim_of, leader_of, reason_of, subject_of
 from .grouping import PrimaryFindings, QuestionFindings, length_misleads, weight_of
-from .names import counted, listed, metric_title, side_names, treebank_name
+from .names import counted, listed, side_names, treebank_name
 
 MOST_SENTENCES = 5
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....stats.inference.comparisons import ALPHA
+from ....stats.scoring.titles import metric_title
 from ...analysis.analyse import Analysis
 from ...analysis.asking.topics import weight_of
 from ...analysis.records.findings import Finding
@@ -13,7 +14,7 @@ from ...plan.axes import Role, shown, title_of
 from ...plan.results import Point, real, split_by, values_of
 from .claims import limit_of
 from .gold_tags import gold_tags_sentence
-from .names import counted, listed, metric_title, value_name
+from .names import counted, listed, value_name
 
 _MOST_DESCRIBED = 6
 _BALANCING = {

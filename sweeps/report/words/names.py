@@ -7,12 +7,6 @@ from ...analysis.records.findings import EVERY, OTHERS, Finding
 from ...plan.axes import AXES, Cell, shown, title_of
 
 
-def metric_title(metric: str) -> str:
-    """`las_universal` is LAS universal: a short first word is an abbreviation."""
-    first, *rest = metric.split("_")
-    return " ".join([first.upper() if len(first) <= 4 else first, *rest])
-
-
 def listed(names: Iterable[object], most: int = 5, plural: str = "") -> str:
     """`a, b and c`. Too many are counted as so many `plural`, or else cut short."""
     texts = list(dict.fromkeys(map(shown, names)))

@@ -52,7 +52,7 @@ def test_one_split_speaks_of_these_models_and_several_of_training(tmp_path):
     assert "these models only" in first.evidence
 
     report = report_with(tmp_path, own_group, *LARGE, "grid.data_seed=[1,2,3]", "grid.seed=1")
-    scores = report.results.query("metric == 'las' and test_on != 'generic'")
+    scores = report.results.query("metric == 'las_universal' and test_on != 'generic'")
     means = scores.groupby(scores.train_on == scores.test_on).value.mean()
     advantage = f"{means[True] - means[False]:.2f} LAS better"
     assert report.statements[0].claim.startswith(f"Models parse their own group {advantage}")
@@ -107,7 +107,7 @@ def test_the_ranking_gives_each_choices_range(tmp_path):
     ranking = report.frames["ranking"].set_index("choice")["moves the score by usually"]
     assert list(ranking.index[:2]) == ["rare-word threshold", "training group"]
     assert set(ranking.index[2:]) == {"seed", "test sample", "test group"}
-    scores = report.results.query("metric == 'las' and test_on == 'generic'")
+    scores = report.results.query("metric == 'las_universal' and test_on == 'generic'")
     seeds = scores.groupby(["train_on", "rare_threshold"]).value
     assert ranking["seed"] == pytest.approx((seeds.max() - seeds.min()).mean())
     assert pd.Series(ranking.to_numpy()).is_monotonic_decreasing

@@ -37,7 +37,9 @@ def test_each_value_is_tested_against_the_baseline_or_the_first(baseline, base):
     for finding, value in zip(analysis.primary, others, strict=True):
         a, b = (mean_score(results, rare_threshold=side) for side in (value, base))
         assert (finding.estimate, finding.reading) == (pytest.approx(a - b), "difference")
-    tests = frames.tests_frame(analysis.families).query("method == 'wilcoxon' and metric == 'las'")
+    tests = frames.tests_frame(analysis.families).query(
+        "method == 'wilcoxon' and metric == 'las_universal'"
+    )
     assert list(tests.p) == [2 / 2**6] * 2 and set(tests.factor) == {"rare_threshold"}
     assert analysis.system_scores[0].baseline == (("rare_threshold", base),)
 
@@ -122,7 +124,7 @@ def test_dev_scores_choose_per_treebank_and_system_and_test_scores_choose_nothin
     assert {finding.question.name for finding in analysis.findings} == {"rare_threshold"}
     assert all(result.metrics["las"] < 75 for result in analysis.reported)
     assert all(score < 75 for score in analysis.system_scores[0].macro.values())
-    frame = frames.dev_frame(analysis).query("metric == 'las'")
+    frame = frames.dev_frame(analysis).query("metric == 'las_universal'")
     assert list(frame.chosen) == list(frame.value > 75)
 
 

@@ -71,7 +71,10 @@ def test_the_error_figures_show_recall_as_counted_by_hand(files, few_figures):
     assert recall.series[0].label == "good"
     assert recall.series[0].y[1] == pytest.approx(100 * sum(right) / len(right))
     assert (
-        report.tests.query("method == 'sentence-permutation' and metric == 'las'").p.item() < 0.001
+        report.tests.query(
+            "method == 'sentence-permutation' and metric == 'las_universal'"
+        ).p.item()
+        < 0.001
     )
     assert report.statements[0].claim.startswith("This run of good scores")
 
@@ -108,7 +111,7 @@ def test_brackets_are_compared_under_each_preset_as_score_counts_them(tmp_path, 
         (["--system", "a=good*", "--group", "gendre"], "gender"),
         (["--system", "a=good*", "--set", "punctuaton=false"], "punctuation"),
         (["--system", "old=good*", "--baseline", "olt"], "Did you mean 'old'"),
-        (["--system", "a=good*", "--set", "metric=LAS"], "Did you mean 'las'"),
+        (["--system", "a=good*", "--set", "metric=LAS"], "Did you mean 'las_universal'"),
         (["--system", "a=good*", "--metric", "mlas"], "align=true"),
         (["--system", "a=good*", "--margin", "0"], "between 0 and 100"),
         (["--system", "a=good*", "--set", "table={file='t.csv',key='k'}"], "`table.file`"),

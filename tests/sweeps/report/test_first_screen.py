@@ -82,8 +82,8 @@ def test_many_treebanks_get_one_verdict_and_a_plot_of_their_own(tmp_path):
     assert [len(line.parts) for line in report.screen.forest.blocks[0].lines] == [11, 11]
     (full,) = (figure for figure in report.figures if figure.name.startswith("forest-"))
     assert [line.label for line in full.blocks[0].lines if "t11" in line.label]
-    scores = report.results.query("metric == 'las' and rare_threshold == 1")
-    table = report.frames["systems-las"].set_index("Treebank")["rare-word threshold 1"]
+    scores = report.results.query("metric == 'las_universal' and rare_threshold == 1")
+    table = report.frames["systems-las_universal"].set_index("Treebank")["rare-word threshold 1"]
     assert table["t7"] == pytest.approx(scores.query("treebank == 't7'").value.mean())
     assert table["Macro-average"] == pytest.approx(scores.value.mean())
     assert report.screen.scores.rows[-1][0].text == "Macro-average"

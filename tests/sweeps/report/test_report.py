@@ -73,7 +73,7 @@ def test_the_csv_files_hold_every_score_and_test(tmp_path):
         *("rare_threshold", "data_seed", "test_on", "metric", "value"),
     ]
     assert len(results) == 18 * 3 * 4
-    tests = pd.read_csv(store.report_folder / "tests.csv").query("metric == 'las'")
+    tests = pd.read_csv(store.report_folder / "tests.csv").query("metric == 'las_universal'")
     assert set(tests.method) == {"wilcoxon", "permutation", "bootstrap", "jackknife"}
     tests = tests.query("method == 'wilcoxon'")
     assert len(tests) == 9

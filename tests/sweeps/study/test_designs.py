@@ -114,7 +114,7 @@ def test_a_test_treebank_is_scored_by_the_same_models(tmp_path):
         ("design=halves grid.data_seed=[1,2]", "raise `repeats`"),
         ("design=halves evaluation.test_on=generic", "no test set in repeated halves"),
         ("margin=0", "must lie between"),
-        ("metric=LAS", "Did you mean 'las'"),
+        ("metric=LAS", "Did you mean 'las_universal'"),
         ("metric=mlas", "have no score 'mlas'"),
         ("metric=f1", "no metric of dependency trees"),
         ("questions=rare_treshold", "Did you mean 'rare_threshold'"),
