@@ -169,7 +169,13 @@ class TrialFolder:
         """The record of a finished training whose model is all there, or was dropped on purpose."""
         record: TrialRecord | None = parse_json(self.get_file("trial.json"))
         files = record["model_files"] if record else None
-        return None if files and not files.items() <= self._sizes("model").items() else record
+        changed = (
+            {name for name, _ in files.items() - self._sizes("model").items()} if files else ()
+        )
+        # Users edit `model.json` where an encoder's folder has moved.
+        if changed == {"model.json"} and parse_json(self.get_file("model/model.json")):
+            return record
+        return None if changed else record
 
     def has_model(self) -> bool:
         record = self.record()

@@ -134,7 +134,8 @@ def _sentences(prospects: Sequence[Prospect]) -> Iterator[str]:
         if len(parts) > _MOST_NAMED:
             parts = [f"{_size(min(sizes.values()))} to {_size(max(sizes.values()))} on each"]
         parts = ([f"{_size(across)} across treebanks"] if across else []) + parts
-        yield f"{name}: can detect a difference in {metric_title(metric)} of about {', '.join(parts)}."
+        sizes_named = ", ".join(parts)
+        yield f"{name}: can detect a difference in {metric_title(metric)} of about {sizes_named}."
 
 
 def _size(size: float) -> str:

@@ -100,7 +100,8 @@ def test_running_it_again_trains_evaluates_and_records_nothing(released, tmp_pat
 def stored_parses(store, architecture):
     """A trial's key, the kind and sentences of a test set, and the text that the release gave."""
     trials = json.loads((store / "plan.json").read_bytes())["trials"]
-    trial = next(trial for trial in trials if trial["axes"]["architecture"] == architecture)
+    kept = (trial for trial in trials if (store / "trials" / trial["key"] / "model").exists())
+    trial = next(trial for trial in kept if trial["axes"]["architecture"] == architecture)
     folder, evaluation = store / "trials" / trial["key"], trial["evaluations"][0]
     record = json.loads((folder / f"evaluations/{evaluation['key']}.json").read_bytes())
     gold = unpack(gzip.decompress((store / f"data/{evaluation['test']}.gz").read_bytes()))
