@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from .contrasts import Block, Contrast, Floats, Inference, estimate, ratio
+from .blocks import Block, Outcome, mean_difference
+from .runs import Floats, ratio
 
 DRAWS = 1999
 FEWEST_EFFECTIVE_UNITS = 15
@@ -19,19 +20,18 @@ _AT_ONCE = 30_000
 _drawn: weakref.WeakKeyDictionary[Block, Floats] = weakref.WeakKeyDictionary()
 
 
-def bootstrap_test(contrast: Contrast, fewest_units: float = FEWEST_EFFECTIVE_UNITS) -> Inference:
+def bootstrap_test(a: Block, b: Block, fewest_units: float = FEWEST_EFFECTIVE_UNITS) -> Outcome:
     """A widened percentile interval. Systems share a test set's draws, and test sets a system's."""
-    fewest = min(block.effective_units for _, block in contrast)
+    fewest, observed = min(a.effective_units, b.effective_units), mean_difference(a, b)
     if fewest < fewest_units:
         worth = math.floor(10 * fewest) / 10
         reason = f"a test set is worth {worth} equal units; {fewest_units:g} are needed"
-        return Inference("bootstrap", estimate(contrast) if fewest else None, reason=reason)
-    draws = np.sum([weight * _draws(block) for weight, block in contrast], axis=0)
-    draws = estimate(contrast) + _widening(fewest) * (draws - estimate(contrast))
+        return Outcome(observed if fewest else None, reason=reason)
+    draws = observed + _widening(fewest) * (_draws(a) - _draws(b) - observed)
     beyond_zero = min((draws <= 1e-9).sum(), (draws >= -1e-9).sum())
     low, high = map(float, np.quantile(draws, [0.025, 0.975]))
     p = min(1.0, 2 * (int(beyond_zero) + 1) / (DRAWS + 1))
-    return Inference("bootstrap", estimate(contrast), p, low, high)
+    return Outcome(observed, p, low, high)
 
 
 def _widening(units: float) -> float:
@@ -44,7 +44,7 @@ def _widening(units: float) -> float:
 
 def _draws(block: Block) -> Floats:
     if block not in _drawn:
-        _, part, whole = block.by_every_unit  # the same for all systems, which keeps them paired
+        part, whole = block.by_unit  # all systems have the same units, which keeps them paired
         units = _unit_multiplicities(f"test {block.test_on}", part.shape[1])
         sums = units @ np.concatenate([part, whole]).T.astype(np.float32)
         scores = ratio(*np.split(sums.astype(np.float64), 2, axis=1))

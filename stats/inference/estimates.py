@@ -1,4 +1,4 @@
-"""What every estimator returns: a difference with its error, a joint test, or a refusal."""
+"""What the estimator returns: a difference with its error, a joint test, or a refusal."""
 
 import math
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from typing import Literal
 
 from scipy import special
 
-from .contrasts import NOTHING_SCORED, Floats, Inference
+from .runs import Floats
 
+ALPHA = 0.05
 FEWEST_UNITS = 3
 POWER = 0.8
 NO_VARIANCE = 1e-18
@@ -32,8 +33,15 @@ class Estimate:
         margin = self._quantile((1 + confidence) / 2) * self.error
         return self.difference - margin, self.difference + margin
 
-    def inference(self) -> Inference:
-        return Inference("jackknife", self.difference, self.p, *self.interval())
+    def p_within(self, margin: float) -> float:
+        """The p against a true difference of at least this size: twice the larger one-sided p.
+
+        It is under 5% exactly when the 95% interval lies within the margin.
+        """
+        room = margin - abs(self.difference)
+        if self.error > 0:
+            return min(1.0, 2 * float(special.stdtr(self.degrees, -room / self.error)))
+        return float(room <= 0)
 
     def detectable(self, level: float) -> float:
         """The true difference that a test at this level finds four times in five."""
@@ -58,8 +66,9 @@ class Overall:
     def p(self) -> float:
         return float(special.fdtrc(self.between, self.degrees, self.statistic))
 
-    def inference(self) -> Inference:
-        return Inference("jackknife", None, self.p)
+    @property
+    def difference(self) -> None:
+        return None
 
     def detectable(self, level: float) -> float:
         """How far a typical group must lie from the rest to be found four times in five."""
@@ -79,7 +88,37 @@ def combined(variances: Floats, degrees: Floats) -> tuple[float, float]:
     return total, (total**2 / float((variances**2 / degrees).sum()) if total > NO_VARIANCE else 1.0)
 
 
-Cause = Literal["missing", "nothing scored", "few units", "lone unit", "no spread"]
+Cause = Literal[
+    "missing",
+    "nothing scored",
+    "few units",
+    "lone unit",
+    "no spread",
+    "no ids",
+    "dealt finer",
+    "few placebos",
+]
+_REASONS: dict[Cause, str] = {
+    "missing": "results are missing",
+    "nothing scored": (
+        "a test set has nothing to score, or no sentence length in common with the other"
+    ),
+    "few units": "{group} has {units} {unit}(s), and {fewest} are needed",
+    "lone unit": "{group} has one {unit} in one of the splits, and 2 are needed in each",
+    "no spread": "the difference is the same in every {unit} and run, so its error is unknown",
+    "no ids": (
+        "the sentences name no author or document, so a difference between groups cannot be told "
+        "from one between a few people"
+    ),
+    "dealt finer": (
+        "models were tested on {unit}s that they were trained on, which looks like an advantage "
+        "of their group"
+    ),
+    "few placebos": (
+        "{units} placebo draws cannot reach significance in this family of findings, and "
+        "{fewest} would"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -91,7 +130,9 @@ class Declined:
     group: str | None = None
     """The test set that is at fault, where one is."""
     units: int = 0
-    """With "few units": how many it has."""
+    """How many units or placebo draws there are, where they are too few."""
+    fewest: int = FEWEST_UNITS
+    unit: str = "unit"
 
     @property
     def p(self) -> None:
@@ -99,19 +140,11 @@ class Declined:
 
     @property
     def reason(self) -> str:
-        units = "author(s), document(s) or sentence(s)"
-        return {
-            "missing": "results are missing",
-            "nothing scored": NOTHING_SCORED,
-            "few units": f"a test set has {self.units} {units}; {FEWEST_UNITS} are needed",
-            "lone unit": "a test set has one author, document or sentence in one of the splits",
-            "no spread": (
-                "the difference is the same in every unit and run, so its error is unknown"
-            ),
-        }[self.cause]
+        group = f"the test set of {self.group}" if self.group else "the test set"
+        return _REASONS[self.cause].format_map(vars(self) | {"group": group})
 
-    def inference(self) -> Inference:
-        return Inference("jackknife", self.difference, reason=self.reason)
+
+Test = Estimate | Overall | Declined
 
 
 def estimated(difference: float, variances: Floats, degrees: Floats) -> Estimate | Declined:
@@ -122,17 +155,3 @@ def estimated(difference: float, variances: Floats, degrees: Floats) -> Estimate
     if abs(difference) < 1e-9:
         return Estimate(difference, 0.0, 1.0)
     return Declined("no spread", difference)
-
-
-@dataclass(frozen=True)
-class GroupEffects:
-    """The answer to one question about groups."""
-
-    overall: Estimate | Overall | Declined
-    """With two groups, the first minus the second. `own-group-advantage` is never `Overall`."""
-    against_rest: dict[str, Estimate | Declined]
-    """Each group against the plain mean of the others; or each group's own advantage."""
-    runs: int = 0
-    """The scores that it rests on."""
-    samples: int = 0
-    """The repeats or splits that it rests on."""

@@ -1,97 +1,58 @@
-"""A t test whose error comes from leaving out test units, and from seeds or splits."""
+"""The error that comes from who is in the test set, found by leaving out one unit at a time."""
 
-import math
-from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...datasets.sampling.partition import HELD_OUT_SHARE
-from .contrasts import Contrast, Floats, Inference, estimate, is_scored
-from .estimates import FEWEST_UNITS, Declined, Estimate, estimated
-
-TRAINING_SHARE = 1 - 2 * HELD_OUT_SHARE
+from .covariance import Covariance
+from .estimates import FEWEST_UNITS, Declined
+from .runs import Floats
 
 
-Jackknife = Estimate
+@dataclass(frozen=True)
+class Fit:
+    """A contrast's values on one sample of test text."""
+
+    values: Floats
+    shifts: Floats
+    """(units, values): how far each value falls without each unit."""
+    shares: Floats
+    """(units, test sets): each unit's share of each set."""
 
 
-def jackknife(contrast: Contrast, *, shared_training: float = 0.0) -> Estimate | Inference:
-    """As `jackknife_estimate`, with a refusal as a row of the tests' table."""
-    found = jackknife_estimate(contrast, shared_training)
-    return found.inference() if isinstance(found, Declined) else found
+def over_units(fits: Sequence[Fit]) -> Covariance:
+    """Of the mean of these fits. A unit that several of them test is left out of all at once.
 
-
-def jackknife_estimate(contrast: Contrast, shared_training: float = 0.0) -> Estimate | Declined:
-    """The estimate with its error; or the refusal, where the test sets have too few units.
-
-    `shared_training` is the share f of a corpus that each split trains on, for a contrast that
-    the luck of the training sample moves. Splits then vary by only 1 - f of that luck's variance,
-    and the other f is common to them all, so f / (1 - f) times their variance is added.
+    A unit that is in several test sets counts with the one in which it weighs most. Unequal units
+    count as fewer equal ones (Kish).
     """
-    if not is_scored(contrast):
-        return Declined("nothing scored")
-    if declined := too_few_units(contrast):
-        return replace(declined, difference=estimate(contrast))
-    components = _unit_components(contrast) + _run_components(contrast, shared_training)
-    found = estimated(estimate(contrast), *np.array(components).T)
-    if shared_training and isinstance(found, Estimate):
-        # Splits that agree by chance would else borrow the test units' degrees of freedom.
-        splits = len({block.split for _, block in contrast})
-        return replace(found, degrees=min(found.degrees, max(1, splits - 1)))
-    return found
+    shifts = np.mean([_scale(fit.shares)[:, None] * fit.shifts for fit in fits], axis=0)
+    shares = np.sum([fit.shares for fit in fits], axis=0)
+    owners, sizes, parts, degrees = shares.argmax(axis=1), shares.sum(axis=1), [], []
+    for test in range(shares.shape[1]):
+        if (own := (owners == test) & (sizes > 0)).any():
+            parts.append(shifts[own].T @ shifts[own])
+            degrees.append(max(1.0, effective_units(sizes[own]) - 1))
+    return Covariance(np.array(parts), np.array(degrees))
 
 
-def jackknife_test(contrast: Contrast) -> Inference:
-    return jackknife_estimate(contrast).inference()
+def too_few_units(fits: Sequence[Fit], tests: Sequence[str | None]) -> Declined | None:
+    """A test set's units count over all fits, but leaving one out must leave some in each."""
+    counts = np.count_nonzero(np.sum([fit.shares for fit in fits], axis=0), axis=0)
+    if counts.min() < FEWEST_UNITS:
+        return Declined("few units", group=tests[counts.argmin()], units=int(counts.min()))
+    fewest = np.min([np.count_nonzero(fit.shares, axis=0) for fit in fits], axis=0)
+    if fewest.min() < 2:
+        return Declined("lone unit", group=tests[fewest.argmin()], units=1)
+    return None
 
 
-def too_few_units(contrast: Contrast) -> Declined | None:
-    """A test set's units count over all splits, but leaving one out must leave some in each."""
-    tests = defaultdict(list)
-    for _, block in contrast:
-        tests[block.test_on].append(block.by_unit[0])
-    counts = {test: len(np.unique(np.concatenate(units))) for test, units in tests.items()}
-    smallest = min(counts, key=counts.__getitem__)
-    if counts[smallest] < FEWEST_UNITS:
-        return Declined("few units", group=smallest, units=counts[smallest])
-    lone = [block.test_on for _, block in contrast if len(block.by_unit[0]) < 2]
-    return Declined("lone unit", group=lone[0]) if lone else None
+def effective_units(sizes: Floats) -> float:
+    """The number of equally large units that would give as steady a mean."""
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 
-def _unit_components(contrast: Contrast) -> list[tuple[float, float]]:
-    """Variance and degrees of freedom per test set. A unit is left out of all blocks at once."""
-    tests = list(dict.fromkeys(block.test_on for _, block in contrast))
-    units, shifts, shares, owners = [], [], [], []
-    for weight, block in contrast:
-        own, _, whole = block.by_unit
-        scale = weight * math.sqrt(1 - 1 / len(own))
-        units.append(own)
-        shifts.append(scale * block.unit_shifts)
-        shares.append(abs(weight) * whole.sum(axis=0) / whole.sum())
-        owners.append(np.full(len(own), tests.index(block.test_on)))
-    _, first, places = np.unique(np.concatenate(units), return_index=True, return_inverse=True)
-    shift, share = (np.bincount(places, np.concatenate(values)) for values in (shifts, shares))
-    owner = np.concatenate(owners)[first]
-    components = []
-    for test in np.unique(owner):
-        sizes = share[owner == test]
-        effective = sizes.sum() ** 2 / (sizes**2).sum()
-        components.append((float((shift[owner == test] ** 2).sum()), max(1.0, effective - 1)))
-    return components
-
-
-def _run_components(contrast: Contrast, shared_training: float) -> list[tuple[float, float]]:
-    """Over splits if there are several, which covers their seeds; else over each system's seeds."""
-    by_split: defaultdict[int, float] = defaultdict(float)
-    by_seed: defaultdict[tuple[str, tuple[int, ...]], Floats] = defaultdict(lambda: np.zeros(1))
-    for weight, block in contrast:
-        by_split[block.split] += weight * block.scores.mean()
-        by_seed[block.system, block.seeds] = (
-            by_seed[block.system, block.seeds] + weight * block.scores
-        )
-    if (splits := len(by_split)) > 1:
-        between = float(np.var(splits * np.array(list(by_split.values())), ddof=1))
-        return [(between * (1 / splits + shared_training / (1 - shared_training)), splits - 1.0)]
-    samples = [values for values in by_seed.values() if len(values) > 1]
-    return [(float(values.var(ddof=1)) / len(values), len(values) - 1.0) for values in samples]
+def _scale(shares: Floats) -> Floats:
+    units = np.count_nonzero(shares, axis=0)[shares.argmax(axis=1)]
+    return np.asarray(np.sqrt(1 - 1 / units))

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .contrasts import Block, Floats, ratio
+from .blocks import Block
+from .runs import Floats, ratio
 
 SAMPLES = 4
 SAMPLE_SIZE = 500
@@ -31,7 +32,7 @@ def draw_samples(sentences: int, seed: int, samples: int = SAMPLES) -> NDArray[n
 
 def sample_scores(block: Block, seed: int) -> Floats:
     """The score of each of DRAWS samples, as the mean over the block's seeds."""
-    drawn = _drawn(len(block.lengths), seed, DRAWS, SAMPLE_SIZE)
+    drawn = _drawn(block.sentences, seed, DRAWS, SAMPLE_SIZE)
     sums = drawn @ np.concatenate([block.part, block.whole]).T.astype(np.float64)
     return np.asarray(ratio(*np.split(np.ascontiguousarray(sums.T), 2)).mean(axis=0))
 
@@ -51,7 +52,7 @@ def largest_differences(scores: Floats) -> Floats:
 
 def scores_by_size(block: Block, seed: int, sizes: Sequence[int] = SIZES) -> Floats:
     """(SIZE_DRAWS, sizes) scores of samples drawn with replacement, with all seeds pooled."""
-    drawn = np.random.default_rng(seed).integers(len(block.lengths), size=(SIZE_DRAWS, sizes[-1]))
+    drawn = np.random.default_rng(seed).integers(block.sentences, size=(SIZE_DRAWS, sizes[-1]))
     part, whole = (
         np.add.reduceat(table.sum(axis=0)[drawn], [0, *sizes[:-1]], axis=1).cumsum(axis=1)
         for table in (block.part, block.whole)

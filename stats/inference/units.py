@@ -14,7 +14,8 @@ from ...datasets.units import unit_of, widest_unit
 
 @dataclass(frozen=True)
 class Units:
-    name: str
+    kind: str
+    """Author, document or sentence."""
     numbers: NDArray[np.int64]
     """Per sentence. They come from names, so an author has one number in every set and split."""
     texts: NDArray[np.int64] | None = None
@@ -28,7 +29,13 @@ class Units:
 
 def units_of(sentences: Sequence[Sentence]) -> Units:
     numbers = _hashes(map(_owner, sentences))
-    return Units(f"{widest_unit(sentences)}s", numbers, _hashes(s.words for s in sentences))
+    return Units(widest_unit(sentences), numbers, _hashes(s.words for s in sentences))
+
+
+def joined_units(parts: Sequence[Units]) -> Units:
+    texts = [part.texts for part in parts if part.texts is not None]
+    numbers = np.concatenate([part.numbers for part in parts])
+    return Units(parts[0].kind, numbers, np.concatenate(texts) if texts else None)
 
 
 def _hashes(values: Iterable[object]) -> NDArray[np.int64]:

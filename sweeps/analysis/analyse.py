@@ -3,25 +3,31 @@
 import functools
 from collections.abc import Iterator
 
-from ...stats.inference.comparisons import ALPHA
-from ...stats.inference.permutation import placebos_needed
-from ..plan.results import Result, real, values_of
-from .answering.counts import Finished
-from .answering.primary import primary_findings
-from .answering.scores import group_scores, learning_curves, system_scores
-from .asking.remarks import design_notes, merged, scope_notes
-from .asking.selection import in_domain, is_halves
-from .asking.topics import primary_topics
-from .families import Family, compare_all, compare_with_baselines
+from ..plan.results import Result
+from ..plan.scores import Scores
+from .findings import Finding, judged
+from .hypotheses import EVERY, Hypothesis, cell_hypotheses, primary_hypotheses
+from .measure import measure
+from .notes import Note, NoteKind, merged
 from .placebos import settled, without_needless_draws
+from .primary import primary_findings
 from .ranking import Movement, rank_choices
-from .records.findings import EVERY, Finding
-from .records.notes import Note, NoteKind
-from .records.scores import Choice, Curve, GroupScore, SystemScores
+from .remarks import design_notes, finding_notes
 from .resampling import Resampled, resample_all
-from .secondary import secondary_findings
-from .splits import SplitRates, split_rates
+from .score_tables import (
+    Curve,
+    GroupScore,
+    SystemScores,
+    group_scores,
+    learning_curves,
+    system_scores,
+)
+from .selection import in_domain
+from .shared_text import SharedText
+from .single_tests import Family, single_tests
+from .split_rates import SplitRates, split_rates
 from .study_results import StudyResults
+from .tuning import Choice
 
 
 class Analysis:
@@ -42,10 +48,11 @@ class Analysis:
 
     @functools.cached_property
     def secondary(self) -> list[Finding]:
-        """The same questions in single cells. They describe, and claim nothing."""
-        given = self._given
-        cells = secondary_findings(given.aims, given.chosen, self.primary, given.margin)
-        return [finding for finding in self._pooled if not finding.primary] + cells
+        """The same questions in single cells, where those differ. They claim nothing."""
+        answered = {finding.hypothesis.identity for finding in self.primary}
+        cells = [measure(one) for one in self._cells if one.identity not in answered]
+        across = [finding for finding in self._pooled if not finding.primary]
+        return across + judged(cells, self._given.plan.margin)
 
     @property
     def findings(self) -> list[Finding]:
@@ -56,92 +63,74 @@ class Analysis:
         return self._given.tuning.choices
 
     @functools.cached_property
-    def reported(self) -> list[Result]:
+    def reported(self) -> Scores[Result]:
         """Test results with the real labels and the chosen values, without the tuned axes."""
-        return real(self._given.chosen)
+        return self._given.aims.real.finished()
 
     @functools.cached_property
     def families(self) -> list[Family]:
-        """The single tests. Repeated halves have none."""
-        aims = self._given.aims
-        on_splits = [point for point in aims.real if not is_halves(point)]
-        return compare_all(on_splits, self.reported) + compare_with_baselines(aims, self.reported)
+        return single_tests(self._given.aims)
 
     @functools.cached_property
     def system_scores(self) -> list[SystemScores]:
         """One table per metric."""
-        return system_scores(self._given.aims, self._finished)
+        return system_scores(self._given.aims)
 
     @functools.cached_property
     def group_scores(self) -> list[GroupScore]:
-        return group_scores(self._given.aims, self._finished)
+        return group_scores(self._given.aims)
 
     @functools.cached_property
     def curves(self) -> list[Curve]:
-        return learning_curves(self._given.aims, self._finished)
+        return learning_curves(self._given.aims)
 
     @functools.cached_property
     def notes(self) -> list[Note]:
         given = self._given
-        own = [finding for finding in self.primary if finding.treebank != EVERY]
-        scopes = ((f.topic, f.speaks_for) for f in own if f.reading != "declined")
-        design = design_notes(given.aims, [finding.topic for finding in own], given.tuning)
-        return merged([*design, *scope_notes(scopes), *self._of_the_results()])
+        own = [finding.hypothesis for finding in self.primary if finding.treebank != EVERY]
+        design = design_notes(given.aims, own, given.tuning)
+        return merged([*design, *finding_notes(self.primary), *self._of_the_results()])
 
     @functools.cached_property
     def resampled(self) -> list[Resampled]:
-        """In domain, and on a split: halves have no one test set."""
-        return resample_all([r for r in in_domain(self.reported) if not is_halves(r)])
+        return resample_all(in_domain(self.reported), self._given.design)
 
     @functools.cached_property
     def rankings(self) -> dict[tuple[str, str, str], list[Movement]]:
-        return rank_choices(in_domain(self._given.real), self.resampled)
+        """Where runs are tested on different text, a range of their scores would be the text's."""
+        resampled = self.resampled if self._given.design.one_test_set else []
+        return rank_choices(in_domain(self._given.real.finished()), resampled)
 
     @functools.cached_property
     def rates(self) -> list[SplitRates]:
-        topics = [finding.topic for finding in self.secondary if not finding.across]
-        return split_rates(topics, self.reported, self._given.treebanks)
+        return split_rates(self._cells, self._given.plan.treebanks)
 
     @functools.cached_property
     def _pooled(self) -> list[Finding]:
         given = self._given
-        return primary_findings(primary_topics(given.aims), given.chosen, given.margin)
+        measured = list(map(measure, primary_hypotheses(given.aims)))
+        return primary_findings(measured, SharedText(given.results), given.plan.margin)
 
     @functools.cached_property
-    def _finished(self) -> Finished:
-        return Finished(self._given.chosen)
+    def _cells(self) -> list[Hypothesis]:
+        return cell_hypotheses(self._given.aims)
 
     def _of_the_results(self) -> Iterator[Note]:
         for choice in self.tuned:
             if choice.score is None:
                 facts = {"axes": tuple(choice.chosen)}
                 yield Note(NoteKind.NO_DEV_SCORES, facts, (choice.treebank,))
-        for metric, points in self._given.aims.by_metric.items():
-            lacking = [r for r in self.reported if metric not in r.exact]
-            kinds = {point.kind for point in points or lacking}
-            if systems := values_of((r for r in lacking if r.kind in kinds), "architecture"):
-                yield Note(NoteKind.NO_SUCH_METRIC, {"systems": tuple(systems), "metric": metric})
-        questions = sum(finding.p is not None for finding in self.primary)
+        for metric, scores in self._given.aims.by_metric.items():
+            kinds = {point.kind for point in scores or self.reported}
+            lacking = (r for r in self.reported if r.kind in kinds and metric not in r.scored)
+            if systems := tuple(dict.fromkeys(r.axes["architecture"] for r in lacking)):
+                yield Note(NoteKind.NO_SUCH_METRIC, {"systems": systems, "metric": metric})
         for finding in self.primary:
-            for names in finding.across.dependent if finding.across else ():
-                if not finding.topic.test_treebank:
-                    yield Note(NoteKind.SHARED_TEST_TEXT, {"names": tuple(names)})
-            draws, place = {"draws": len(finding.placebos)}, (finding.treebank,)
-            if finding.cause == "few placebos":
-                needs = {"questions": questions, "needed": placebos_needed(ALPHA / questions)}
-                yield Note(NoteKind.FEW_PLACEBOS, draws | needs, place)
-            elif (
-                0 < len(finding.placebos) < finding.topic.draws
-                and finding.treebank in self._stopped
-            ):
-                yield Note(
-                    NoteKind.PLACEBOS_STOPPED, draws | {"planned": finding.topic.draws}, place
-                )
+            draws, planned = len(finding.evidence.placebos), finding.evidence.draws
+            if 0 < draws < planned and finding.treebank in self._stopped and not finding.declined:
+                facts_of_draws = {"draws": draws, "planned": planned}
+                yield Note(NoteKind.PLACEBOS_STOPPED, facts_of_draws, (finding.treebank,))
 
     @functools.cached_property
     def _stopped(self) -> list[str]:
         return [name for name, is_settled in settled(self._given).items() if is_settled]
-
-
-def analyse(study_results: StudyResults) -> Analysis:
-    return Analysis(study_results)

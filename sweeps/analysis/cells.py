@@ -1,31 +1,31 @@
-"""What is compared with what, where architectures do not have the same axes."""
+"""The cells of the single tests, where architectures do not have the same axes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..plan.axes import Cell
-from ..plan.results import P, pooled_over
+from ..plan.scores import P, Scores
 
 _Values = frozenset[tuple[str, Any]]
 
 
-def compared(points: Iterable[P], factor: str, *free: str) -> dict[Cell, list[P]]:
+def compared(scores: Scores[P], factor: str, *free: str) -> dict[Cell, Scores[P]]:
     """The cells within which the values of `factor` are compared."""
     if factor == "architecture":
-        return across_architectures(points, *free)
-    return pooled_over(points, factor, *free)
+        return across_architectures(scores, *free)
+    return scores.over(factor, *free)
 
 
-def across_architectures(points: Iterable[P], *free: str) -> dict[Cell, list[P]]:
-    """Points that agree in every axis that they share, but for architecture and the `free` ones.
+def across_architectures(scores: Scores[P], *free: str) -> dict[Cell, Scores[P]]:
+    """Those that agree in every axis that they share, but for architecture and the `free` ones.
 
     An architecture that lacks an axis stands in one cell for each of its values.
     """
-    apart: defaultdict[tuple[str, str], dict[Cell, list[P]]] = defaultdict(dict)
-    for cell, members in pooled_over(points, *free).items():
+    apart: defaultdict[tuple[str, str], dict[Cell, Scores[P]]] = defaultdict(dict)
+    for cell, members in scores.over(*free).items():
         apart[members[0].axes["treebank"], members[0].kind][cell] = members
-    found: dict[Cell, list[P]] = {}
+    found: dict[Cell, Scores[P]] = {}
     for cells in apart.values():
         common = set.intersection(*({name for name, _ in cell} for cell in cells))
         common.remove("architecture")
@@ -34,7 +34,7 @@ def across_architectures(points: Iterable[P], *free: str) -> dict[Cell, list[P]]
             blocks[frozenset(item for item in cell if item[0] in common)].append(cell)
         for fitting in (one for block in blocks.values() for one in _joins(block)):
             axes = {n: value for cell in fitting for n, value in cell if n != "architecture"}
-            found[tuple(axes.items())] = [point for cell in fitting for point in cells[cell]]
+            found[tuple(axes.items())] = scores.among(cells[cell] for cell in fitting)
     return found
 
 
@@ -50,7 +50,3 @@ def _joins(cells: Sequence[Cell]) -> list[list[Cell]]:
         joins |= dict.fromkeys(join for join in wider if len(dict(join)) == len(join))
     largest = (join for join in joins if not any(join < other for other in joins))
     return [[cell for cell in cells if values[cell] <= join] for join in largest]
-
-
-def members_of(cells: Iterable[Cell], groups: Mapping[Cell, Sequence[P]]) -> list[P]:
-    return [point for cell in cells for point in groups.get(cell, ())]

@@ -1,93 +1,105 @@
 """What a plan will be able to see, which findings it would decline, and what would help."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from ...stats.inference.comparisons import ALPHA
-from ...stats.inference.estimates import Declined, is_absurd
-from ...stats.inference.permutation import placebos_needed
+from ...stats.inference.estimates import Cause, Declined, is_absurd
+from ...stats.inference.placebos import placebos_needed
 from ...stats.scoring.titles import metric_title
 from ..plan.plan import Plan
 from ..plan.results import planned_points
-from .answering.across import Pool, SharedText
-from .answering.expecting import expected
-from .answering.measurement import Measurement, scope_of
-from .asking.aims import Aims
-from .asking.remarks import design_notes, merged, scope_notes
-from .asking.selection import is_halves
-from .asking.topics import across_topics, primary_topics, weight_of
-from .asking.tuning import Tuning
-from .records.findings import EVERY, Topic
-from .records.forecast import Forecast, Prospect
-from .records.notes import Note, NoteKind
+from ..plan.scores import Scores
+from ..questions.question import Scope
+from .aims import Aims
+from .expecting import expected
+from .findings import Finding
+from .hypotheses import EVERY, Hypothesis, primary_hypotheses
+from .notes import Note, NoteKind, merged
+from .primary import primary_findings
+from .remarks import design_notes, few_placebos, finding_notes
+from .shared_text import SharedText
+from .tuning import Tuning
 
 _RARELY_EXCEEDED = 5.0
 """Without a margin, a plan that sees no less than this is called blind."""
 _MOST_NAMED = 4
 
 
+@dataclass(frozen=True)
+class Prospect:
+    """Of one primary finding."""
+
+    hypothesis: Hypothesis
+    speaks_for: Scope
+    detectable: float | None = None
+    """The true difference that would be found four times in five, with noise of a usual size."""
+    cause: Cause | None = None
+    """Why it would be declined."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    prospects: Sequence[Prospect]
+    notes: Sequence[Note]
+    sentences: Sequence[str]
+    """The prospects in a few lines, however many treebanks there are. Notes come on top."""
+
+    @property
+    def can_answer(self) -> bool:
+        """Whether it asks something, and no finding would be declined or unreplicated."""
+        barred = (one.cause or one.speaks_for == "these models" for one in self.prospects)
+        return bool(self.prospects) and not any(barred)
+
+
 def forecast(plan: Plan) -> Forecast:
-    """From the sizes of the test units and noise of a usual size. Nothing is trained or read."""
-    planned = planned_points(plan)
-    tuning = Tuning(plan.comparison.tune, planned)
-    aims = Aims(tuning.chosen(planned), plan.questions, plan.comparison.baseline, plan.metric)
-    topics = primary_topics(aims)
-    own = [expected(topic, plan.treebanks) for topic in topics]
-    family = [
-        (Pool(topic, [own[n] for n in members], SharedText(())).measurement(), len(members))
-        for topic, members in across_topics(topics)
-        if topic.primary
-    ]
-    family += [(one, 1) for one in own]
-    total = sum(weight_of(count) for one, count in family if _cause(one) is None)
-    prospects = [_prospect(one, ALPHA * weight_of(n) / max(1.0, total)) for one, n in family]
+    """The judge's reading of test units of these sizes, with noise of a usual size."""
+    planned = Scores.of(planned_points(plan))
+    tuning = Tuning(plan, planned)
+    aims = Aims(plan, tuning.chosen(planned))
+    hypotheses = primary_hypotheses(aims)
+    measured = [expected(one, plan.treebanks) for one in hypotheses]
+    found = primary_findings(measured, SharedText(planned.finished()), plan.margin)
+    findings = [finding for finding in found if finding.primary]
+    prospects = list(map(_prospect, findings))
     notes = [
-        *design_notes(aims, topics, tuning),
-        *_declined(own),
-        *scope_notes((p.topic, p.speaks_for) for p in prospects if not p.cause),
-        *_too_few_draws(prospects, round(total)),
+        *design_notes(aims, hypotheses, tuning),
+        *_declined([finding for finding in findings if finding.treebank != EVERY]),
+        *finding_notes(findings),
         *_blind(prospects, plan.margin),
     ]
     return Forecast(prospects, merged(notes), list(_sentences(prospects)))
 
 
-def _cause(one: Measurement) -> Declined | None:
-    """Placebo draws need no particular number of units."""
-    if isinstance(one.test, Declined) and not one.is_late and not one.topic.draws:
-        return one.test
-    return None
+def _prospect(finding: Finding) -> Prospect:
+    asked, test = (finding.hypothesis, finding.speaks_for), finding.evidence.test
+    if _lacks_draws(finding):
+        return Prospect(*asked, cause="few placebos")
+    if isinstance(test, Declined):
+        return Prospect(*asked, cause=None if test.cause == "missing" else test.cause)
+    return Prospect(*asked, test.detectable(finding.level) if finding.level else None)
 
 
-def _prospect(one: Measurement, level: float) -> Prospect:
-    topic = one.topic
-    scope = scope_of(one, "placebos" if topic.draws else one.basis)
-    if declined := _cause(one):
-        return Prospect(topic, scope, cause=declined.cause)
-    if 0 < topic.draws < placebos_needed(level):
-        return Prospect(topic, scope, cause="few placebos")
-    return Prospect(
-        topic, scope, None if isinstance(one.test, Declined) else one.test.detectable(level)
-    )
+def _lacks_draws(finding: Finding) -> bool:
+    draws = finding.evidence.draws
+    return bool(draws) and draws < placebos_needed(finding.level)
 
 
-def _declined(measured: Sequence[Measurement]) -> Iterator[Note]:
-    refused: dict[tuple[str, str, int, bool], dict[str, None]] = {}
-    for one in measured:
-        if declined := _cause(one):
-            where = declined.group or one.topic.test_treebank or "the test set"
-            key = one.topic.treebank, where, declined.units, is_halves(one.topic.points[0])
-            refused.setdefault(key, {})[one.topic.question.name] = None
-    for (treebank, group, units, halves), questions in refused.items():
-        facts = {"questions": tuple(questions), "group": group, "units": units}
-        remedy = 'Set `design = "halves"`, which tests everyone.'
-        remedy = "Merge small groups, or leave them out." if halves else remedy
-        yield Note(NoteKind.FEW_UNITS, facts | {"help": remedy}, (treebank,))
+def _declined(findings: Sequence[Finding]) -> Iterator[Note]:
+    refused: dict[tuple[str, str, str], dict[str, None]] = {}
+    for finding in findings:
+        asked, declined = finding.hypothesis, finding.declined
+        if _lacks_draws(finding):
+            yield few_placebos(asked.draws, finding.level, asked.treebank)
+        elif declined and declined.cause != "missing":
+            key = asked.test_treebank or asked.treebank, declined.reason, remedy_for(finding)
+            refused.setdefault(key, {})[asked.question.name] = None
+    for (treebank, reason, remedy), questions in refused.items():
+        facts = {"questions": tuple(questions), "reason": reason, "help": remedy}
+        yield Note(NoteKind.DECLINED, facts, (treebank,))
 
 
-def _too_few_draws(prospects: Sequence[Prospect], questions: int) -> Iterator[Note]:
-    for prospect in prospects:
-        if prospect.cause == "few placebos":
-            needs = {"questions": questions, "needed": placebos_needed(ALPHA / questions)}
-            yield Note(NoteKind.FEW_PLACEBOS, {"draws": prospect.topic.draws} | needs)
+def remedy_for(declined: Finding) -> str:
+    return declined.hypothesis.design.if_units_are_few
 
 
 def _blind(prospects: Sequence[Prospect], margin: float | None) -> Iterator[Note]:
@@ -96,17 +108,15 @@ def _blind(prospects: Sequence[Prospect], margin: float | None) -> Iterator[Note
     blind: dict[str, dict[str, None]] = {}
     for (name, _), own in _by_question(prospects).items():
         if min(prospect.detectable or 0.0 for prospect in own) > limit:
-            blind.setdefault(_what_helps(own[0].topic), {})[name] = None
+            blind.setdefault(_what_helps(own[0].hypothesis), {})[name] = None
     for remedy, questions in blind.items():
         yield Note(NoteKind.BLIND, {"questions": tuple(questions), "size": limit, "help": remedy})
 
 
-def _what_helps(topic: Topic) -> str:
-    if not topic.question.about_groups:
-        return "More seeds, more test text or more treebanks would help."
-    if is_halves(topic.points[0]):
-        return "More authors or treebanks would help; more models would do little."
-    return 'Set `design = "halves"`, which tests everyone.'
+def _what_helps(asked: Hypothesis) -> str:
+    if asked.question.about_groups:
+        return asked.design.if_groups_are_blurred
+    return "More seeds, more test text or more treebanks would help."
 
 
 def _by_question(prospects: Sequence[Prospect]) -> dict[tuple[str, str], list[Prospect]]:
@@ -114,17 +124,17 @@ def _by_question(prospects: Sequence[Prospect]) -> dict[tuple[str, str], list[Pr
     found: dict[tuple[str, str], list[Prospect]] = {}
     for prospect in prospects:
         if prospect.detectable is not None:
-            key = prospect.topic.question.name, prospect.topic.metric
+            key = prospect.hypothesis.question.name, prospect.hypothesis.metric
             found.setdefault(key, []).append(prospect)
     return found
 
 
 def _sentences(prospects: Sequence[Prospect]) -> Iterator[str]:
     for (name, metric), own in _by_question(prospects).items():
-        home = [prospect for prospect in own if not prospect.topic.test_treebank]
+        home = [prospect for prospect in own if not prospect.hypothesis.test_treebank]
         sizes: dict[str, float] = {}
         for prospect in home or own:
-            place = prospect.topic.treebank
+            place = prospect.hypothesis.treebank
             sizes[place] = max(sizes.get(place, 0.0), prospect.detectable or 0.0)
         across = sizes.pop(EVERY, None)
         if all(map(is_absurd, [*sizes.values(), across or float("inf")])):

@@ -14,14 +14,16 @@ from ...datasets.sampling.records import TreebankProfile
 from ...datasets.sentence import Tally
 from ...datasets.text import file_checksums, user_path
 from ...infra.errors import InputError
-from ...infra.settings import build, key_values, require, setting_error, suggestion
+from ...infra.settings import build, key_values, setting_error, suggestion
 from ...infra.store.contents import Store
 from ...stats.inference.units import units_of
 from ...stats.scoring.titles import metric_suggestion
 from ..analysis.study_results import StudyResults
-from ..plan.comparison import Comparison
 from ..plan.completion import Status
-from ..plan.results import Point, Result
+from ..plan.plan import Plan
+from ..plan.results import Result
+from ..plan.scores import Scores
+from ..plan.terms import Comparison, Terms
 from ..report.build import LISTING, Report, write_report
 from ..study.profiling import profile_treebank
 from ..tasks.kinds import TASKS
@@ -32,20 +34,6 @@ _OF_THE_GOLD_FILES = (
 )
 _Files = Mapping[str, Mapping[str, Sequence[Path]]]
 """By system and treebank, one file per seed."""
-
-
-@dataclasses.dataclass(frozen=True)
-class _Aims:
-    """What the findings rest on, as in a study file."""
-
-    margin: float | None = None
-    metric: tuple[str, ...] = ()
-    baseline: str | None = None
-
-    def __post_init__(self) -> None:
-        in_range = self.margin is None or 0 < self.margin < 100
-        require(in_range, "margin", "must lie between 0 and 100")
-        require(len(set(self.metric)) == len(self.metric), "metric", "lists a value twice")
 
 
 def compare(
@@ -72,15 +60,17 @@ def compare(
     folder, values = _report_folder(out), dict(settings or {})
     stated = {"margin": margin, "metric": metric, "baseline": baseline}
     values |= {name: value for name, value in stated.items() if value is not None}
-    aims = build(_Aims, {name: values.pop(name) for name in stated if name in values})
+    first = values.pop("baseline", None)
+    terms = build(Terms, {name: values.pop(name) for name in stated if name in values})
     own = {key: values.pop(key) for key in _OF_THE_GOLD_FILES if key in values}
     own |= {"files": "*", "group": group, "author": author, "encoding": encoding}
     spec, scorings = build(TreebankSpec, own), _scorings(values)
     if not systems or not scorings:
         raise InputError("there is nothing to compare", "Name a system, and leave no list empty.")
-    if aims.baseline is not None and aims.baseline not in systems:
-        cause = f"'{aims.baseline}' is no system"
-        raise setting_error("baseline", cause, suggestion(aims.baseline, systems))
+    if first is not None:
+        if first not in list(systems):
+            raise setting_error("baseline", f"'{first}' is no system", suggestion(first, systems))
+        terms = dataclasses.replace(terms, comparison=Comparison({"architecture": first}))
 
     passed_over = Tally()
     golds = gold_files([gold] if isinstance(gold, str | Path) else gold, spec.reading, passed_over)
@@ -91,23 +81,14 @@ def compare(
     for name, path in golds.items():  # one treebank in memory at a time
         treebank = _gold_treebank(name, path, spec)
         results += _results(treebank, files, scorings)
-        _check_metric(aims.metric, results[-1])
+        _check_metric(terms.metric, results[-1])
         tally = _copies(files, name) + (Tally() if profiles else passed_over)
         profiles[name] = profile_treebank(treebank, tally) | {"split_by": None}
     runs = sum(len(paths) for own in files.values() for paths in own.values())
     place = f"{len(golds)} treebanks" if len(golds) > 1 else next(iter(golds))
-    found = StudyResults(
-        study=f"{', '.join(systems)} on {place}",
-        planned=[Point(result.axes, result.kind) for result in results],
-        results=results,
-        treebanks=profiles,
-        status=Status(runs, runs, 0, []),
-        left_out=left_out,
-        systems={n: file_checksums(itertools.chain(*own.values())) for n, own in files.items()},
-        margin=aims.margin,
-        metric=aims.metric,
-        comparison=Comparison({"architecture": aims.baseline} if aims.baseline else {}),
-    )
+    plan = Plan(f"{', '.join(systems)} on {place}", [], profiles, left_out, **vars(terms))
+    checksums = {n: file_checksums(itertools.chain(*own.values())) for n, own in files.items()}
+    found = StudyResults(plan, Scores.of(results), Status(runs, runs, 0, []), systems=checksums)
     return write_report(found, folder)
 
 

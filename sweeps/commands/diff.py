@@ -8,14 +8,16 @@ from typing import Any, Literal
 import numpy as np
 
 from ...infra.store.contents import Store
-from ...stats.inference.comparisons import ALPHA, holm
-from ...stats.inference.estimates import Estimate
-from ...stats.inference.pooling.reruns import paired_shifts, shifts
-from ..analysis.asking.selection import SIZE, is_halves
+from ...stats.inference.estimates import ALPHA, Estimate
+from ...stats.inference.holm import holm
+from ...stats.inference.reruns import paired_shifts, shifts
+from ..analysis.selection import SIZE
 from ..analysis.study_results import StudyResults, read_study_results
+from ..designs.design import Design
 from ..plan.axes import RUN_AXES, Cell, shown
 from ..plan.plan import Plan
-from ..plan.results import Result, pooled_over
+from ..plan.results import Result
+from ..plan.scores import Scores
 from ..report.formats.table import described
 from ..report.sections.settings import methods_of
 
@@ -83,9 +85,11 @@ def _only(values: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
     return {key: values.get(key) for key in keys}
 
 
-def _prepared(material: StudyResults) -> set[str]:
-    tests = {evaluation.test for trial in material.trials for evaluation in trial.evaluations}
-    return tests | {trial.training[part] for trial in material.trials for part in ("train", "dev")}
+def _prepared(study: StudyResults) -> set[str]:
+    tests = {evaluation.test for trial in study.plan.trials for evaluation in trial.evaluations}
+    return tests | {
+        trial.training[part] for trial in study.plan.trials for part in ("train", "dev")
+    }
 
 
 def _changes(
@@ -126,9 +130,9 @@ def _scores(old: StudyResults, new: StudyResults) -> tuple[RerunVerdict, list[st
     if not differing:
         equal = f"{len(pairs):,} scores are equal in every count"
         return "changed" if faults else "identical", [*faults, equal]
-    cells = pooled_over([first for first, _ in pairs], *RUN_AXES)
+    cells = Scores.of(first for first, _ in pairs).over(*RUN_AXES)
     twins = {cell: [b[frozenset(r.axes.items())] for r in seeds] for cell, seeds in cells.items()}
-    beyond = list(_beyond_seed_noise(cells, twins))
+    beyond = list(_beyond_seed_noise(cells, twins, old.design))
     largest = max(abs(_score(first) - _score(second)) for first, second in pairs)
     faults_and_moves = [*faults, f"{differing:,} of {len(pairs):,} differ, by up to {largest:.2f}"]
     return "changed" if faults or beyond else "within seed noise", faults_and_moves + beyond
@@ -143,18 +147,18 @@ def _score(result: Result) -> float:
 
 
 def _beyond_seed_noise(
-    old: Mapping[Cell, Sequence[Result]], new: Mapping[Cell, Sequence[Result]]
+    old: Mapping[Cell, Scores[Result]], new: Mapping[Cell, Sequence[Result]], design: Design
 ) -> Iterator[str]:
     """With Holm's correction over all cells. Those with sets of like size share one seed noise."""
     systems: dict[tuple[object, ...], list[Cell]] = {}
     for cell, (first, *_) in old.items():
         # Halves leave the groups' test sets as unequal as they are.
-        apart = [*_NOISE_DEPENDS_ON, *(["test_on"] if is_halves(first) else [])]
+        apart = [*_NOISE_DEPENDS_ON, *([] if design.one_test_set else ["test_on"])]
         systems.setdefault(tuple(map(first.axes.get, apart)), []).append(cell)
     moved: dict[Cell, Estimate] = {}
     for cells in systems.values():
         scores = [(list(map(_score, old[cell])), list(map(_score, new[cell]))) for cell in cells]
-        test = paired_shifts if is_halves(old[cells[0]][0]) else shifts
+        test = shifts if design.one_test_set else paired_shifts
         moved |= zip(cells, test(scores), strict=True)
     for cell, p in zip(old, holm([moved[cell].p for cell in old]), strict=True):
         if p <= ALPHA:

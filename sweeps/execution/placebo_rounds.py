@@ -1,10 +1,11 @@
-"""Placebo draws of repeated halves run a few at a time, and stop once no verdict can change."""
+"""Runs placebo draws a few at a time, and stops them once no verdict can change."""
 
 from collections.abc import Iterator
 
 from ...infra.store.contents import Store
 from ..analysis.placebos import settled
 from ..analysis.study_results import read_study_results
+from ..designs.table import DESIGNS
 from ..plan.completion import missing_trials
 from ..plan.plan import Plan
 from ..plan.trial import Trial
@@ -46,8 +47,8 @@ def stop_settled_draws(plan: Plan, store: Store) -> None:
 
 
 def _may_stop(plan: Plan) -> bool:
-    """The papers' design keeps all its draws, as it always has."""
-    return plan.design == "halves" and any(trial.axes.get("placebo") for trial in plan.trials)
+    drawn = any(trial.axes.get("placebo") for trial in plan.trials)
+    return drawn and DESIGNS[plan.design].stops_placebos_early
 
 
 def _round(trial: Trial) -> int:

@@ -2,36 +2,24 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...datasets.sampling.records import TreebankProfile
 from ...infra.errors import InputError
 from ...infra.settings import build
 from ...infra.store.contents import PLAN, Store
-from ...stats.inference.questions import QUESTIONS
-from .comparison import Comparison, Design
+from .terms import Comparison, Terms
 from .trial import Trial
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Terms):
     study: str
     trials: list[Trial] = field(default_factory=list)
     """One per point of the grid; points that train the same model share a key."""
     treebanks: dict[str, TreebankProfile] = field(default_factory=dict)
     """The profile of each treebank and its splits."""
     left_out: list[str] = field(default_factory=list)
-    questions: Sequence[str] = QUESTIONS
-    keep: str = "all"
-    register: bool = False
-    design: Design = "split"
-    repeats: int = 1
-    margin: float | None = None
-    """The smallest difference that matters, in points."""
-    metric: Sequence[str] = ()
-    """What the findings rest on. A task that has none of these uses its own."""
-    comparison: Comparison = field(default_factory=Comparison)
     last_draws: dict[str, int] = field(default_factory=dict)
     """For each treebank whose placebo runs stopped early: the last draw that it needed."""
 
@@ -60,5 +48,5 @@ class Plan:
             raise InputError("the plan is missing or damaged", remedy, store.location)
         values["trials"] = list(map(Trial.from_json, values["trials"]))
         values["comparison"] = build(Comparison, values.get("comparison", {}))
-        values["metric"] = tuple(values.get("metric", ()))
-        return cls(**values)
+        lists = {name: tuple(values[name]) for name in ("metric", "questions") if name in values}
+        return cls(**{"repeats": 1} | values | lists)

@@ -1,21 +1,18 @@
-"""A store's counts as results, and ways to pick among them."""
+"""A store's counts as results, and the points of a plan that wait for theirs."""
 
 import dataclasses
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypeVar
-
-import numpy as np
+from typing import Any
 
 from ...datasets.sampling.packing import unpack
 from ...datasets.sentence import Tally, TreeKind
 from ...infra.store.contents import Store
-from ...stats.inference.contrasts import Block
-from ...stats.inference.questions import common_test
-from ...stats.inference.units import Units, units_of
+from ...stats.inference.runs import Scored
+from ...stats.inference.units import Units, joined_units, units_of
 from ...stats.scoring.breakdown import Breakdown, summed
 from ..tasks.kinds import TASKS
 from ..tasks.scorer import Counts, pooled
@@ -23,9 +20,6 @@ from .axes import Axes, Cell, Role, role_of, without
 from .plan import Plan
 from .tags import reads_gold_tags
 from .trial import Part
-
-USUAL: Axes = {"preset": "pen", "tags": "own", "functions": False, "punctuation": True}
-"""Where a report shows one setting of several, it prefers these."""
 
 
 @dataclass(frozen=True)
@@ -72,19 +66,12 @@ class Result(Point):
         return TASKS[self.kind].exact(self.counts)
 
     @functools.cached_property
-    def by_unit(self) -> "Result":
-        """With each unit as one long sentence, which speeds up the tests that ignore length."""
-        units, places = self.units.distinct
-        if 2 * len(units) > len(places):
-            return self
-        counts = {
-            name: np.bincount(places, column, len(units)).astype(np.int64)
-            for name, column in self.counts.items()
+    def scored(self) -> dict[str, Scored]:
+        """By metric: the counts as the estimator takes them."""
+        return {
+            metric: Scored(part[None], whole[None], self.units, self.counts["length"])
+            for metric, (part, whole) in TASKS[self.kind].fractions(self.counts).items()
         }
-        return dataclasses.replace(self, counts=counts, units=Units(self.units.name, units))
-
-
-P = TypeVar("P", bound=Point)
 
 
 def planned_points(plan: Plan) -> list[Point]:
@@ -148,77 +135,5 @@ def _pooled(parts: Sequence[Result]) -> Result:
         counts=pooled([part.counts for part in parts]),
         tally=sum((part.tally for part in parts), Tally()),
         breakdown=summed(part.breakdown for part in parts),
-        units=_joined([part.units for part in parts]),
+        units=joined_units([part.units for part in parts]),
     )
-
-
-def _joined(parts: Sequence[Units]) -> Units:
-    texts = [part.texts for part in parts if part.texts is not None]
-    numbers = np.concatenate([part.numbers for part in parts])
-    return Units(parts[0].name, numbers, np.concatenate(texts) if texts else None)
-
-
-def real(points: Iterable[P]) -> list[P]:
-    """Those with the true group labels, without the axis `placebo`."""
-    return [
-        dataclasses.replace(p, axes=dict(without(p.axes, ["placebo"])))
-        if "placebo" in p.axes
-        else p
-        for p in points
-        if not p.axes.get("placebo")
-    ]
-
-
-def on_mixed_test(points: Sequence[P]) -> list[P]:
-    """Those on the test set that mixes the groups; failing that, on the study's first."""
-    tests = values_of(points, "test_on")
-    return select(points, test_on=common_test(tests) or tests[0])
-
-
-def block_of(seeds: Sequence[Result], metric: str) -> Block:
-    """The results of one system on one test set, which differ only in their seed."""
-    first = seeds[0]
-    fractions = [TASKS[first.kind].fractions(result.counts)[metric] for result in seeds]
-    return Block(
-        system=f"{first.axes['architecture']} {first.axes['train_on']}",
-        test_on=first.axes["test_on"],
-        split=first.axes["data_seed"],
-        seeds=tuple(result.axes["seed"] for result in seeds),
-        part=np.stack([part for part, _ in fractions]),
-        whole=np.stack([whole for _, whole in fractions]),
-        units=first.units.numbers,
-        lengths=first.counts["length"],
-    )
-
-
-def pooled_over(points: Iterable[P], *free: str) -> dict[Cell, list[P]]:
-    """Points that agree in every axis but the `free` ones."""
-    groups = defaultdict(list)
-    for point in points:
-        groups[without(point.axes, free)].append(point)
-    return dict(groups)
-
-
-def split_by(points: Iterable[P], *axes: str) -> dict[tuple[Any, ...], list[P]]:
-    """Points that agree in these axes."""
-    groups = defaultdict(list)
-    for point in points:
-        groups[tuple(point.axes.get(name) for name in axes)].append(point)
-    return dict(groups)
-
-
-def values_of(points: Iterable[Point], axis: str) -> list[Any]:
-    return list(dict.fromkeys(point.axes[axis] for point in points if axis in point.axes))
-
-
-def select(points: Iterable[P], **axes: Any) -> list[P]:
-    return [p for p in points if all(p.axes.get(name) == value for name, value in axes.items())]
-
-
-def narrowed(points: Sequence[P], *free: str, prefer: Mapping[str, Any] = USUAL) -> list[P]:
-    """One value in every axis but the `free` ones: the preferred, or else the study's first."""
-    kept = list(points)
-    for name in dict.fromkeys([*prefer, *kept[0].axes]):
-        if name not in free and (values := values_of(kept, name)):
-            kept = select(kept, **{name: prefer[name] if prefer.get(name) in values else values[0]})
-    return kept

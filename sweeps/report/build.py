@@ -12,60 +12,53 @@ from typing import TYPE_CHECKING
 from ...infra.files import parse_json
 from ...infra.store.contents import Store
 from ...infra.store.places import Folder, Place, below, place_at
-from ..analysis.analyse import Analysis, analyse
+from ..analysis.analyse import Analysis
+from ..analysis.notes import NoteKind
+from ..analysis.seed_warnings import seed_warnings
 from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.completion import Status
 from ..plan.plan import Plan
 from . import paper
-from .contents import CHOICES, Section, sections_of, signed, treebanks_to_draw
+from .contents import CHOICES, FINDINGS, SCORES, Section, sections_of
 from .first_screen import FirstScreen, exhibits_of
 from .formats.figure import Figure
 from .formats.figure_writer import draw
 from .formats.table import Table, latex_text, markdown_text, to_latex, to_markdown
 from .page import notebook_html, page_html
 from .sections.data import as_trained
-from .sections.missing import missing_results, missing_table
-from .sections.settings import methods_of, methods_paragraphs, settings_table
-from .sections.single_tests import seed_remarks
-from .words.methods import methods_prose
-from .words.statements import Statement, statements, summary
+from .sections.missing import missing_results
+from .sections.settings import methods_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 LISTING = ".files.json"
 _MOST_OVERLAYS_IN_PAPER = 3
-_MOST_STATEMENTS = 12
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
     page: Path
     status: Status
-    summary: str
-    statements: list[Statement]
-    """The primary findings, one by one."""
     warnings: list[str]
     """What is missing, and what the design cannot show."""
     sections: list[Section]
-    methods: list[str]
-    """Every setting as running text. methods.md has the prose for a paper."""
     results: "pd.DataFrame"
     tests: "pd.DataFrame"
     findings: "pd.DataFrame"
     breakdown: "pd.DataFrame"
-    screen: FirstScreen | None = None
+    screen: FirstScreen
     """What the page and the terminal open with."""
-    analysis: Analysis | None = None
+    analysis: Analysis
     dev: "pd.DataFrame | None" = None
     """Where the study tunes an axis."""
 
-    def _repr_html_(self) -> str | None:
+    def _repr_html_(self) -> str:
         """What a notebook shows."""
-        return notebook_html(self.screen, self.page) if self.screen else None
+        return notebook_html(self.screen, self.page)
 
     def __repr__(self) -> str:
-        return f"{self.screen or self.summary}\nThe rest is in {self.page}"
+        return f"{self.screen}\nThe rest is in {self.page}"
 
     @property
     def tables(self) -> list[Table]:
@@ -87,43 +80,24 @@ class Report:
         return {table.name: table_frame(table) for table in self.tables}
 
 
-def write_report(material: StudyResults, folder: Path, all_figures: bool = False) -> Report:
+def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -> Report:
     """With many treebanks, only the first few get figures of their own, unless `all_figures`."""
     from . import frames
 
-    analysis = analyse(material)
+    analysis = Analysis(given)
     study = analysis.study
-    exhibits = exhibits_of(analysis, as_trained(study.treebanks, study.trials))
-    methods, prose = methods_of(study), methods_prose(analysis)
-    missing, screen = missing_results(study), exhibits.screen
-    said = statements(analysis.primary)
-    evidence = list(map(str, said)) if len(said) <= _MOST_STATEMENTS else []
-    answer = [
-        Section("Findings in full", exhibits.findings, remarks=evidence, hint="with p values"),
-        Section("Scores", exhibits.scores, hint="by system and by group"),
-    ]
-    ending = [
-        Section("Missing", [missing_table(study)], remarks=missing, hint="what is not finished"),
-        Section("Methods", [settings_table(methods)], 0, prose, "as prose, with every setting"),
-    ]
-    drawn = None if all_figures else treebanks_to_draw(study)
-    answer, ending = (signed(part, study.signature) for part in (answer, ending))
-    rest = sections_of(
-        study, analysis.findings, analysis.families, analysis.resampled, analysis, drawn
-    )
-    cautions = [str(warning) for warning in screen.warnings if not warning.unfinished]
+    exhibits = exhibits_of(analysis, as_trained(study.plan.treebanks, study.plan.trials))
+    screen, sections = exhibits.screen, _named_apart(sections_of(analysis, exhibits, all_figures))
+    cautions = [str(note) for note in screen.warnings if note.kind != NoteKind.UNFINISHED]
     report = Report(
         page=folder / "index.html",
         status=study.status,
-        summary=summary(analysis.primary),
-        statements=said,
-        warnings=[*missing, *cautions, *seed_remarks(study.planned)],
-        sections=_named_apart([*answer, *rest, *ending]),
-        methods=methods_paragraphs(methods, analysis.primary),
-        results=frames.results_frame(material.results),
+        warnings=[*missing_results(study), *cautions, *seed_warnings(study.real, study.design)],
+        sections=sections,
+        results=frames.results_frame(study.results),
         tests=frames.tests_frame(analysis.families),
         findings=frames.findings_frame(analysis.findings),
-        breakdown=frames.breakdown_frame(study.real),
+        breakdown=frames.breakdown_frame(study.real.finished()),
         screen=screen,
         analysis=analysis,
         dev=frames.dev_frame(analysis) if study.dev else None,
@@ -136,7 +110,8 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
     for table in report.tables:
         texts |= {f"{table.name}.md": to_markdown(table), f"{table.name}.tex": to_latex(table)}
     texts["summary.txt"] = str(screen)
-    texts["methods.json"] = json.dumps(methods, indent=2, ensure_ascii=False) + "\n"
+    texts["methods.json"] = json.dumps(methods_of(study), indent=2, ensure_ascii=False) + "\n"
+    prose = sections[-1].remarks
     for suffix, escaped in (("md", markdown_text), ("tex", latex_text)):
         paragraphs = [
             *prose,
@@ -146,8 +121,8 @@ def write_report(material: StudyResults, folder: Path, all_figures: bool = False
     files = {name: text.encode() for name, text in texts.items()}
     for figure in report.figures:
         files[f"{figure.name}.png"], files[f"{figure.name}.pdf"] = draw(figure)
-    printed = [item for section in report.sections[: len(answer)] for item in section.items]
-    folded = (item for section in report.sections[len(answer) :] for item in section.items)
+    printed = [item for s in sections if s.title in (FINDINGS, SCORES) for item in s.items]
+    folded = (item for s in sections if s.title not in (FINDINGS, SCORES) for item in s.items)
     overlays = [item for item in folded if isinstance(item, Figure) and item.for_paper]
     printed += overlays[:_MOST_OVERLAYS_IN_PAPER]
     files |= paper.paper_files(screen, printed, prose, report.tables[-1], files)

@@ -1,10 +1,9 @@
-"""The warnings that change how the findings should be read: each once, with its remedy."""
+"""The notes that change how the findings should be read: each once, with its remedy."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from ..analysis.analyse import Analysis
-from ..analysis.records.notes import Note, NoteKind
+from ..analysis.notes import Note, NoteKind, condensed
 from ..plan.completion import Status
 from .sections.audit import Flagged, worst_flags
 from .sections.data import Profiles
@@ -19,55 +18,25 @@ _AUDIT_REMEDIES = {
 """The audit's other flags stay in its section."""
 
 
-@dataclass(frozen=True)
-class Caution:
-    text: str
-    remedy: str = ""
-    unfinished: bool = False
-    """Whether it only says that trials are missing."""
-
-    def __str__(self) -> str:
-        return f"{self.text} {self.remedy}".strip()
-
-
-def cautions_of(analysis: Analysis, treebanks: Profiles) -> list[Caution]:
+def cautions_of(analysis: Analysis, treebanks: Profiles) -> list[Note]:
     """The gravest first."""
-    status, notes = analysis.study.status, analysis.notes
-    return [*_unfinished(status), *data_cautions(treebanks), *note_cautions(notes, treebanks)]
+    notes = condensed(analysis.notes, len(treebanks))
+    return [*_unfinished(analysis.study.status), *data_cautions(treebanks), *notes]
 
 
-def _unfinished(status: Status) -> Iterator[Caution]:
+def _unfinished(status: Status) -> Iterator[Note]:
     if status.done < status.planned:
-        yield Caution(
-            f"Unfinished: {status.done:,} of {status.planned:,} trials are done, so the findings "
-            "may change.",
-            "Run the study again to go on.",
-            unfinished=True,
-        )
+        yield Note(NoteKind.UNFINISHED, {"done": status.done, "planned": status.planned})
     if failures := status.failures:
         cause = " ".join(failures[0].cause.split())
         cause = cause[: _LONGEST_CAUSE - 1] + "…" if cause[_LONGEST_CAUSE:] else cause.rstrip(".")
         first = ", the first" if failures[1:] else ""
-        text = f"{counted(len(failures), 'trial')} failed{first} with: {cause}."
-        yield Caution(text, "`parsesweep status` gives each cause.")
-
-
-def note_cautions(notes: Sequence[Note], treebanks: Profiles) -> list[Caution]:
-    """One for each kind of note."""
-    by_kind: dict[NoteKind, list[Note]] = {}
-    for note in notes:
-        by_kind.setdefault(note.kind, []).append(note)
-    found = []
-    for first, *others in by_kind.values():
-        some = 0 < len(first.treebanks) < len(treebanks)
-        place = f"{listed(first.treebanks, 3, 'treebanks')}: " if some else ""
-        likewise = f" The like holds in {counted(len(others), 'more case')}." if others else ""
-        found.append(Caution(place + first.text + likewise, first.remedy))
-    return found
+        facts = {"trials": counted(len(failures), "trial"), "first": first, "cause": cause}
+        yield Note(NoteKind.FAILED, facts)
 
 
 def grave_flags(treebanks: Profiles) -> list[Flagged]:
-    """Halves leave the test text as it is, so their balancing can make no gap in it."""
+    """Balancing can make no gap in test text that it leaves as it is."""
     return [
         one
         for one in worst_flags(treebanks)
@@ -75,19 +44,19 @@ def grave_flags(treebanks: Profiles) -> list[Flagged]:
     ]
 
 
-def data_cautions(treebanks: Profiles) -> Iterator[Caution]:
-    unexpected = [
+def data_cautions(treebanks: Profiles) -> Iterator[Note]:
+    unexpected = tuple(
         name
         for name, profile in treebanks.items()
         if not all(count["matches"] for count in profile.get("expected", {}).values())
-    ]
+    )
     if unexpected:
-        text = f"{listed(unexpected, 3)}: the numbers of sentences are not the expected ones."
-        yield Caution(text, "Check the files' version.")
+        yield Note(NoteKind.UNEXPECTED_SIZE, treebanks=unexpected)
     flags = grave_flags(treebanks)
     for rule, remedy in _AUDIT_REMEDIES.items():
         if found := [one for one in flags if one.flag.rule == rule]:
             worst = max(found, key=lambda one: one.flag.size)
             others = [one.treebank for one in found if one.treebank != worst.treebank]
             likewise = f" Likewise in {listed(others, 2, 'more treebanks')}." if others else ""
-            yield Caution(f"{worst.place}: {worst.flag.text}.{likewise}", remedy)
+            facts = {"place": worst.place, "flag": worst.flag.text, "likewise": likewise}
+            yield Note(NoteKind.AUDIT, facts | {"help": remedy})

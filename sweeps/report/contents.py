@@ -1,35 +1,43 @@
-"""The folded part of a report: what it says, and in which order."""
+"""The sections of a report: what each holds, and in which order."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..analysis.analyse import Analysis, analyse
-from ..analysis.families import Family
-from ..analysis.records.findings import Finding
+from ..analysis.analyse import Analysis
 from ..analysis.resampling import Resampled
+from ..analysis.selection import in_domain
 from ..analysis.study_results import StudyResults
 from ..plan.axes import title_of
-from ..plan.results import Result, split_by
+from ..plan.results import Result
+from ..plan.scores import Scores
 from ..tasks.kinds import TASKS
+from .first_screen import Exhibits
 from .formats.figure import Figure
 from .formats.table import Table
 from .sections import all_scores, audit, data
 from .sections.bracket_settings import replicability_tables
 from .sections.error_analysis import error_figures
 from .sections.findings import findings_table, parts_table, placebo_figures, rates_table
+from .sections.missing import missing_results, missing_table
 from .sections.published import published_tables
 from .sections.ranking import ranking_sentences, ranking_table
-from .sections.runs import as_runs, in_domain
+from .sections.runs import as_seeds
 from .sections.samples import sample_figures, sample_table
+from .sections.settings import methods_of, settings_table
 from .sections.single_tests import test_tables
 from .sections.thresholds import threshold_figures
 from .sections.wilcoxon import system_tables
+from .words.methods import methods_prose
 from .words.names import counted
+from .words.statements import statements
 
+FINDINGS, SCORES, METHODS = "Findings in full", "Scores", "Methods"
 CHOICES = "What moves the score"
+_MOST_STATEMENTS = 12
 _MOST_UNFOLDED = 6
 _MOST_TREEBANKS_DRAWN = 10
+"""Fifty treebanks would have hundreds of figures that nobody asked for."""
 _FIRST_TREEBANKS = 3
 _TITLES = {"train_on": "Training groups", "architecture": "Architectures"}
 
@@ -45,36 +53,35 @@ class Section:
     """What it holds, in a few words beside its title."""
 
 
-def sections_of(
-    material: StudyResults,
-    findings: Sequence[Finding],
-    families: Sequence[Family],
-    resampled: Sequence[Resampled],
-    analysis: Analysis | None = None,
-    drawn: Collection[str] | None = None,
-) -> list[Section]:
-    """`drawn` are the treebanks that get figures of their own; by default all."""
-    analysis = analysis or analyse(material)
-    treebanks = data.as_trained(material.treebanks, material.trials)
-    drawn = treebanks if drawn is None else drawn
-    results = in_domain(as_runs(analysis.reported))
-    pictured = [result for result in results if result.axes["treebank"] in drawn]
+def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> list[Section]:
+    """The page below its first screen."""
+    study, findings, families = analysis.study, analysis.findings, analysis.families
+    treebanks = data.as_trained(study.plan.treebanks, study.plan.trials)
+    drawn = list(treebanks)
+    if len(drawn) > _MOST_TREEBANKS_DRAWN and not all_figures:
+        del drawn[_FIRST_TREEBANKS:]
+    results = in_domain(as_seeds(analysis.reported, study.design)).without("test_treebank")
+    resampled, said = analysis.resampled, statements(analysis.primary)
+    pictured = results.keep(lambda result: result.axes["treebank"] in drawn)
     choices = [table for table in replicability_tables(results) if table.rows]
     covered = {dict(family.cell)["treebank"] for family in families}
-    covered |= {rate.topic.treebank for rate in analysis.rates}
+    covered |= {rate.hypothesis.treebank for rate in analysis.rates}
     covered |= {
         r.axes["treebank"] for r in results if choices and TASKS[r.kind].has_function_labels
     }
     every_score = [
         table
-        for (name,), own in split_by(as_runs(material.real), "treebank").items()
+        for (name,), own in as_seeds(study.real.finished(), study.design).by("treebank").items()
         for table in all_scores.score_tables(own, headline=name not in covered)
     ]
     flags, placebos = audit.audit_flags(treebanks), placebo_figures(findings)
     shapes = audit.shape_figures({name: treebanks[name] for name in drawn})
     samples = sample_figures([one for one in resampled if one.seeds[0].axes["treebank"] in drawn])
     undrawn = _undrawn(len(treebanks), len(drawn))
+    evidence = list(map(str, said)) if len(said) <= _MOST_STATEMENTS else []
     sections = [
+        Section(FINDINGS, exhibits.findings, remarks=evidence, hint="with p values"),
+        Section(SCORES, exhibits.scores, hint="by system and by group"),
         Section(
             "Behind the findings",
             [
@@ -85,10 +92,10 @@ def sections_of(
             ],
             hint="each question in every cell of the grid",
         ),
-        *_comparisons(analysis.reported, families),
+        *_comparisons(analysis),
         Section(
             "Error analysis",
-            error_figures(pictured, "architecture" if material.systems else "train_on"),
+            error_figures(pictured, "architecture" if study.systems else "train_on"),
             1,
             undrawn,
             "by length, depth and label",
@@ -113,7 +120,7 @@ def sections_of(
         ),
         Section(
             "Beside the papers",
-            _beside_the_papers(material, results, resampled),
+            _beside_the_papers(study, results, resampled),
             hint="the published figures for the same experiments",
         ),
         Section(
@@ -130,21 +137,28 @@ def sections_of(
             [
                 data.data_table(treebanks),
                 data.data_tally_table(treebanks),
-                all_scores.trial_tally_table(material),
+                all_scores.trial_tally_table(study),
                 data.preprocessing_table(treebanks),
             ],
             2,
             hint="the sets, and what was left out or changed",
         ),
         Section("All scores", every_score, 1, hint="every metric in every cell"),
+        Section(
+            "Missing",
+            [missing_table(study)],
+            remarks=missing_results(study),
+            hint="what is not finished",
+        ),
+        Section(
+            METHODS,
+            [settings_table(methods_of(study))],
+            0,
+            methods_prose(analysis),
+            "as prose, with every setting",
+        ),
     ]
-    return signed(sections, material.signature)
-
-
-def treebanks_to_draw(material: StudyResults) -> list[str]:
-    """Fifty treebanks would have hundreds of figures that nobody asked for."""
-    names = list(material.treebanks)
-    return names[:_FIRST_TREEBANKS] if len(names) > _MOST_TREEBANKS_DRAWN else names
+    return _signed(sections, study.signature)
 
 
 def _undrawn(treebanks: int, drawn: int) -> list[str]:
@@ -155,17 +169,18 @@ def _undrawn(treebanks: int, drawn: int) -> list[str]:
     return [text] if drawn < treebanks else []
 
 
-def _comparisons(results: Sequence[Result], families: Sequence[Family]) -> list[Section]:
+def _comparisons(analysis: Analysis) -> list[Section]:
     """A section for each compared axis. Only the first one's tables go to the terminal."""
+    families, design = analysis.families, analysis.study.design
     sections: list[Section] = []
     for factor in dict.fromkeys([*_TITLES, *(family.factor for family in families)]):
-        tables = system_tables(results, families, factor)
+        tables = system_tables(analysis.reported, families, factor, design)
         if any(section.items for section in sections):
             tables = [dataclasses.replace(table, headline=False) for table in tables]
         sections.append(
             Section(
                 _TITLES.get(factor, f"Values of {title_of(factor)}"),
-                [*tables, *test_tables(families, factor)],
+                [*tables, *test_tables(families, factor, design)],
                 min(len(tables), _MOST_UNFOLDED) + (len(tables) == 1),
                 hint="Wilcoxon tables, and every single test",
             )
@@ -174,17 +189,17 @@ def _comparisons(results: Sequence[Result], families: Sequence[Family]) -> list[
 
 
 def _beside_the_papers(
-    material: StudyResults, results: Sequence[Result], resampled: Sequence[Resampled]
+    study: StudyResults, results: Scores[Result], resampled: Sequence[Resampled]
 ) -> list[Table]:
     """Beside generated data alone they would say nothing, and are only written as files."""
-    if material.systems:
+    if study.systems:
         return []
-    tables = published_tables(results, resampled, material.treebanks)
-    real = not all(profile["generated"] for profile in material.treebanks.values())
+    tables = published_tables(results, resampled, study.plan.treebanks)
+    real = not all(profile["generated"] for profile in study.plan.treebanks.values())
     return [dataclasses.replace(table, shown=real) for table in tables]
 
 
-def signed(sections: Sequence[Section], signature: str) -> list[Section]:
+def _signed(sections: Sequence[Section], signature: str) -> list[Section]:
     """Also drops the tables that are empty, and then the sections."""
     kept = []
     for section in sections:

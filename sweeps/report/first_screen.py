@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ..analysis.analyse import Analysis
-from ..analysis.asking.selection import SIZE, at_full_size
+from ..analysis.notes import Note
+from ..analysis.selection import SIZE, at_full_size
 from ..analysis.study_results import StudyResults
 from ..plan.axes import title_of
-from ..plan.results import Point, real, split_by, values_of
-from .cautions import Caution, cautions_of, grave_flags
+from ..plan.results import Point
+from ..plan.scores import Scores
+from .cautions import cautions_of, grave_flags
 from .formats.figure import Figure, ForestPlot
 from .formats.table import Table
 from .sections.data import Profiles
@@ -39,7 +41,7 @@ class FirstScreen:
     sentences: Sequence[Headline]
     forest: ForestPlot | None
     scores: Table | None
-    warnings: Sequence[Caution]
+    warnings: Sequence[Note]
     chosen: str = ""
     """The tuned values that won."""
 
@@ -61,7 +63,7 @@ class Exhibits:
 
 def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     study, answers = analysis.study, by_question(analysis)
-    points = [point for f in analysis.primary for point in f.topic.points] or real(study.planned)
+    points = study.aims.scores.among(f.hypothesis.scores for f in analysis.primary) or study.real
     gold, tuned = gold_tags_sentence(points), tuning_sentence(analysis.tuned)
     size = _size_sentence(analysis)
     given = f"{size} {gold}".strip()
@@ -72,7 +74,7 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     unbalanced = {one.treebank for one in grave_flags(treebanks) if one.flag.rule == "length"}
     forest = short_forest(answers)
     screen = FirstScreen(
-        title=study.study,
+        title=study.plan.study,
         about=f"{_about(study, answers, points)} {size}".strip(),
         sentences=headlines(answers, unbalanced) or [Headline("This study tests no question.")],
         forest=forest,
@@ -94,48 +96,44 @@ def _noted(table: Table, note: str) -> Table:
 def _size_sentence(analysis: Analysis) -> str:
     """Unless a learning curve's sizes are compared, findings and tables rest on one of them."""
     aims = analysis.study.aims
-    treebanks = split_by(aims.real, "treebank").values()
-    sizes = values_of((point for own in treebanks for point in at_full_size(own)), SIZE)
+    treebanks = aims.real.by("treebank").values()
+    sizes = aims.real.among(map(at_full_size, treebanks)).values(SIZE)
     if not sizes or SIZE in aims.compared_axes:
         return ""
     span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
     return f"Results are for {span} training sentences{', by treebank' * (len(sizes) > 1)}."
 
 
-def _about(study: StudyResults, answers: PrimaryFindings, points: Sequence[Point]) -> str:
+def _about(study: StudyResults, answers: PrimaryFindings, points: Scores[Point]) -> str:
     questions = [asked.question for asked in answers.asked]
     questions = list(dict.fromkeys([*questions, *(f.question for f in answers.declined)]))
     compared = []
     if any(question.about_groups for question in questions):
-        groups = {group: None for one in study.treebanks.values() for group in one["groups"]}
-        by = {p["labels"]["attribute"]: None for p in study.treebanks.values() if p["groups"]}
+        groups = {group: None for one in study.plan.treebanks.values() for group in one["groups"]}
+        by = {p["labels"]["attribute"]: None for p in study.plan.treebanks.values() if p["groups"]}
         attribute = f" (by {listed(by)})" if len(by) == 1 else ""
         compared.append(f"{_against(groups, 'groups')}{' text' * (len(groups) == 2)}{attribute}")
-    parsers = listed(values_of(points, "architecture"), 4, "systems")
+    parsers = listed(points.values("architecture"), 4, "systems")
     axes = [question.axis for question in questions if not question.about_groups]
     if "architecture" in axes:
         findings = [*(f for asked in answers.asked for f in asked.leading), *answers.declined]
         sides = {side for f in findings if f.question.axis == "architecture" for side in f.sides}
-        names = [name for name in values_of(points, "architecture") if name in sides]
+        names = [name for name in points.values("architecture") if name in sides]
         compared.append(_against(names, "systems"))
     if settings := [title_of(axis) for axis in axes if axis != "architecture"]:
         compared.append(f"values of {listed(settings, 3, 'settings')}")
-    places = listed(values_of(points, "treebank"), 4, "treebanks")
+    places = listed(points.values("treebank"), 4, "treebanks")
     if len(compared) > 1:
         compared[-1] = f"and {compared[-1]}"
     text = f"Compares {', '.join(compared)}" if compared else f"Scores {parsers}"
     text += f"{',' * (len(compared) > 1)} on {places}"
     if compared and "architecture" not in axes:
-        text += f", with the parser{'s' * (len(values_of(points, 'architecture')) > 1)} {parsers}"
+        text += f", with the parser{'s' * (len(points.values('architecture')) > 1)} {parsers}"
     if study.systems:
         runs = counted(study.status.planned, "output file")
-    elif study.design == "halves":
-        runs = (
-            f"{counted(study.status.planned, 'model')}, each trained on a random half of its data"
-        )
     else:
-        seeds = counted(len(values_of(points, "seed")), "seed")
-        runs = f"{counted(study.status.planned, 'model')} with {seeds}"
+        each = study.design.each_model(len(points.values("seed")))
+        runs = counted(study.status.planned, "model") + each
     return f"{text}: {runs}.{_generated(study)}"
 
 
@@ -146,10 +144,10 @@ def _against(names: Collection[str], plural: str) -> str:
 
 
 def _generated(study: StudyResults) -> str:
-    generated = {name: p["generated"] for name, p in study.treebanks.items() if p["generated"]}
+    generated = {name: p["generated"] for name, p in study.plan.treebanks.items() if p["generated"]}
     if not generated:
         return ""
-    some = f" of {listed(generated, 3, 'treebanks')}" * (len(generated) < len(study.treebanks))
+    some = f" of {listed(generated, 3, 'treebanks')}" * (len(generated) < len(study.plan.treebanks))
     text = f" The data{some} is generated, and says nothing about real languages or people."
     planted = [name for name, settings in generated.items() if settings.get("effect")]
     if not planted:

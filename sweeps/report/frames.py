@@ -1,16 +1,20 @@
 """The report's CSV files and tables, as pandas frames."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
+from ...stats.inference.judge import Verdict
 from ...stats.scoring.breakdown import summed
 from ..analysis.analyse import Analysis
-from ..analysis.families import Family
-from ..analysis.records.findings import REST, Finding, Part
-from ..plan.results import Result, pooled_over
+from ..analysis.findings import Finding
+from ..analysis.hypotheses import REST
+from ..analysis.single_tests import Family
+from ..plan.results import Result
+from ..plan.scores import Scores
 from .formats.table import MISSING, Entry, Table
+from .words.names import ends_of
 
 _CELL = ("treebank", "language", "balance", "architecture", "rare_threshold")
 _RESULT_START = ("trial", *_CELL[:3], "train_on", "architecture", "seed", "rare_threshold")
@@ -23,7 +27,8 @@ _ACROSS = ("treebanks", "higher_on", "lower_on", "others_low", "others_high")
 _BIN_COUNTS = ("gold_found", "gold", "predicted_right", "predicted")
 
 
-def results_frame(results: Sequence[Result]) -> pd.DataFrame:
+def results_frame(results: Iterable[Result]) -> pd.DataFrame:
+    results = list(results)
     real = {"placebo": 0} if any("placebo" in result.axes for result in results) else {}
     rows = [
         real | result.axes | {"trial": result.trial, "metric": metric, "value": value}
@@ -36,11 +41,12 @@ def results_frame(results: Sequence[Result]) -> pd.DataFrame:
 def tests_frame(families: Sequence[Family]) -> pd.DataFrame:
     rows = [
         dict(family.cell)
-        | vars(one.inference)
+        | vars(one.outcome)
+        | {"method": family.method}
         | {"factor": family.factor, "metric": family.metric, "test_on": one.test_on}
         | {"a": one.a, "b": one.b, "p_holm": one.p_holm}
         for family in families
-        for one in family.comparisons
+        for one in family.tests
     ]
     return _frame(rows, (*_CELL, "train_on"), ("factor", "test_on", *_INFERENCE, "reason"))
 
@@ -56,26 +62,32 @@ def findings_frame(findings: Sequence[Finding]) -> pd.DataFrame:
     """An overall test is followed by a row for each group against the rest, which is no claim."""
     rows = []
     for finding in findings:
-        asked = dict(finding.topic.cell) | {"question": finding.question.name}
-        asked |= {"metric": finding.metric, "basis": finding.answer.basis}
-        asked |= {"placebos": len(finding.placebos), "general": finding.general}
+        asked = dict(finding.hypothesis.cell) | {"question": finding.question.name}
+        asked |= {"metric": finding.metric, "basis": finding.basis}
+        asked |= {"placebos": len(finding.evidence.placebos), "general": finding.general}
         asked |= {"speaks_for": finding.speaks_for}
-        rows.append(asked | _answer(finding))
-        rows += [asked | _part(part) for part in finding.parts]
+        rows.append(asked | _verdict(finding) | _beyond_the_verdict(finding))
+        rows += [
+            asked | _verdict(part) | {"a": group, "b": REST, "primary": False}
+            for group, part in finding.parts.items()
+        ]
     return _frame(rows, _CELL, ("question", *_INFERENCE, *_ANSWER, *_READING, *_ACROSS))
 
 
-def _part(part: Part) -> dict[str, Any]:
-    verdict = part.reading if part.reading in ("difference", "declined") else "none"
-    row = vars(part.inference) | {"a": part.group, "b": REST, "primary": False, "verdict": verdict}
-    return row | {name: getattr(part, name) for name in ("p_holm", "reading", "bound")}
+def _verdict(verdict: Verdict) -> dict[str, Any]:
+    own = ("difference", "p", "p_holm", "detectable", "reading", "bound")
+    row = {name: getattr(verdict, name) for name in own}
+    row["low"], row["high"] = ends_of(verdict)
+    row["method"] = "placebo" if verdict.evidence.placebos else "jackknife"
+    row["verdict"] = verdict.reading if verdict.reading in ("difference", "declined") else "none"
+    return row | {"reason": verdict.declined.reason if verdict.declined else ""}
 
 
-def _answer(finding: Finding) -> dict[str, Any]:
-    row = vars(finding.answer.inference) | dict(zip("ab", finding.sides, strict=True))
-    row |= {"verdict": finding.answer.verdict}
-    own = ("p_holm", "detectable", "primary", "reading", "bound")
-    row |= {name: getattr(finding, name) for name in own}
+def _beyond_the_verdict(finding: Finding) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "primary": finding.primary,
+        **dict(zip("ab", finding.sides, strict=True)),
+    }
     if finding.raw:
         row |= {"raw_gap": finding.raw.difference, "raw_p": finding.raw.p}
     if across := finding.across:
@@ -84,13 +96,13 @@ def _answer(finding: Finding) -> dict[str, Any]:
     return row
 
 
-def breakdown_frame(results: Sequence[Result]) -> pd.DataFrame:
+def breakdown_frame(results: Scores[Result]) -> pd.DataFrame:
     """The counts behind the error analysis, summed over seeds."""
     rows = [
         dict(cell)
         | {"seeds": len(seeds), "by": dimension, "bin": name}
         | dict(zip(_BIN_COUNTS, counts, strict=True))
-        for cell, seeds in pooled_over(results, "seed").items()
+        for cell, seeds in results.over("seed").items()
         for dimension, bins in summed(result.breakdown for result in seeds).items()
         for name, counts in bins.items()
     ]

@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from ...infra.settings import setting_error, suggestion
-from ...stats.inference.questions import QUESTIONS
 from ...stats.scoring.titles import metric_suggestion
 from ..plan.axes import Role, axes_with, shown
-from ..plan.comparison import Comparison
 from ..plan.plan import Plan
+from ..plan.terms import Comparison
+from ..questions.table import GROUP_QUESTIONS
 from ..tasks.kinds import TASKS
 from .grid import axis_label, unknown_name
 
@@ -38,7 +38,7 @@ def checked_comparison(plan: Plan) -> Comparison:
 
 
 def check_questions(plan: Plan) -> None:
-    known = [*QUESTIONS, *_comparable_values(plan)]
+    known = [*GROUP_QUESTIONS, *_comparable_values(plan)]
     for name in plan.questions:
         if name not in known:
             raise unknown_name("questions", name, known)

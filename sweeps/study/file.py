@@ -5,7 +5,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,11 +16,10 @@ from ...infra.errors import InputError
 from ...infra.overrides import Overrides, apply_overrides
 from ...infra.settings import SettingError, build, require, setting_error, suggestion
 from ...parsers.own.spec import ArchitectureSpec
-from ...stats.inference.questions import QUESTIONS
-from ..plan.comparison import Comparison, Design
+from ..designs.table import DESIGNS
+from ..plan.terms import Terms
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
-MAX_REPEATS = 100
 _SOURCES = {"files", "train", "test", "generated", "ud"}
 _SHARED_BY_TREEBANKS = ("folds", "split_by", "folder")
 
@@ -49,7 +48,7 @@ class Resources:
 
 
 @dataclass(frozen=True)
-class Study:
+class Study(Terms):
     name: str
     treebanks: dict[str, TreebankSpec]
     grid: dict[str, Any] = field(default_factory=dict)
@@ -63,30 +62,12 @@ class Study:
     folder: str | None = None
     placebo: int = 0
     """How many times all is run again with the group labels shuffled."""
-    questions: tuple[str, ...] = QUESTIONS
-    """What the findings test. The fewer, the less each pays for Holm's correction."""
-    keep: Literal["all", "best"] = "all"
-    """`best` keeps one model per cell, and every trial's scores and predictions."""
-    register: bool = False
-    """Whether each cell's best model enters MLflow's registry."""
-    design: Design = "split"
-    repeats: int = 4
-    """Of `halves`: how often the authors are dealt."""
-    margin: float | None = None
-    """The smallest difference that matters, in points."""
-    metric: tuple[str, ...] = ()
-    """What the findings rest on; by default `las_universal` or `f1`."""
-    comparison: Comparison = field(default_factory=Comparison)
 
     def __post_init__(self) -> None:
         require(bool(self.name.strip()), "name", "must not be empty")
         require(self.placebo >= 0, "placebo", "must not be negative")
         require(bool(self.treebanks), "treebanks", "must name at least one")
-        require(1 <= self.repeats <= MAX_REPEATS, "repeats", f"must be from 1 to {MAX_REPEATS}")
-        require(
-            self.margin is None or 0 < self.margin < 100, "margin", "must lie between 0 and 100"
-        )
-        require(len(set(self.metric)) == len(self.metric), "metric", "lists a value twice")
+        super().__post_init__()
 
 
 @dataclass(frozen=True)
@@ -127,7 +108,7 @@ def load_study(study: str | Path, overrides: Overrides = ()) -> StudyFile:
             draws = values["grid"].pop("placebo")
             if "placebo" not in values or "grid.placebo" in overridden:
                 values["placebo"] = draws
-        if not values.get("treebanks") and values.keys() <= Study.__annotations__.keys():
+        if not values.get("treebanks") and values.keys() <= {f.name for f in fields(Study)}:
             remedy = "Add a table such as [treebanks.pcm_nsc], or one with `files`."
             raise setting_error("treebanks", "the study names none", remedy)
         shared = {key: values[key] for key in _SHARED_BY_TREEBANKS if key in values}
@@ -142,12 +123,16 @@ def load_study(study: str | Path, overrides: Overrides = ()) -> StudyFile:
 
 
 def _check_design(study: Study, repeats_alone: bool) -> None:
+    if study.design not in DESIGNS:
+        cause = f"'{study.design}' is no design"
+        raise setting_error("design", cause, suggestion(study.design, DESIGNS))
+    design = DESIGNS[study.design]
     if repeats_alone:
         raise setting_error("repeats", "belongs to repeated halves", 'Add `design = "halves"`.')
     for name, spec in study.treebanks.items():
-        if spec.folds and study.design == "halves":
+        if spec.folds and not design.takes_folds:
             key = "folds" if study.folds else f"treebanks.{name}.folds"
-            raise setting_error(key, "cannot go with repeated halves", "Remove it.")
+            raise setting_error(key, f"cannot go with {design.title}", "Remove it.")
         others = [other for other in study.treebanks if other != name]
         for other in spec.test_treebanks:
             if other not in others:

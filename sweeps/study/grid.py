@@ -4,18 +4,18 @@ import dataclasses
 import itertools
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...datasets.corpus.spec import ALL, GENERIC
 from ...datasets.sampling.balance import Balance
 from ...infra.settings import SettingError, build, key_values, require, setting_error, suggestion
 from ...parsers.own.architecture import OwnArchitecture, entry_points
 from ...parsers.own.fields import check_fields
 from ...parsers.own.lookup import architectures_for
 from ...parsers.registry import Architecture, default_architectures
+from ..designs.table import DESIGNS
 from ..plan.axes import Axes
 from ..tasks.kinds import TASKS
 from .file import Study
@@ -107,8 +107,8 @@ def expand(study: Study, base: Path | None = None) -> Grid:
         _check_names(f"exclude.{key}", [key], ["language", *data_names, *settings])
 
     test_on = study.evaluation.get("test_on")
-    if study.design == "halves":
-        _check_halves(study, data, _values(test_on, "evaluation.test_on") if test_on else [])
+    tested = _values(test_on, "evaluation.test_on") if test_on else []
+    DESIGNS[study.design].check(data.data_seed, list(map(str, tested)))
     usual = [*(one.name for one in default_architectures()), *study.architectures]
     run = {name: known[name] for name in data.architecture or usual}
     measures = {arch.name: _measures(study, arch) for arch in everything}
@@ -122,8 +122,7 @@ def expand(study: Study, base: Path | None = None) -> Grid:
 
 
 def _data_axes(study: Study, names: set[str]) -> DataAxes:
-    # Halves need equal words, not equal lengths: matching those loses a third of the sentences.
-    chosen: dict[str, Any] = {"balance": ["random"]} if study.design == "halves" else {}
+    chosen: dict[str, Any] = dict(DESIGNS[study.design].grid)
     chosen |= {key: _values(v, f"grid.{key}") for key, v in study.grid.items() if key in names}
     data = build(DataAxes, chosen, "grid")
     for name, spec in study.treebanks.items():
@@ -131,15 +130,6 @@ def _data_axes(study: Study, names: set[str]) -> DataAxes:
             key = f"treebanks.{name}.train_sentences"
             raise setting_error(key, "is also a grid axis", "Keep one of the two.")
     return data
-
-
-def _check_halves(study: Study, data: DataAxes, test_on: Sequence[str]) -> None:
-    if data.data_seed[1:]:
-        remedy = "Give one, and raise `repeats`: each repeat is a fresh deal."
-        raise setting_error("grid.data_seed", "has several values in repeated halves", remedy)
-    if mixed := {GENERIC, ALL} & set(map(str, test_on)):
-        cause = f"'{min(mixed)}' is no test set in repeated halves"
-        raise setting_error("evaluation.test_on", cause, "Leave it out: all text is tested.")
 
 
 def is_excluded(axes: Axes, rule: Mapping[str, Any]) -> bool:
@@ -158,7 +148,7 @@ def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
     fixed = study.parsers.get(architecture.name, {})
     known = _names(architecture.settings)
     unseeded = "seed" not in fixed and "seed" not in study.grid
-    by_repeat = unseeded and study.design == "halves"
+    by_repeat = unseeded and DESIGNS[study.design].repeated
     usual = {} if "seed" in fixed else {"seed": [1] if by_repeat else DEFAULT_SEEDS}
     grid = usual | study.grid
     axes: dict[str, list[Any]] = {}

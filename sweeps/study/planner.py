@@ -14,14 +14,16 @@ from ...infra.digests import digest
 from ...infra.errors import InputError
 from ...infra.settings import SettingError, setting_error
 from ...parsers.registry import Architecture
+from ..designs.table import DESIGNS
 from ..plan.plan import Plan
+from ..plan.terms import Terms
 from ..tasks.preprocessing import check_tags
 from .aims import check_metric, check_questions, checked_comparison
 from .file import StudyFile
 from .grid import Grid, expand, unknown_name
 from .parser_input import check_tagging_metric, unheeded_tags
 from .profiling import add_split, profile_treebank, unit_words
-from .samples import PackedSets, Sample, fewest_sentences, samples_of, whole_test_set
+from .samples import PackedSets, Sample, fewest_sentences, samples_of
 from .trial_list import ScoredSet, TrialList
 
 
@@ -36,17 +38,10 @@ class _Planner:
         study = source.study
         self._study, self._base = study, source.base
         self._grid, self._keep = grid, keep
-        self._plan = Plan(
-            study.name,
-            questions=study.questions,
-            keep=study.keep,
-            register=study.register,
-            design=study.design,
-            repeats=study.repeats if study.design == "halves" else 1,
-            margin=study.margin,
-            metric=study.metric,
-            comparison=study.comparison,
-        )
+        self._design = DESIGNS[study.design]
+        terms = {term.name: getattr(study, term.name) for term in dataclasses.fields(Terms)}
+        terms["repeats"] = study.repeats if self._design.repeated else 1
+        self._plan = Plan(study.name, **terms)
         self._trials = TrialList(self._plan, study, grid, source.base)
         self._set_names: dict[str, None] = {}
         self._test_treebanks: dict[str, Treebank] = {}
@@ -98,7 +93,7 @@ class _Planner:
     def _chosen(self, treebank: Treebank, asked: Sequence[str] | None, verb: str) -> list[str]:
         """The sets to train or test on, of those that this treebank has."""
         known = [*treebank.groups, GENERIC, ALL] if treebank.groups else [ALL]
-        usual = [*treebank.groups, *([GENERIC] if self._study.design == "split" else [])]
+        usual = [*treebank.groups, *([GENERIC] if self._design.mixes_groups else [])]
         self._set_names |= dict.fromkeys(known)
         chosen = [name for name in asked or (usual if treebank.groups else known) if name in known]
         if lacking := [name for name in asked or () if name not in chosen]:
@@ -118,16 +113,17 @@ class _Planner:
             self._check_input(tested, architectures)
         if study.placebo and not treebank.groups:
             self._trials.leave_out(f"placebo runs on {treebank.name}: it has no groups")
-        tally, pooled = Tally(), study.design == "halves" and treebank.given
+        tally, pooled = Tally(), self._design.pools_given_split and treebank.given
         if pooled:
-            tally["sentences of the given split, pooled for the halves"] = len(treebank.sentences)
+            what = f"sentences of the given split, pooled for the {study.design}"
+            tally[what] = len(treebank.sentences)
         vectors = self._vectors(treebank, architectures, tally)
         profile = self._plan.treebanks[treebank.name] = profile_treebank(treebank, tally, vectors)
         profile["train_on"] = train_on
         if pooled:
             profile["split_by"] = treebank.split_by
         elsewhere = {
-            seed: {name: whole_test_set(other, study, seed) for name, other in others.items()}
+            seed: {name: self._design.whole_test_set(other, seed) for name, other in others.items()}
             for seed in data.data_seed
         }
         fewest = fewest_sentences(treebank, study, data, self._base) if data.train_sentences else {}
@@ -207,7 +203,7 @@ class _Planner:
         abroad: dict[str, list[Sentence]],
     ) -> list[ScoredSet]:
         home = {"test_treebank": sample.treebank.name} if self._tested else {}
-        tests = sample.tests(train_on)
+        tests = sample.deal.tests(train_on)
         scored: list[ScoredSet] = [("test", home | {"test_on": n}, tests[n]) for n in test_on]
         scored += [("test", {"test_treebank": n, "test_on": ALL}, s) for n, s in abroad.items()]
         if scored and self._study.comparison.tune and not sample.axes.get("placebo"):

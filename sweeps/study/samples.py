@@ -2,19 +2,19 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...datasets.corpus.spec import ALL
 from ...datasets.corpus.treebank import Treebank, load_treebank
 from ...datasets.readers.vectors import WordVectors
-from ...datasets.sampling.balance import Balance, Groups
-from ...datasets.sampling.halves import HALVES, make_halves
+from ...datasets.sampling.balance import Balance
 from ...datasets.sampling.packing import pack, pack_vectors
 from ...datasets.sampling.placebo import with_shuffled_groups
-from ...datasets.sampling.splits import Split, make_splits
+from ...datasets.sampling.splits import Split
 from ...datasets.sentence import Sentence, TreeKind
+from ..designs.design import Deal
+from ..designs.table import DESIGNS
 from ..plan.axes import Axes
 from ..tasks.kinds import TASKS
 from ..tasks.preprocessing import Preprocessing
@@ -29,12 +29,11 @@ class Sample:
     treebank: Treebank
     """With shuffled groups in a placebo draw."""
     axes: Axes
-    split: Split
-    unseen: Mapping[str, Groups] | None = None
-    """In a half, each training set has test sets of its own."""
+    deal: Deal
 
-    def tests(self, train_on: str) -> Groups:
-        return self.split.test if self.unseen is None else self.unseen[train_on]
+    @property
+    def split(self) -> Split:
+        return self.deal.split
 
 
 def samples_of(treebank: Treebank, study: Study, data: DataAxes, base: Path) -> Iterator[Sample]:
@@ -52,14 +51,8 @@ def samples_of(treebank: Treebank, study: Study, data: DataAxes, base: Path) -> 
                 axes["train_sentences"] = size
                 limited = dataclasses.replace(source.spec, train_sentences=size)
                 source = dataclasses.replace(source, spec=limited)
-            if study.design == "halves":
-                for half in make_halves(source, balance, data_seed, study.repeats):
-                    place = {"data_repeat": half.repeat, "data_half": half.half}
-                    yield Sample(source, axes | place, half.split, half.unseen)
-            else:
-                splits = make_splits(source, balance, data_seed)
-                for fold, split in enumerate(splits, 1):
-                    yield Sample(source, axes | ({"fold": fold} if splits[1:] else {}), split)
+            for deal in DESIGNS[study.design].deals(source, balance, data_seed, study.repeats):
+                yield Sample(source, axes | deal.axes, deal)
 
 
 def fewest_sentences(
@@ -81,22 +74,10 @@ def sample_axes(treebank: Treebank, study: Study, data: DataAxes) -> dict[str, S
         "balance": _balances(treebank, data),
         "data_seed": data.data_seed,
         "placebo": range(_draws(treebank, study) + 1),
-        "fold": range(1, (treebank.spec.folds or 1) + 1),
     }
     if data.train_sentences:
         axes["train_sentences"] = data.train_sentences
-    if study.design == "halves":
-        axes |= {"data_repeat": range(1, study.repeats + 1), "data_half": HALVES}
-    return axes
-
-
-def whole_test_set(treebank: Treebank, study: Study, data_seed: int) -> list[Sentence]:
-    """What other treebanks' models are scored on: all that its own could be, unbalanced."""
-    if treebank.given is not None and (study.design != "halves" or treebank.spec.test_only):
-        return treebank.given["test"]
-    if study.design == "halves" or treebank.spec.folds:
-        return treebank.sentences
-    return make_splits(treebank, "none", data_seed)[0].test[ALL]
+    return axes | DESIGNS[study.design].axes(treebank, study.repeats)
 
 
 def _balances(treebank: Treebank, data: DataAxes) -> Sequence[Balance]:

@@ -8,18 +8,21 @@ from rich.console import Console
 from ....infra.cluster.machine import usable_cpus
 from ....infra.store.contents import Store
 from ...analysis.forecast import forecast
+from ...analysis.notes import condensed
+from ...analysis.seed_warnings import seed_warnings
+from ...designs.table import DESIGNS
 from ...plan.axes import AXES, shown
 from ...plan.best import cells_of
 from ...plan.completion import missing_trials
 from ...plan.estimate import bytes_of, seconds_of
 from ...plan.plan import Plan
 from ...plan.results import planned_points
+from ...plan.scores import Scores
 from ...plan.trial import Trial
-from ...report.cautions import data_cautions, note_cautions
+from ...report.cautions import data_cautions
 from ...report.formats.table import Table, columns, entries
 from ...report.sections.audit import audit_flags, audit_table
 from ...report.sections.data import as_trained, by_balance, data_table, data_tally_table
-from ...report.sections.single_tests import seed_remarks
 from ...report.words.names import counted, listed
 from ...study.file import Resources
 from .tables import show_tables
@@ -59,10 +62,10 @@ def show_plan(
         )
     for sentence in expected.sentences:
         console.print(f"  {sentence}")
-    notes = expected.notes if verbose else note_cautions(expected.notes, plan.treebanks)
+    notes = expected.notes if verbose else condensed(expected.notes, len(plan.treebanks))
     for warning in (*notes, *warnings):
         console.print(f"! {warning}", style="yellow")
-    for remark in seed_remarks(planned_points(plan)):
+    for remark in seed_warnings(Scores.of(planned_points(plan)), DESIGNS[plan.design]):
         console.print(f"Single tests only: {remark}", style="dim")
     _show_work(plan, store, console, resources)
 

@@ -15,6 +15,7 @@ from ...report.formats.table import Table
 from ...report.sections.forests import SCREEN_LINES, short_forest
 from ...report.sections.score_tables import abridged
 from ...report.words.grouping import by_question
+from ...report.words.statements import statements
 from .tables import show_tables
 
 _WIDTH = 100
@@ -28,15 +29,15 @@ _STYLES = {"difference": "bold", "negligible": "green", "suggestive": "yellow"}
 
 def show_report(report: Report, console: Console, verbose: bool = False) -> None:
     """With `verbose`, the tables and every finding's evidence come before the answer."""
-    if verbose or report.screen is None:
+    if verbose:
         show_tables([table for table in report.tables if table.headline], console)
         console.print()
-        for line in (*report.statements, *report.ranking):
+        for line in (*statements(report.analysis.primary), *report.ranking):
             console.print(f"- {line}")
         for warning in report.warnings:
             console.print(warning, style="yellow")
         show_status(report.status, console)
-    for line in _screen(report, report.screen, console) if report.screen else ():
+    for line in _screen(report, report.screen, console):
         console.print(line)
     console.print(f"Report: {report.page}")
 
@@ -72,7 +73,7 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
         warnings[:0] = wrapped(screen.chosen, width)[:2]
     room = _LINES - len(words) - len(warnings) - 2
     plot = []
-    if screen.forest and report.analysis and room >= _FEWEST_FOREST_LINES:
+    if screen.forest and room >= _FEWEST_FOREST_LINES:
         answers, table = (
             by_question(report.analysis),
             len(screen.scores.rows) + 4 if screen.scores else 0,

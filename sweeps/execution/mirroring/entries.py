@@ -9,11 +9,11 @@ from ....infra.digests import digest_json
 from ....infra.store.contents import Store
 from ....infra.tracking.entries import Entry
 from ....infra.tracking.names import mark_of
-from ....stats.inference.questions import common_test
 from ...plan.axes import AXES, Cell, without
 from ...plan.plan import Plan
-from ...plan.results import USUAL
+from ...plan.scores import USUAL
 from ...plan.trial import Evaluation, Trial
+from ...questions.question import mixed_among
 from ...tasks.kinds import TASKS
 from ...tasks.scorer import Counts, pooled
 from .score_names import ABROAD, Pattern, ScoreNames
@@ -116,7 +116,7 @@ def _main_evaluation(point: Trial) -> Evaluation | None:
     usual: dict[str, Any] = {"test_treebank": point.axes["treebank"], **USUAL, "test_on": None}
     for name in usual:
         if name == "test_on":
-            usual[name] = common_test([evaluation.axes[name] for evaluation in kept])
+            usual[name] = mixed_among([evaluation.axes[name] for evaluation in kept])
         kept = [e for e in kept if e.axes.get(name) == usual[name]] or kept
     return kept[0] if kept else None
 

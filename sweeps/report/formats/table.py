@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ....stats.inference.comparisons import ALPHA
+from ....stats.inference.estimates import ALPHA
 from ...plan.axes import Cell, shown
 from ...plan.results import Point
+from ...plan.scores import Scores
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def described(axes: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> str:
     return ", ".join(plain + rest)
 
 
-def shared_axes(points: Sequence[Point], *ignored: str) -> Cell:
+def shared_axes(points: Sequence[Point] | Scores[Point], *ignored: str) -> Cell:
     """The axes in which all these points agree."""
     items = points[0].axes.items() if points else ()
     return tuple(

@@ -1,11 +1,12 @@
 """Tables of every score, and of what training and parsing counted on the way."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...analysis.study_results import StudyResults
-from ...plan.results import Result, pooled_over, split_by, values_of
+from ...plan.results import Result
+from ...plan.scores import Scores
 from ..formats.table import (
     Table,
     columns,
@@ -22,18 +23,18 @@ _BESIDES = ("tagging_accuracy", "unparsed")
 """Shown where a task has them, though they are not tested."""
 
 
-def score_tables(results: Sequence[Result], *, headline: bool) -> list[Table]:
+def score_tables(results: Scores[Result], *, headline: bool) -> list[Table]:
     """Every score, as one table per treebank and architecture."""
     tables = []
-    for (treebank, architecture), members in split_by(results, "treebank", "architecture").items():
+    for (treebank, architecture), members in results.by("treebank", "architecture").items():
         axes = [name for name in members[0].axes if name != "seed"]
-        varying = [name for name in axes if len(values_of(members, name)) > 1]
+        varying = [name for name in axes if len(members.values(name)) > 1]
         metrics = list(dict.fromkeys(name for result in members for name in result.exact))
         metrics += [name for name in _BESIDES if name in members[0].metrics]
         rows = [
             entries(*(dict(cell)[name] for name in varying), len(found))
             + [over_seeds([r.metrics[m] for r in found if m in r.metrics]) for m in metrics]
-            for cell, found in pooled_over(members, "seed").items()
+            for cell, found in members.over("seed").items()
         ]
         title = described(shared_axes(members, "seed"))
         header = columns(*varying, "seeds", *metrics)
@@ -44,7 +45,7 @@ def score_tables(results: Sequence[Result], *, headline: bool) -> list[Table]:
     return tables
 
 
-def trial_tally_table(material: StudyResults) -> Table:
+def trial_tally_table(study: StudyResults) -> Table:
     """As the range over the models that counted it."""
     counts: defaultdict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
 
@@ -53,11 +54,11 @@ def trial_tally_table(material: StudyResults) -> Table:
         for what, count in items:
             counts[axes["treebank"], axes["architecture"], step, what][key] = count
 
-    for trial in material.trials:
-        if record := material.records.get(trial.key):
+    for trial in study.plan.trials:
+        if record := study.records.get(trial.key):
             step = f"training on {trial.axes['train_on']}"
             add(trial.axes, step, trial.key, record["tally"].items())
-    for result in material.results:
+    for result in study.results:
         tags = f", {result.axes['tags']} tags" if "tags" in result.axes else ""
         elsewhere = {result.axes.get("test_treebank")} - {None, result.axes["treebank"]}
         step = f"parsing {elsewhere.pop() if elsewhere else result.axes['test_on']}{tags}"
@@ -67,7 +68,7 @@ def trial_tally_table(material: StudyResults) -> Table:
         for names, by_model in counts.items()
     ]
     header = columns("treebank", "architecture", "step", "what", "models", "count in each")
-    folds = any("fold" in trial.axes for trial in material.trials)
+    folds = any("fold" in trial.axes for trial in study.plan.trials)
     notes = ["In parsing, the folds of one run count as one model."] if folds else []
     title = "Changed in training, and fallbacks in parsing"
     return Table("trial-counts", title, header, rows, 4, notes)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ....datasets.corpus.spec import ALL, GENERIC
 from ...plan.axes import Cell
-from ...plan.results import Result, pooled_over, select, values_of
+from ...plan.results import Result
+from ...plan.scores import Scores
 from ...tasks.kinds import TASKS
 from ..formats.table import Entry, Table, columns, described, entries, number, over_seeds
 
@@ -15,13 +16,11 @@ _TAGS = {"gold": "gold tags", "own": "own tags"}
 FUNCTION_SCORING = {False: "functions in parsing only", True: "functions scored"}
 
 
-def replicability_tables(results: Sequence[Result]) -> list[Table]:
+def replicability_tables(results: Scores[Result]) -> list[Table]:
     """Where there are groups, these show the generic test set."""
-    chosen = [
-        result
-        for result in results
-        if TASKS[result.kind].has_function_labels and result.axes["test_on"] in (ALL, GENERIC)
-    ]
+    chosen = results.keep(
+        lambda r: TASKS[r.kind].has_function_labels and r.axes["test_on"] in (ALL, GENERIC)
+    )
     return [_function_labels(chosen), _scorer_settings(chosen)]
 
 
@@ -33,34 +32,34 @@ def _names(cells: Sequence[Cell]) -> tuple[dict[Cell, str], str]:
     return names, f"Settings: {described(shared)}."
 
 
-def _seeds(results: Sequence[Sequence[Result]]) -> str:
+def _seeds(results: Sequence[Scores[Result]]) -> str:
     counts = sorted({len(found) for found in results if found}) or [0]
     return f"{counts[0]} to {counts[-1]} seeds" if counts[1:] else f"{counts[0]} seed(s)"
 
 
-def _strictest(results: Sequence[Result]) -> list[Result]:
+def _strictest(results: Scores[Result]) -> Scores[Result]:
     """Under `pen`, as in the paper, or else the study's first preset."""
-    presets = values_of(results, "preset")
-    return select(results, preset="pen" if "pen" in presets or not presets else presets[0])
+    presets = results.values("preset")
+    return results.where(preset="pen" if "pen" in presets or not presets else presets[0])
 
 
-def _as_in_section_5(results: Sequence[Result]) -> list[Result]:
+def _as_in_section_5(results: Scores[Result]) -> Scores[Result]:
     """Own tags and models with function labels, as far as the study has them."""
-    own = select(results, tags="own") or list(results)
-    return select(own, function_labels=True) or own
+    own = results.where(tags="own") or results
+    return own.where(function_labels=True) or own
 
 
-def _function_labels(results: Sequence[Result]) -> Table:
-    cells = pooled_over(_strictest(results), "seed", "tags", "function_labels", "functions")
-    cells = {cell: found for cell, found in cells.items() if select(found, function_labels=True)}
+def _function_labels(results: Scores[Result]) -> Table:
+    cells = _strictest(results).over("seed", "tags", "function_labels", "functions")
+    cells = {cell: found for cell, found in cells.items() if found.where(function_labels=True)}
     names, shared = _names(list(cells))
-    modes = [tags for tags in _TAGS if tags in values_of(results, "tags")]
+    modes = [tags for tags in _TAGS if tags in results.values("tags")]
     rows, used = [], []
     for cell, members in cells.items():
         for mode, (trained, scored) in FUNCTION_MODES.items():
             row = entries(names[cell], mode)
             for tags in modes:
-                found = select(members, tags=tags, function_labels=trained, functions=scored)
+                found = members.where(tags=tags, function_labels=trained, functions=scored)
                 used.append(found)
                 row += [
                     over_seeds([r.metrics[m] for r in found], spread=m == "f1") for m in _METRICS
@@ -76,14 +75,14 @@ def _function_labels(results: Sequence[Result]) -> Table:
     return Table("function-labels", "Function labels and tags", header, rows, 2, notes, True)
 
 
-def _scorer_settings(results: Sequence[Result]) -> Table:
+def _scorer_settings(results: Scores[Result]) -> Table:
     chosen = _as_in_section_5(results)
-    settings = [(f, p) for f in values_of(chosen, "functions") for p in values_of(chosen, "preset")]
-    cells = pooled_over(chosen, "seed", "preset", "functions") if len(settings) > 1 else {}
+    settings = [(f, p) for f in chosen.values("functions") for p in chosen.values("preset")]
+    cells = chosen.over("seed", "preset", "functions") if len(settings) > 1 else {}
     names, shared = _names(list(cells))
     rows, used = [], []
     for cell, members in cells.items():
-        found = [select(members, functions=f, preset=preset) for f, preset in settings]
+        found = [members.where(functions=f, preset=preset) for f, preset in settings]
         used += found
         scores = [over_seeds([r.metrics["f1"] for r in seeds], spread=False) for seeds in found]
         unparsed = statistics.fmean(result.metrics["unparsed"] for result in members)

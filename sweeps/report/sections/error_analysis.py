@@ -8,7 +8,9 @@ from ....datasets import shapes
 from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.scoring.breakdown import LABEL
 from ....stats.scoring.titles import metric_title
-from ...plan.results import USUAL, Result, narrowed, on_mixed_test, split_by, values_of
+from ...analysis.selection import by_kind, on_mixed_test
+from ...plan.results import Result
+from ...plan.scores import USUAL, Scores
 from ..formats.figure import Figure, Panel, Series, bin_ticks
 from ..formats.table import described, shared_axes, slug
 from ..words.names import system_name
@@ -31,14 +33,14 @@ _MOST_BANDS = 3
 _OFFSETS = {"precision": 2, "recall": 0}
 
 
-def error_figures(results: Sequence[Result], lines: str) -> list[Figure]:
+def error_figures(results: Scores[Result], lines: str) -> list[Figure]:
     """`lines` is the axis whose values share a panel: `train_on` or `architecture`."""
     figures = []
     apart = [axis for axis in ("treebank", "architecture", "balance") if axis != lines]
-    for names, members in split_by(results, *apart).items():
+    for names, members in results.by(*apart).items():
         chosen = _largest(_on_groups(members) or members, lines, "test_on", "seed")
         place = ", ".join(name for name in names if name not in (None, "none"))
-        tests = list(split_by(chosen, "test_on").values())
+        tests = list(chosen.by("test_on").values())
         for dimension in _dimensions(chosen):
             bins, overlaid = _bins(chosen, dimension), len(tests) > _MOST_PANELS_ACROSS
             if overlaid:
@@ -54,23 +56,22 @@ def error_figures(results: Sequence[Result], lines: str) -> list[Figure]:
     return [*_overlays(results), *figures]
 
 
-def _overlays(results: Sequence[Result]) -> Iterator[Figure]:
+def _overlays(results: Scores[Result]) -> Iterator[Figure]:
     """For each treebank, every breakdown with its groups, or else its systems, in one panel."""
-    for (treebank,), members in split_by(results, "treebank").items():
-        for task in dict.fromkeys(result.kind for result in members):
-            own = [result for result in members if result.kind == task]
-            grouped = len(values_of(_on_groups(own), "test_on")) > 1
+    for (treebank,), members in results.by("treebank").items():
+        for own in by_kind(members):
+            grouped = len(_on_groups(own).values("test_on")) > 1
             lines, what = ("test_on", "group") if grouped else ("architecture", "system")
             chosen = _largest(
                 _on_groups(own) if grouped else on_mixed_test(own), lines, "train_on", "seed"
             )
-            if len(values_of(chosen, lines)) > 1 and (dimensions := _dimensions(chosen)):
+            if len(chosen.values(lines)) > 1 and (dimensions := _dimensions(chosen)):
                 panels = [_panel(chosen, lines, d, _bins(chosen, d), "recall") for d in dimensions]
                 metric = metric_title(chosen[0].metric)
                 held = tuple(
                     (axis, value)
                     for axis, value in shared_axes(chosen, "test_on")
-                    if axis == "architecture" or len(values_of(own, axis)) > 1
+                    if axis == "architecture" or len(own.values(axis)) > 1
                 )
                 yield Figure(
                     slug(f"errors by {what} {treebank} {metric}"),
@@ -82,21 +83,21 @@ def _overlays(results: Sequence[Result]) -> Iterator[Figure]:
                 )
 
 
-def _on_groups(results: Sequence[Result]) -> list[Result]:
-    return [result for result in results if result.axes["test_on"] not in (ALL, GENERIC)]
+def _on_groups(results: Scores[Result]) -> Scores[Result]:
+    return results.keep(lambda result: result.axes["test_on"] not in (ALL, GENERIC))
 
 
-def _largest(results: Sequence[Result], *free: str) -> list[Result]:
+def _largest(results: Scores[Result], *free: str) -> Scores[Result]:
     """One setting of every other axis; of a learning curve, its end."""
-    size = max(values_of(results, "train_sentences"), default=None)
-    return narrowed(results, *free, prefer=USUAL | {"train_sentences": size})
+    size = max(results.values("train_sentences"), default=None)
+    return results.narrowed(*free, prefer=USUAL | {"train_sentences": size})
 
 
-def _dimensions(results: Sequence[Result]) -> list[str]:
+def _dimensions(results: Scores[Result]) -> list[str]:
     return [name for name in _ORDER if name in results[0].breakdown]
 
 
-def _bins(results: Sequence[Result], dimension: str) -> Sequence[str]:
+def _bins(results: Scores[Result], dimension: str) -> Sequence[str]:
     if dimension != LABEL:
         return shapes.bins_of(dimension)
     gold: Counter[str] = Counter()
@@ -106,10 +107,10 @@ def _bins(results: Sequence[Result], dimension: str) -> Sequence[str]:
 
 
 def _panel(
-    results: Sequence[Result], lines: str, dimension: str, bins: Sequence[str], measure: str
+    results: Scores[Result], lines: str, dimension: str, bins: Sequence[str], measure: str
 ) -> Panel:
     series = []
-    for (name,), seeds in (runs := split_by(results, lines)).items():
+    for (name,), seeds in (runs := results.by(lines)).items():
         scores = {x: _scores(seeds, dimension, one, measure) for x, one in enumerate(bins)}
         scores = {x: values for x, values in scores.items() if values}
         mean, low, high = ([f(v) for v in scores.values()] for f in (statistics.fmean, min, max))
@@ -119,13 +120,13 @@ def _panel(
         series.append(
             Series(label, list(scores), mean, low, high, "points" if dimension == LABEL else "line")
         )
-    test_on, *others = values_of(results, "test_on")
+    test_on, *others = results.values("test_on")
     ticks = list(enumerate(bins)) if dimension == LABEL else bin_ticks(bins)
     title = "" if test_on == ALL or others else f"tested on {test_on}"
     return Panel(title, "" if dimension == LABEL else dimension, measure, series, ticks)
 
 
-def _scores(seeds: Sequence[Result], dimension: str, name: str, measure: str) -> list[float]:
+def _scores(seeds: Scores[Result], dimension: str, name: str, measure: str) -> list[float]:
     start = _OFFSETS[measure]
     found = [r.breakdown.get(dimension, {}).get(name, [0] * 4)[start : start + 2] for r in seeds]
     if statistics.fmean(total for _, total in found) < FEWEST_ITEMS:

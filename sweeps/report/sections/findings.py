@@ -4,24 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....stats.inference.comparisons import ALPHA
+from ....stats.inference.estimates import ALPHA
 from ....stats.scoring.titles import metric_title
-from ...analysis.records.findings import Finding
-from ...analysis.splits import SplitRates
+from ...analysis.findings import Finding
+from ...analysis.split_rates import SplitRates
 from ..formats.figure import Figure, Panel, Series
 from ..formats.table import Table, columns, described, entries, number, p_value, signed, slug
+from ..words.names import ends_of
 from ..words.statements import places, unnamed
 
 
 def findings_table(findings: Sequence[Finding]) -> Table:
-    names, rows = places([finding.topic for finding in findings]), []
+    names, rows = places([finding.hypothesis for finding in findings]), []
     for finding in findings:
-        (kind, a, b), answer = finding.topic.asked, finding.answer
-        found, raw = answer.inference, finding.raw.difference if finding.raw else None
+        raw, sides = finding.raw.difference if finding.raw else None, ", ".join(finding.sides)
         rows.append(
-            entries(names[finding.topic.cell], kind, f"{a}, {b}", answer.basis)
-            + [signed(value) for value in (raw, found.difference, found.low, found.high)]
-            + [p_value(found.p), p_value(answer.p_holm, bold=True), number(answer.detectable)]
+            entries(names[finding.hypothesis.cell], finding.question.name, sides, finding.basis)
+            + [signed(value) for value in (raw, finding.difference, *ends_of(finding))]
+            + [p_value(finding.p), p_value(finding.p_holm, bold=True), number(finding.detectable)]
             + entries(metric_title(finding.metric), finding.reading, finding.primary)
         )
     header = columns("cell", "question", "a, b", "basis", "raw gap", "a minus b")
@@ -32,20 +32,20 @@ def findings_table(findings: Sequence[Finding]) -> Table:
         "uncorrected. test-gap: the test groups at equal sentence "
         "length. own-group-advantage: each group's own model minus the other's, as the mean of "
         "both. Detectable: the true difference that is found four times in five after correction.",
-        f"Settings, where a cell has them: {described(unnamed([f.topic for f in findings]))}.",
+        f"Settings, where a cell has them: {described(unnamed([f.hypothesis for f in findings]))}.",
     ]
     return Table("findings", "All questions", header, rows, 4, notes)
 
 
 def parts_table(findings: Sequence[Finding]) -> Table:
     overall = [finding for finding in findings if finding.primary and finding.parts]
-    names = places([finding.topic for finding in overall])
+    names = places([finding.hypothesis for finding in overall])
     rows = [
-        entries(names[f.topic.cell], f.question.name, metric_title(f.metric), part.group)
-        + [signed(getattr(part.inference, name)) for name in ("difference", "low", "high")]
+        entries(names[f.hypothesis.cell], f.question.name, metric_title(f.metric), group)
+        + [signed(value) for value in (part.difference, *ends_of(part))]
         + [p_value(part.p_holm, bold=True), *entries(part.reading)]
         for f in overall
-        for part in f.parts
+        for group, part in f.parts.items()
     ]
     header = columns("cell", "question", "metric", "group", "difference")
     header += [("95% interval", "low"), ("95% interval", "high")]
@@ -55,23 +55,20 @@ def parts_table(findings: Sequence[Finding]) -> Table:
 
 
 def placebo_figures(findings: Sequence[Finding]) -> list[Figure]:
-    names = places([finding.topic for finding in findings])
+    names = places([finding.hypothesis for finding in findings])
     panels: dict[str, list[Panel]] = {}
-    # Single cells keep their figures; a primary finding has one where it is not one of them.
-    single = {f.answer.inference.difference for f in findings if not f.primary}
     for finding in findings:
-        if finding.primary and finding.estimate in single:
-            continue
-        real = finding.answer.inference.difference
-        if finding.placebos and real is not None:
-            counts, edges = np.histogram(finding.placebos, "sqrt")
+        real = finding.difference
+        if finding.evidence.placebos and real is not None:
+            counts, edges = np.histogram(finding.evidence.placebos, "sqrt")
             series = [
                 Series("placebo runs", list(edges), list(counts), shape="histogram"),
                 Series("real labels", [real], (), shape="mark"),
             ]
-            (kind, a, b), metric = finding.topic.asked, metric_title(finding.metric)
-            panel = Panel(f"{kind}: {a}, {b}", f"difference in {metric}", "placebo runs", series)
-            panels.setdefault(names[finding.topic.cell], []).append(panel)
+            title = f"{finding.question.name}: {', '.join(finding.sides)}"
+            metric = metric_title(finding.metric)
+            panel = Panel(title, f"difference in {metric}", "placebo runs", series)
+            panels.setdefault(names[finding.hypothesis.cell], []).append(panel)
     caption = (
         "The real difference among those of placebo runs, in which the group labels were shuffled "
         "before the same balancing, splitting and training."
@@ -83,10 +80,10 @@ def placebo_figures(findings: Sequence[Finding]) -> list[Figure]:
 
 
 def rates_table(rates: Sequence[SplitRates]) -> Table:
-    names = places([rate.topic for rate in rates])
+    names = places([rate.hypothesis for rate in rates])
     rows = [
         [
-            *entries(names[rate.topic.cell], ", ".join(rate.topic.asked[1:])),
+            *entries(names[rate.hypothesis.cell], ", ".join(rate.hypothesis.sides)),
             *entries(rate.splits, rate.flagged),
             *(signed(rate.raw.mean), *entries(rate.raw.significant)),
             *(signed(rate.at_equal_length.mean), *entries(rate.at_equal_length.significant)),
@@ -101,7 +98,7 @@ def rates_table(rates: Sequence[SplitRates]) -> Table:
         "flagged: those in which the audit finds that balancing made a difference in length."
     ]
     notes += [
-        f"{names[rate.topic.cell]} ({', '.join(rate.topic.asked[1:])}): the test declined in "
+        f"{names[rate.hypothesis.cell]} ({', '.join(rate.hypothesis.sides)}): the test declined in "
         f"{declined} of {rate.splits} data seeds, where it could find nothing."
         for rate in rates
         if (declined := max(rate.raw.declined, rate.at_equal_length.declined))

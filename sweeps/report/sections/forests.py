@@ -4,9 +4,9 @@ import dataclasses
 import math
 from collections.abc import Sequence
 
+from ....stats.inference.estimates import Estimate
 from ....stats.scoring.titles import metric_title
-from ...analysis.records.findings import Finding
-from ...analysis.records.questions import OWN_GROUP, TEST_GAP, TRAINING_GROUP, question_named
+from ...analysis.findings import Finding
 from ..formats.figure import ForestBlock, ForestLine, ForestPlot
 from ..formats.table import slug
 from ..words.claims import limit_of
@@ -17,21 +17,12 @@ from ..words.grouping import (
     members_of,
     weight_of,
 )
-from ..words.names import counted, value_name
+from ..words.names import counted, ends_of, value_name
 from ..words.statements import p_relation
 
 SCREEN_LINES = 16
 """With the questions."""
 _PAGE_LINES = 53
-_QUESTIONS = {
-    question_named("architecture"): ("Is one parser better than another?", "{a} minus {b}"),
-    TEST_GAP: ("Is one group's text parsed better?", "{a} minus {b}, at equal sentence length"),
-    OWN_GROUP: ("Do models parse their own group better?", "own minus other models"),
-    TRAINING_GROUP: (
-        "Is one group's text better to train on?",
-        "trained on {a} minus trained on {b}",
-    ),
-}
 
 
 def short_forest(answers: PrimaryFindings, most: int = SCREEN_LINES) -> ForestPlot | None:
@@ -68,7 +59,7 @@ def full_forests(answers: PrimaryFindings, short: ForestPlot | None) -> list[For
                 lines = block.lines[start : start + size]
                 number = f" {page}" if page > 1 else ""
                 name = slug(f"forest {asked.question.name}{number}")
-                title = f"The findings on {asked.question.title} in full" + ", continued" * (
+                title = f"The findings on {asked.question.words.title} in full" + ", continued" * (
                     page > 1
                 )
                 plots.append(_plot(name, title, [dataclasses.replace(block, lines=lines)], answers))
@@ -84,9 +75,10 @@ def _plot(
     lines = [line for block in blocks for line in block.lines]
     meanings = {
         "difference": "significant at 5% after Holm's correction",
-        "negligible": "its 90% interval lies in the band" if margin else "the scores are the same",
+        "negligible": "within the band, after correction" if margin else "the scores are the same",
         "suggestive": "significant only before correction for multiple tests",
         "inconclusive": "neither shown nor ruled out",
+        "unreplicated": "luck in training could have made it, and is not in its interval",
     }
     caption = "Lines are 95% intervals"
     caption += f"; the band is the margin of ±{margin:g}, too small to matter." if margin else "."
@@ -95,8 +87,6 @@ def _plot(
     for reading, meaning in meanings.items():
         if any(line.reading == reading for line in lines):
             caption += f" {reading.capitalize()}: {meaning}."
-    if any(line.reading not in ("", "difference") for line in lines):
-        caption += " Bounds in the text come from 90% intervals."
     axis = f"difference in {metrics}"
     return ForestPlot(name, title, caption + more, blocks=blocks, axis=axis, margin=margin)
 
@@ -115,9 +105,7 @@ def _block(
 
 def heading_of(asked: QuestionFindings) -> tuple[str, str]:
     """The question in words, and what is taken from what."""
-    question = asked.question
-    usual = f"Does the choice of {question.title} matter?", "{a} minus {b}"
-    text, measure = _QUESTIONS.get(question, usual)
+    words = asked.question.words
     firsts, seconds = zip(*(map(value_name, one.sides) for one in asked.leading), strict=True)
     if any(finding.overall for finding in asked.leading):
         a, b = "each group", "the rest"
@@ -127,7 +115,7 @@ def heading_of(asked: QuestionFindings) -> tuple[str, str]:
         a, b = "each" if len(set(firsts)) > 1 else firsts[0], seconds[0]
     limits = set(map(limit_of, asked.leading))
     only = f"; {limits.pop()}" if len(limits) == 1 and "" not in limits else ""
-    return text, measure.format(a=a, b=b) + only
+    return words.heading, words.measure.format(a=a, b=b) + only
 
 
 def _line(
@@ -135,12 +123,12 @@ def _line(
 ) -> ForestLine:
     low, high = sorted(sign * end for end in finding.interval) if finding.interval else (None, None)
     members = members_of(finding)
-    parts = [_sign(one, finding) * one.estimate for one in members if one.estimate is not None]
-    parts += [d for part in finding.parts if (d := part.inference.difference) is not None]
+    parts = [_sign(one, finding) * one.difference for one in members if one.difference is not None]
+    parts += [d for part in finding.parts.values() if (d := part.difference) is not None]
     small = finding.reading == "difference" and finding.under_margin
     return ForestLine(
         label=answers.label(finding, asked),
-        value=None if finding.estimate is None else sign * finding.estimate,
+        value=None if finding.difference is None else sign * finding.difference,
         low=low,
         high=high,
         reading=finding.reading,
@@ -170,13 +158,13 @@ def _in_full(
         )
         return [*lines, whole, *beyond]
     if finding.parts:
-        found = [(part.group, part.inference, part.reading) for part in finding.parts]
         lines = [
-            ForestLine(g, one.difference, one.low, one.high, read, read) for g, one, read in found
+            ForestLine(group, part.difference, *ends_of(part), part.reading, part.reading)
+            for group, part in finding.parts.items()
         ]
         lines.sort(key=lambda line: -(line.value or 0.0))
         return [*lines, dataclasses.replace(whole, summary=True)]
-    if length_misleads(finding) and (raw := finding.raw):
+    if length_misleads(finding) and isinstance(raw := finding.raw, Estimate):
         label = "the same, length ignored"
-        return [whole, ForestLine(label, raw.difference, raw.low, raw.high, remark="not a finding")]
+        return [whole, ForestLine(label, raw.difference, *raw.interval(), remark="not a finding")]
     return [whole]

@@ -1,6 +1,7 @@
 """Our figures beside the papers', where a study repeats one of their experiments."""
 
 import functools
+import itertools
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,9 @@ from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.inference.samples import SAMPLES
 from ....stats.scoring.titles import metric_title
 from ...analysis.resampling import AS_IN_SECTION_5, Resampled
-from ...plan.results import USUAL, Result, narrowed, on_mixed_test, select, split_by, values_of
+from ...analysis.selection import on_mixed_test
+from ...plan.results import Result
+from ...plan.scores import USUAL, Scores
 from ..formats.table import (
     Entry,
     Table,
@@ -37,24 +40,28 @@ def _published() -> dict[str, list[dict[str, Any]]]:
 
 
 def published_tables(
-    results: Sequence[Result], resampled: Sequence[Resampled], treebanks: Profiles
+    results: Scores[Result], resampled: Sequence[Resampled], treebanks: Profiles
 ) -> list[Table]:
-    trees = [r for r in results if r.axes["architecture"] == "pcfgla" and r.axes["train_on"] == ALL]
+    trees = results.where(architecture="pcfgla", train_on=ALL)
+    of_trees = [one for one in resampled if one.seeds.where(architecture="pcfgla", train_on=ALL)]
     return [
         *(_groups(results, architecture, treebanks) for architecture in ("transition", "graph")),
         _function_labels(trees, treebanks),
-        _samples([one for one in resampled if any(one.seeds[0] is r for r in trees)], treebanks),
+        _samples(of_trees, treebanks),
         _scorer(trees, treebanks),
     ]
 
 
-def _mean(results: Sequence[Result], metric: str, **axes: Any) -> Entry:
-    return over_seeds([result.metrics[metric] for result in select(results, **axes)], spread=False)
+def _mean(results: Scores[Result], metric: str, **axes: Any) -> Entry:
+    return over_seeds([result.metrics[metric] for result in results.where(**axes)], spread=False)
 
 
-def _ours(used: Sequence[Result]) -> str:
+def _ours(used: Sequence[Scores[Result]]) -> str:
     """The settings that the rows do not name."""
-    parts = (described(shared_axes(own, "seed")) for own in split_by(used, "treebank").values())
+    parts = (
+        described(shared_axes(own, "seed"))
+        for own in Scores.of(itertools.chain(*used)).by("treebank").values()
+    )
     return f"Ours: {'; '.join(parts)}."
 
 
@@ -70,15 +77,15 @@ def _source(paper: Mapping[str, Any], treebanks: Profiles) -> list[Entry]:
     return entries(paper["name"], "published, same corpus" if same else "published, other data")
 
 
-def _groups(results: Sequence[Result], architecture: str, treebanks: Profiles) -> Table:
+def _groups(results: Scores[Result], architecture: str, treebanks: Profiles) -> Table:
     rows, used = [], []
-    own = select(results, architecture=architecture)
-    for (treebank, balance), members in split_by(own, "treebank", "balance").items():
-        chosen = narrowed(
-            members, "train_on", "test_on", "seed", prefer=USUAL | {"rare_threshold": 0}
+    own = results.where(architecture=architecture)
+    for (treebank, balance), members in own.by("treebank", "balance").items():
+        chosen = members.narrowed(
+            "train_on", "test_on", "seed", prefer=USUAL | {"rare_threshold": 0}
         )
-        if all({*_SETS[:2]} <= {*values_of(chosen, axis)} for axis in ("train_on", "test_on")):
-            used += chosen
+        if all({*_SETS[:2]} <= {*chosen.values(axis)} for axis in ("train_on", "test_on")):
+            used.append(chosen)
             rows += [
                 entries(f"{treebank}, {balance}", "ours", test)
                 + [
@@ -87,9 +94,9 @@ def _groups(results: Sequence[Result], architecture: str, treebanks: Profiles) -
                     for m in _METRICS
                 ]
                 for test in _SETS
-                if select(chosen, test_on=test)
+                if chosen.where(test_on=test)
             ]
-    ours = {name: treebanks[name] for name in values_of(used, "treebank")}
+    ours = {name: treebanks[name] for own in used for name in own.values("treebank")}
     for paper in _published()["groups"] if rows else ():
         if paper["architecture"] == architecture:
             source = _source(paper, ours)
@@ -103,13 +110,13 @@ def _groups(results: Sequence[Result], architecture: str, treebanks: Profiles) -
     return Table(f"published-{architecture}", title, header, rows, 3, notes)
 
 
-def _function_labels(results: Sequence[Result], treebanks: Profiles) -> Table:
+def _function_labels(results: Scores[Result], treebanks: Profiles) -> Table:
     ours, used, free = {}, [], ("seed", "tags", "function_labels", "functions")
-    for (treebank,), members in split_by(results, "treebank").items():
-        if labelled := select(members, function_labels=True):
+    for (treebank,), members in results.by("treebank").items():
+        if labelled := members.where(function_labels=True):
             prefer = USUAL | {"rare_threshold": labelled[0].axes["rare_threshold"]}
-            chosen = narrowed(on_mixed_test(members), *free, prefer=prefer)
-            used += chosen
+            chosen = on_mixed_test(members).narrowed(*free, prefer=prefer)
+            used.append(chosen)
             ours[treebank] = [
                 _mean(chosen, "f1", tags=tags, function_labels=trained, functions=scored)
                 for tags in ("gold", "own")
@@ -126,17 +133,17 @@ def _samples(resampled: Sequence[Resampled], treebanks: Profiles) -> Table:
         if one.seeds[0].axes["functions"]
     }
     header = [*(("sample", str(n)) for n in range(1, SAMPLES + 1)), ("", "largest difference")]
-    used = [r for one in resampled for r in one.seeds if r.axes["treebank"] in ours]
+    used = [one.seeds for one in resampled if one.seeds[0].axes["treebank"] in ours]
     return _beside("samples", "table 3: test samples", header, ours, used, treebanks)
 
 
-def _scorer(results: Sequence[Result], treebanks: Profiles) -> Table:
+def _scorer(results: Scores[Result], treebanks: Profiles) -> Table:
     ours, used = {}, []
-    for (treebank,), members in split_by(select(results, function_labels=True), "treebank").items():
+    for (treebank,), members in results.where(function_labels=True).by("treebank").items():
         mixed = on_mixed_test(members)
-        chosen = narrowed(mixed, "seed", "preset", "functions", prefer=AS_IN_SECTION_5)
-        if len(values_of(chosen, "preset")) > 1:
-            used += chosen
+        chosen = mixed.narrowed("seed", "preset", "functions", prefer=AS_IN_SECTION_5)
+        if len(chosen.values("preset")) > 1:
+            used.append(chosen)
             ours[treebank] = [
                 _mean(chosen, "f1", functions=f, preset=p)
                 for f in FUNCTION_SCORING
@@ -164,7 +171,7 @@ def _beside(
     title: str,
     header: Sequence[tuple[str, str]],
     ours: Mapping[str, Sequence[Entry]],
-    used: Sequence[Result],
+    used: Sequence[Scores[Result]],
     treebanks: Profiles,
 ) -> Table:
     rows = [[*entries(name, "ours"), *scores] for name, scores in ours.items()]

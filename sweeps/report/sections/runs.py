@@ -1,30 +1,22 @@
-"""Results in the shape that the papers' tables and figures expect: runs on one test set."""
+"""Results in the shape that the papers' tables and figures expect: seeds of one system."""
 
 import dataclasses
-from collections.abc import Sequence
 
-from ...plan.axes import Role, without
+from ...designs.design import Design
+from ...plan.axes import without
 from ...plan.results import Result
+from ...plan.scores import Scores
 
 
-def as_runs(results: Sequence[Result]) -> list[Result]:
-    """Each model of repeated halves counts as one more seed."""
-    numbers: dict[object, int] = {}
+def as_seeds(results: Scores[Result], design: Design) -> Scores[Result]:
+    """Each run of a cell counts as one more seed, whatever else tells it from the others."""
+    if design.paired_by == ("seed",):
+        return results
+    numbers = {run: seed for seed, run in enumerate(results.by(*design.paired_by), 1)}
 
-    def run(result: Result) -> Result:
-        drawn = [axis for axis in result.axes_with(Role.CHANCE) if axis != "data_seed"]
-        seed = numbers.setdefault(tuple(result.axes[axis] for axis in drawn), len(numbers) + 1)
-        return dataclasses.replace(result, axes=dict(without(result.axes, drawn)) | {"seed": seed})
+    def renumbered(result: Result) -> Result:
+        seed = numbers[tuple(map(result.axes.get, design.paired_by))]
+        axes = dict(without(result.axes, design.paired_by)) | {"seed": seed}
+        return dataclasses.replace(result, axes=axes)
 
-    return [run(result) if "data_half" in result.axes else result for result in results]
-
-
-def in_domain(results: Sequence[Result]) -> list[Result]:
-    """Those on their own treebank's test sets, without the axis that says so."""
-    return [
-        dataclasses.replace(result, axes=dict(without(result.axes, ["test_treebank"])))
-        if "test_treebank" in result.axes
-        else result
-        for result in results
-        if result.axes.get("test_treebank") in (None, result.axes["treebank"])
-    ]
+    return Scores.of(map(renumbered, results))

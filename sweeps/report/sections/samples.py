@@ -24,9 +24,9 @@ def sample_table(resampled: Sequence[Resampled]) -> Table:
     for one in resampled:
         own = [item for item in shared_axes(one.seeds, "seed") if item not in shared]
         figures = (*one.scores[:SAMPLES], one.largest[0], one.largest.mean())
-        size = len(one.block.lengths)
+        size = one.block.sentences
         drawn = "with" if samples.draws_with_replacement(size) else "without"
-        sizes = entries(size, len(one.seeds), drawn)
+        sizes = entries(size, len(one.block.seeds), drawn)
         rows.append([Entry(described(own)), *map(number, figures), *sizes])
     header = [("", "system"), *(("sample", str(n)) for n in range(1, SAMPLES + 1))]
     header += [("largest difference", "here"), ("largest difference", "usually")]
@@ -47,7 +47,7 @@ def sample_figures(resampled: Sequence[Resampled]) -> list[Figure]:
 
 def _figure(one: Resampled) -> Figure:
     axes, metric = one.seeds[0].axes, metric_title(one.seeds[0].metric)
-    by_size = samples.scores_by_size(one.block, one.block.split)
+    by_size = samples.scores_by_size(one.block, axes["data_seed"])
     low, middle, high = (list(row) for row in np.quantile(by_size, [0.025, 0.5, 0.975], axis=0))
     ticks = [(size, f"{size:,}") for size in SIZES[::2]]
     growing = [Series("", SIZES, middle, low, high)]
@@ -59,7 +59,7 @@ def _figure(one: Resampled) -> Figure:
         Panel("As the sample grows", "test sentences", metric, growing, ticks, logarithmic=True),
     ]
     caption = (
-        f"Left and middle: {samples.DRAWS:,} samples from the {len(one.block.lengths):,} test "
+        f"Left and middle: {samples.DRAWS:,} samples from the {one.block.sentences:,} test "
         f"sentences. {_REPLACEMENT} Right: the median and the middle 95% of "
         f"{samples.SIZE_DRAWS:,} samples of each size, drawn with replacement. Settings: "
         f"{described(shared_axes(one.seeds, 'seed'))}."

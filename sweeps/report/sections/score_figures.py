@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.scoring.titles import metric_title
-from ...analysis.records.scores import Curve, GroupScore, Score
+from ...analysis.score_tables import Curve, GroupScore, Score
 from ..formats.figure import Figure, Panel, Series
 from ..words.names import listed, system_name
 from .score_tables import training_sets

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.scoring.titles import metric_title
-from ...analysis.records.findings import Finding
-from ...analysis.records.scores import Choice, GroupScore, Score, SystemScores
+from ...analysis.findings import Finding
+from ...analysis.score_tables import GroupScore, Score, SystemScores
+from ...analysis.tuning import Choice
 from ...plan.axes import Cell, title_of
 from ..formats.table import MISSING, Entry, Table, columns, entries, number, p_value, signed, slug
 from ..words.claims import limit_of
 from ..words.grouping import PrimaryFindings
-from ..words.names import listed, side_names, system_name, treebank_name, value_name
+from ..words.names import listed, side_names, system_name, treebank_name, two_places, value_name
 
 _MOST_SYSTEM_COLUMNS = 6
 _MOST_TRAINING_SETS = 3
@@ -22,7 +23,7 @@ MEAN_ROW = "Macro-average"
 
 def primary_table(answers: PrimaryFindings) -> Table:
     rows = [
-        [Entry(asked.question.title), *_finding(finding, answers)]
+        [Entry(asked.question.words.title), *_finding(finding, answers)]
         for asked in answers.asked
         for finding in asked.findings
     ]
@@ -39,7 +40,7 @@ def primary_table(answers: PrimaryFindings) -> Table:
             if (across := finding.across) and not finding.overall and finding.question.signed:
                 (a, b), places = side_names(finding), treebank_name(finding)
                 notes += [
-                    f"For {asked.question.title}, {higher} is above {lower} in "
+                    f"For {asked.question.words.title}, {higher} is above {lower} in "
                     f"{metric_title(finding.metric)} on at least {least} of {places}."
                     for higher, lower, least in ((a, b, across.higher), (b, a, across.lower))
                     if least
@@ -56,13 +57,13 @@ def _finding(finding: Finding, answers: PrimaryFindings) -> list[Entry]:
     if not finding.question.signed:
         sides = "own − other"
     elif finding.overall:
-        sides = listed(finding.topic.values, 0, "groups")
+        sides = listed(finding.hypothesis.values, 0, "groups")
     place = answers.place(finding) or finding.treebank
     ends = finding.interval
-    interval = Entry(f"[{ends[0]:+.2f}, {ends[1]:+.2f}]".replace("-", "−")) if ends else MISSING
+    interval = Entry(f"[{', '.join(map(two_places, ends))}]".replace("-", "−")) if ends else MISSING
     return [
         *entries(sides, f"mean of {place}" if finding.across else place),
-        *(Entry(metric_title(finding.metric)), signed(finding.estimate), interval),
+        *(Entry(metric_title(finding.metric)), signed(finding.difference), interval),
         p_value(finding.p_holm, bold=True),
         Entry(finding.reading + "†" * (not finding.general)),
     ]
@@ -118,7 +119,7 @@ def systems_table(scores: SystemScores) -> Table:
             for s in sorted(scores.systems, key=mean, reverse=True)
         ]
     spread = any(entry.spread for row in rows for entry in row)
-    notes = ["Mean ± standard deviation over runs."] * spread
+    notes = ["Mean ± standard deviation over all models."] * spread
     notes += ["The highest score on each test set is bold."] * (len(scores.systems) > 1)
     title = f"{metric} of each system" if scores.systems[1:] else f"{metric} on each test set"
     return Table(slug(f"systems {scores.metric}"), title, header, rows, 1, notes)

@@ -5,14 +5,15 @@ import itertools
 import string
 from collections.abc import Mapping, Sequence
 
-from ....stats.inference.comparisons import ALPHA, Comparison
+from ....stats.inference.estimates import ALPHA
 from ....stats.inference.wilcoxon import seeds_needed
 from ....stats.scoring.titles import metric_title
-from ...analysis.cells import members_of
-from ...analysis.families import Family
-from ...analysis.records.findings import REST
+from ...analysis.hypotheses import REST
+from ...analysis.single_tests import Family, SingleTest
+from ...designs.design import Design
 from ...plan.axes import Cell, shown, title_of
-from ...plan.results import Result, pooled_over, split_by, values_of
+from ...plan.results import Result
+from ...plan.scores import Scores
 from ...tasks.kinds import TASKS
 from ..formats.table import Entry, Table, described, over_seeds, slug
 from ..words.gold_tags import gold_tags_sentence
@@ -22,34 +23,41 @@ _NAMES = {"train_on": ("groups", "train"), "architecture": ("architectures", "sy
 
 
 def system_tables(
-    results: Sequence[Result], families: Sequence[Family], factor: str
+    results: Scores[Result], families: Sequence[Family], factor: str, design: Design
 ) -> list[Table]:
     """One per cell in which `factor` has several values."""
-    tests: dict[Cell, dict[str, Sequence[Comparison]]] = {}
+    tests: dict[Cell, dict[str, Sequence[SingleTest]]] = {}
     systems: dict[Cell, Sequence[Cell]] = {}
     for family in families:
         if (family.factor, family.method) == (factor, "wilcoxon"):
-            tests.setdefault(family.cell, {})[family.metric] = family.comparisons
+            tests.setdefault(family.cell, {})[family.metric] = family.tests
             systems[family.cell] = family.systems
-    runs = pooled_over(results, "test_on", "seed")
+    runs = results.over("test_on", *design.paired_by)
     return [
-        _table(cell, factor, members_of(systems[cell], runs), own) for cell, own in tests.items()
+        _table(
+            cell, factor, results.among(runs[s] for s in systems[cell] if s in runs), own, design
+        )
+        for cell, own in tests.items()
     ]
 
 
 def _table(
-    cell: Cell, factor: str, results: Sequence[Result], families: Mapping[str, Sequence[Comparison]]
+    cell: Cell,
+    factor: str,
+    results: Scores[Result],
+    families: Mapping[str, Sequence[SingleTest]],
+    design: Design,
 ) -> Table:
     metrics = TASKS[results[0].kind].headline
     family = families[metrics[0]]
-    values = {shown(value): value for value in values_of(results, factor)}
+    values = {shown(value): value for value in results.values(factor)}
     sides = (shown(name) for test in family for name in (test.a, test.b))
     models = [name for name in dict.fromkeys([*sides, *values]) if name != REST]
-    runs = split_by(results, "test_on", factor)
+    runs = results.by("test_on", factor)
     marks = _marks(models) | {REST: _FROM_THE_REST}
     rows, counts = [], set()
-    for test_on in values_of(results, "test_on"):
-        found = {name: runs.get((test_on, values.get(name)), []) for name in models}
+    for test_on in results.values("test_on"):
+        found = {name: [*runs.get((test_on, values.get(name)), ())] for name in models}
         counts |= set(map(len, found.values()))
         tests = {m: [test for test in families[m] if test.test_on == test_on] for m in metrics}
         scores = [_entry(found, name, m, tests[m], marks) for name in models for m in metrics]
@@ -58,7 +66,7 @@ def _table(
         (f"{name} ({marks[name]})", metric_title(metric)) for name in models for metric in metrics
     ]
     (stem, corner), title = _NAMES.get(factor, (factor, title_of(factor))), described(cell)
-    notes = _notes(min(counts), max(counts), len(family))
+    notes = _notes(min(counts), max(counts), len(family), design)
     notes[1:1] = filter(None, [gold_tags_sentence(results)])
     if any(test.b == REST for test in family):
         notes[1:1] = [f"{_FROM_THE_REST} marks a model that differs from the mean of the others."]
@@ -69,7 +77,7 @@ def _entry(
     found: Mapping[str, Sequence[Result]],
     name: str,
     metric: str,
-    tests: Sequence[Comparison],
+    tests: Sequence[SingleTest],
     marks: Mapping[str, str],
 ) -> Entry:
     means = {
@@ -78,7 +86,7 @@ def _entry(
         if results
     }
     significant = [
-        {shown(test.a), shown(test.b)} for test in tests if (test.inference.p or 1) <= ALPHA
+        {shown(test.a), shown(test.b)} for test in tests if (test.outcome.p or 1) <= ALPHA
     ]
     return dataclasses.replace(
         over_seeds([result.metrics[metric] for result in found[name]]),
@@ -96,19 +104,20 @@ def _marks(names: Sequence[str]) -> dict[str, str]:
     return dict(zip(names, marks, strict=True))
 
 
-def _notes(fewest: int, most: int, comparisons: int) -> list[str]:
+def _notes(fewest: int, most: int, comparisons: int, design: Design) -> list[str]:
     seeds = str(most) if fewest == most else f"{fewest} to {most}"
     notes = [
-        f"Mean ± standard deviation over {seeds} seed(s); the best of each row and metric is bold. "
-        f"A superscript names a model that differs at p = {ALPHA} or less (exact two-sided "
-        "Wilcoxon test over seeds, uncorrected). It speaks of these models and test sentences only."
+        f"Mean ± standard deviation over {seeds} {design.run_noun}(s); the best of each row and "
+        f"metric is bold. A superscript names a model that differs at p = {ALPHA} or less (exact "
+        f"two-sided Wilcoxon test over {design.pairs}, uncorrected). It speaks of these models and "
+        "test sentences only."
     ]
-    return notes + _too_few(most, comparisons)
+    return notes + _too_few(most, comparisons, design.run_noun)
 
 
-def _too_few(seeds: int, comparisons: int) -> list[str]:
+def _too_few(seeds: int, comparisons: int, noun: str) -> list[str]:
     alone, corrected = seeds_needed(ALPHA), seeds_needed(ALPHA, comparisons)
     if seeds < alone:
-        return [f"No superscript is possible with under {alone} seeds."]
+        return [f"No superscript is possible with under {alone} {noun}s."]
     holm = f"None would survive Holm's correction for {comparisons} comparisons"
-    return [f"{holm}: {corrected} seeds would."] if seeds < corrected else []
+    return [f"{holm}: {corrected} {noun}s would."] if seeds < corrected else []

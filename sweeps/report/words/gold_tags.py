@@ -1,16 +1,15 @@
 """Which systems were given gold tags, which raises their scores."""
 
-from collections.abc import Iterable, Sequence
-
 from ...plan.axes import Role
-from ...plan.results import Point, split_by, values_of
+from ...plan.results import Point
+from ...plan.scores import Scores
 from .names import listed, setting_name
 
 
-def gold_tags_sentence(points: Iterable[Point]) -> str:
+def gold_tags_sentence(points: Scores[Point]) -> str:
     """Empty if none of these scores had them."""
     given, never = [], []
-    for (name,), own in split_by(points, "architecture").items():
+    for (name,), own in points.by("architecture").items():
         if any(point.gold_tags for point in own):
             given.append(name + _when(own))
         else:
@@ -19,12 +18,12 @@ def gold_tags_sentence(points: Iterable[Point]) -> str:
     return f"Gold part-of-speech tags are given to {listed(given)}{others}." if given else ""
 
 
-def _when(points: Sequence[Point]) -> str:
+def _when(points: Scores[Point]) -> str:
     """The setting that decides, unless the system always has them."""
-    given, others = ([p for p in points if p.gold_tags == gold] for gold in (True, False))
+    given, others = points.keep(lambda p: p.gold_tags), points.keep(lambda p: not p.gold_tags)
     if not others:
         return ""
     for axis in points[0].axes_with(Role.SYSTEM, Role.EVALUATION):
-        if not {*values_of(given, axis)} & {*values_of(others, axis)}:
-            return f" (with {listed(setting_name(axis, v) for v in values_of(given, axis))})"
+        if not {*given.values(axis)} & {*others.values(axis)}:
+            return f" (with {listed(setting_name(axis, v) for v in given.values(axis))})"
     return " (in some runs)"

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ....stats.inference.comparisons import ALPHA
+from ....stats.inference.estimates import ALPHA, Estimate
 from ....stats.scoring.titles import metric_title
 from ...analysis.analyse import Analysis
-from ...analysis.records.findings import EVERY, Finding
-from ...analysis.records.questions import GROUP_QUESTIONS, Question
+from ...analysis.findings import Finding
+from ...analysis.hypotheses import EVERY
+from ...questions.question import Question
+from ...questions.table import GROUP_QUESTIONS
 from .names import system_name, treebank_name, value_name
 from .statements import unnamed
 
-_READINGS = ("difference", "suggestive", "negligible", "inconclusive", "declined")
+_READINGS = ("difference", "suggestive", "negligible", "inconclusive", "unreplicated", "declined")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class PrimaryFindings:
         if finding.question.about_groups and finding.treebank in self.planted and parts:
             parts[0] += " (effect planted)" if self.planted[finding.treebank] else " (none planted)"
         ignored = ("treebank", "language", "test_treebank", *self.same_axes)
-        held = tuple(item for item in finding.topic.cell if item[0] not in ignored)
+        held = tuple(item for item in finding.hypothesis.cell if item[0] not in ignored)
         return joined.join([*parts, *([system_name(held)] if held else [])])
 
     def opening(self, finding: Finding) -> str:
@@ -60,14 +62,14 @@ class PrimaryFindings:
             a, b = map(value_name, finding.sides)
             parts.insert(0, "" if finding.overall else f"{a} vs {b}")
         if finding.overall and not finding.across:
-            parts.append(f"all {len(finding.topic.values)} groups")
+            parts.append(f"all {len(finding.hypothesis.values)} groups")
         return ", ".join(filter(None, parts)) or treebank_name(finding)
 
 
 def by_question(analysis: Analysis) -> PrimaryFindings:
     effects = {
         name: profile["generated"].get("effect", 0) > 0
-        for name, profile in analysis.study.treebanks.items()
+        for name, profile in analysis.study.plan.treebanks.items()
         if profile["generated"]
     }
     planted = effects if len(set(effects.values())) > 1 else {}
@@ -86,7 +88,7 @@ def by_question(analysis: Analysis) -> PrimaryFindings:
     # Whoever brings their own systems' output asks about those first.
     first = [question for question in leading if not question.about_groups]
     order = [*(first if analysis.study.systems else ()), *GROUP_QUESTIONS.values(), *leading]
-    same = unnamed([finding.topic for finding in findings])
+    same = unnamed([finding.hypothesis for finding in findings])
     compared = {finding.question.axis for finding in findings}
     return PrimaryFindings(
         asked=[
@@ -95,7 +97,7 @@ def by_question(analysis: Analysis) -> PrimaryFindings:
         ],
         declined=[finding for finding in findings if finding.reading == "declined"],
         planted=planted,
-        several_places=len({(f.treebank, f.topic.test_treebank) for f in findings}) > 1,
+        several_places=len({(f.treebank, f.hypothesis.test_treebank) for f in findings}) > 1,
         several_metrics=len({finding.metric for finding in findings}) > 1,
         same_axes={axis: value for axis, value in same.items() if axis not in compared},
     )
@@ -113,9 +115,8 @@ def weight_of(finding: Finding) -> tuple[int, float]:
 def length_misleads(finding: Finding) -> bool:
     """Whether a gap shows in the scores as they stand, and is gone at equal length."""
     raw = finding.raw
-    shows = raw is not None and raw.difference is not None and raw.p is not None and raw.p <= ALPHA
-    return shows and not finding.excludes_zero
+    return isinstance(raw, Estimate) and raw.p <= ALPHA and not finding.excludes_zero
 
 
 def _key(finding: Finding) -> object:
-    return finding.topic.cell, finding.topic.asked, finding.metric
+    return finding.hypothesis.cell, finding.question, finding.sides, finding.metric

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ....stats.scoring.titles import metric_title
-from ...analysis.records.findings import Finding
+from ...analysis.findings import Finding
 from .claims import bound_of, claim_of, leader_of, reason_of, subject_of
 from .grouping import PrimaryFindings, QuestionFindings, length_misleads, weight_of
 from .names import counted, listed, side_names, treebank_name
@@ -35,7 +35,7 @@ def headlines(answers: PrimaryFindings, unbalanced: Collection[str]) -> list[Hea
     if len(stories) > room:
         stories.sort(key=lambda story: min(map(weight_of, story)))
         stories, rest = stories[: room - 1], stories[room - 1 :]
-        questions = listed((story[0].question.title for story in rest), 3, "more questions")
+        questions = listed((story[0].question.words.title for story in rest), 3, "more questions")
         untold = [finding for story in rest for finding in story]
         text = f"Of the {len(untold)} findings on {questions}, {_tally(untold)}."
         last.insert(0, Headline(text))
@@ -56,12 +56,13 @@ def _headline(story: Sequence[Finding], answers: PrimaryFindings) -> Headline:
     winner = ""
     if not one_place:
         lead = min(story, key=weight_of)
-        if lead.reading != "difference":
+        if lead.reading not in ("difference", "unreplicated"):
             return _nowhere(story)
     elif len(rivals) > 1 and not story[0].question.about_groups:
-        best = max(rivals, key=lambda finding: finding.estimate or 0.0)
-        name = side_names(best)[(best.estimate or 0.0) <= 0]
+        best = max(rivals, key=lambda finding: finding.difference or 0.0)
+        name = side_names(best)[(best.difference or 0.0) <= 0]
         winner = f"of the {len(rivals) + 1}, {name} scores highest"
+        winner += " in these runs" * (best.reading == "unreplicated")
         lead = min([best, *rivals], key=lambda finding: finding.reading != "difference")
     else:
         lead = min(rivals, key=weight_of)
@@ -75,7 +76,7 @@ def _headline(story: Sequence[Finding], answers: PrimaryFindings) -> Headline:
 def _sureness(finding: Finding) -> str:
     if finding.reading != "difference" or not finding.interval:
         return ""
-    sign = 1 if (finding.estimate or 0.0) > 0 else -1
+    sign = 1 if (finding.difference or 0.0) > 0 else -1
     low, high = sorted(sign * end for end in finding.interval)
     small = ", which is too little to matter" if finding.under_margin else ""
     return f" (95% interval {low:.2f} to {high:.2f}){small}"
@@ -88,7 +89,7 @@ def _spread(finding: Finding) -> str:
     count = len(across.members)
     if finding.reading == "difference":
         along, against = across.higher, across.lower
-        if (finding.estimate or 0.0) < 0:
+        if (finding.difference or 0.0) < 0:
             along, against = against, along
         if along or against:
             every = "both" if count == 2 else f"all {count}"
@@ -127,14 +128,18 @@ def _other(other: Finding, lead: Finding, answers: PrimaryFindings) -> str:
 
 def _briefly(finding: Finding) -> str:
     """Where the sentence has already said what is compared."""
+    if finding.reading == "unreplicated":
+        if finding.difference is None or not finding.question.signed:
+            return "the finding is unreplicated"
+        return f"{leader_of(finding)} leads by {abs(finding.difference):.2f}, unreplicated"
     if finding.reading != "difference":
         bound = bound_of(finding)
         return f"any difference is under {bound.split()[0]}" if bound else "none was found"
-    if finding.estimate is None:
+    if finding.difference is None:
         return "the groups differ"
     if not finding.question.signed:
-        return f"the advantage is {finding.estimate:.2f}"
-    return f"{leader_of(finding)} leads by {abs(finding.estimate):.2f}"
+        return f"the advantage is {finding.difference:.2f}"
+    return f"{leader_of(finding)} leads by {abs(finding.difference):.2f}"
 
 
 def _tally(findings: Sequence[Finding]) -> str:
@@ -151,7 +156,7 @@ def _nowhere(story: Sequence[Finding]) -> Headline:
     """Several places without a difference, under the widest of their bounds."""
     widest = max(story, key=lambda one: math.inf if one.bound is None else one.bound)
     same = len({frozenset(finding.sides) for finding in story}) == 1
-    among = widest.question.overall_subject or f"effect of the {widest.question.title}"
+    among = widest.question.words.overall_subject or f"effect of the {widest.question.words.title}"
     subject = subject_of(widest) if same else among
     readings = {finding.reading for finding in story}
     reading = readings.pop() if len(readings) == 1 else "inconclusive"
@@ -180,11 +185,11 @@ def _declined(answers: PrimaryFindings) -> list[Headline]:
     """One for each cause."""
     by_cause: dict[object, list[Finding]] = {}
     for finding in answers.declined:
-        by_cause.setdefault(finding.cause, []).append(finding)
+        by_cause.setdefault(finding.declined and finding.declined.cause, []).append(finding)
     found = []
     for findings in by_cause.values():
         single = [finding for finding in findings if not finding.across] or findings
-        questions = listed((f.question.title for f in single), 3, "questions")
+        questions = listed((f.question.words.title for f in single), 3, "questions")
         places = listed(map(treebank_name, single), 3, "treebanks")
         reasons = {reason_of(finding) for finding in single}
         count = f" ({counted(len(findings), 'finding')})" if findings[1:] else ""

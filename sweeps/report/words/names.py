@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from ...analysis.records.findings import EVERY, OTHERS, Finding
+from ....stats.inference.judge import Verdict
+from ...analysis.findings import Finding
+from ...analysis.hypotheses import EVERY, OTHERS
 from ...plan.axes import AXES, Cell, shown, title_of
 
 
@@ -52,12 +54,21 @@ def side_names(finding: Finding) -> tuple[str, str]:
 
 def treebank_name(finding: Finding) -> str:
     """With where it is tested, if that is elsewhere."""
-    tested = finding.topic.test_treebank
+    tested = finding.hypothesis.test_treebank
     if finding.across:
         count = len(finding.across.members)
         return f"{count} {'tests out of domain' if tested == OTHERS else 'treebanks'}"
     name = "all treebanks" if finding.treebank == EVERY else finding.treebank
     return f"{name} tested on {'others' if tested == OTHERS else tested}" if tested else name
+
+
+def ends_of(verdict: Verdict) -> tuple[float | None, float | None]:
+    return verdict.interval or (None, None)
+
+
+def two_places(difference: float) -> str:
+    """With its sign, which is never that of a negative zero."""
+    return f"{difference:+z.2f}"
 
 
 def upper_bound(value: float) -> str:

@@ -1,43 +1,47 @@
 """Each finding as a claim with its evidence, for those who read them one by one."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ....stats.inference.comparisons import ALPHA
-from ....stats.inference.questions import common_test
-from ....stats.inference.verdicts import Verdict
-from ...analysis.records.findings import Finding, Topic
-from ...analysis.records.questions import OWN_GROUP
+from ....stats.inference.judge import Reading
+from ...analysis.findings import Finding
+from ...analysis.hypotheses import Hypothesis
 from ...plan.axes import Cell
-from ...plan.results import values_of
+from ...questions.question import mixed_among
 from ..formats.table import described, p_text
 from .claims import claim_of
+from .names import two_places
+
+_COVERED = {
+    "single runs": ", not in seeds",
+    "seeds": " and seeds",
+    "splits": " and in {samples} splits of this corpus",
+    "halves": ", seeds and the half that was trained on",
+    "placebos": " and placebo runs",
+}
 
 
 @dataclass(frozen=True)
 class Statement:
-    verdict: Verdict
+    reading: Reading
     place: str
     claim: str
     evidence: str
-    general: bool
-    """False where it speaks only of the models that were trained."""
 
     def __str__(self) -> str:
         return f"{self.place}: {self.claim} {self.evidence}".strip()
 
 
-def places(topics: Sequence[Topic]) -> dict[Cell, str]:
+def places(hypotheses: Sequence[Hypothesis]) -> dict[Cell, str]:
     """Each cell's treebank and architecture, and the axes that tell it from the other cells."""
-    same = unnamed(topics)
-    return {t.cell: described(item for item in t.cell if item[0] not in same) for t in topics}
+    same = unnamed(hypotheses)
+    return {h.cell: described(item for item in h.cell if item[0] not in same) for h in hypotheses}
 
 
-def unnamed(topics: Sequence[Topic]) -> dict[str, object]:
+def unnamed(hypotheses: Sequence[Hypothesis]) -> dict[str, object]:
     """The axes with one value in all cells that have them, which `places` leaves out."""
     values: dict[str, set[object]] = {}
-    for name, value in (item for topic in topics for item in topic.cell):
+    for name, value in (item for one in hypotheses for item in one.cell):
         if name not in ("treebank", "architecture"):
             values.setdefault(name, set()).add(value)
     return {name: found.pop() for name, found in values.items() if len(found) == 1}
@@ -45,47 +49,32 @@ def unnamed(topics: Sequence[Topic]) -> dict[str, object]:
 
 def statements(findings: Sequence[Finding]) -> list[Statement]:
     """Differences come first."""
-    names = places([finding.topic for finding in findings])
-    ordered = sorted(findings, key=lambda f: -(f.answer.verdict == "difference") * (1 + f.general))
+    names = places([finding.hypothesis for finding in findings])
+    ordered = sorted(findings, key=lambda finding: finding.reading != "difference")
     return [
-        Statement(f.answer.verdict, names[f.topic.cell], f"{claim_of(f)}.", _evidence(f), f.general)
+        Statement(f.reading, names[f.hypothesis.cell], f"{claim_of(f)}.", _evidence(f))
         for f in ordered
     ]
 
 
-def summary(findings: Sequence[Finding]) -> str:
-    if not findings:
-        return "This study tests no question about groups or settings."
-    counts = Counter(finding.answer.verdict for finding in findings)
-    particular = sum(f.answer.verdict == "difference" and not f.general for f in findings)
-    parts = [
-        f"{counts['difference'] - particular} with a difference",
-        *([f"{particular} with one between these models only"] if particular else []),
-        f"{counts['none']} with no detectable difference",
-        f"{counts['declined']} left open",
-    ]
-    tested = f"tested together at α = {ALPHA} with Holm's correction"
-    return f"{len(findings)} question(s), {tested}: {', '.join(parts)}."
-
-
 def _evidence(finding: Finding) -> str:
-    (a, b), found, parts = finding.sides, finding.answer.inference, []
-    if found.difference is not None:
-        name = "Own model minus the other" if finding.question == OWN_GROUP else f"{a} minus {b}"
-        interval = finding.interval
-        within = f" (95% interval {interval[0]:+.2f} to {interval[1]:+.2f})" if interval else ""
-        parts.append(f"{name}: {found.difference:+.2f}{within}.")
-    if found.p is not None and finding.p_holm is not None:
-        parts.append(f"p {p_relation(found.p)}, after correction {p_relation(finding.p_holm)}.")
-    tests = values_of(finding.topic.points, "test_on")
-    if tests and not finding.question.about_groups and not common_test(tests):
+    (a, b), parts = finding.sides, []
+    if finding.difference is not None:
+        name = finding.question.words.measure.format(a=a, b=b)
+        ends = " to ".join(map(two_places, finding.interval or ()))
+        within = f" (95% interval {ends})" if ends else ""
+        parts.append(f"Measured as {name}: {two_places(finding.difference)}{within}.")
+    if finding.p is not None and finding.p_holm is not None:
+        parts.append(f"p {p_relation(finding.p)}, after correction {p_relation(finding.p_holm)}.")
+    tests = finding.hypothesis.scores.values("test_on")
+    if not finding.question.about_groups and not mixed_among(tests):
         parts.append(f"Tested on {' and '.join(tests)} sentences.")
     if finding.raw and finding.raw.difference is not None:
-        parts.append(f"Without regard to length: {finding.raw.difference:+.2f}.")
+        parts.append(f"Without regard to length: {two_places(finding.raw.difference)}.")
     if finding.detectable and finding.reading != "difference":
         parts.append(f"The study could have seen {max(0.1, finding.detectable):.1f}.")
-    if found.p is not None:
-        parts.append(_scope(finding))
+    if finding.p is not None:
+        parts.append(_covered(finding))
     return " ".join(parts)
 
 
@@ -95,21 +84,12 @@ def p_relation(p: float) -> str:
     return f"< {text[1:]}" if text[0] == "<" else f"= {text}"
 
 
-def _scope(finding: Finding) -> str:
-    units, basis = f"test {finding.units}", finding.answer.basis
-    if basis == "placebos":
-        return f"Tested against {len(finding.placebos)} placebo runs."
-    if finding.across:
+def _covered(finding: Finding) -> str:
+    evidence = finding.evidence
+    if evidence.placebos:
+        return f"Tested against {len(evidence.placebos)} placebo runs."
+    if finding.across and finding.reading != "unreplicated":
         return "Covers the chance within each of these treebanks."
-    if finding.speaks_for == "halves":
-        return f"Covers chance in {units}, seeds and the half that was trained on."
-    if basis == "splits":
-        return f"Covers chance in {units} and in {finding.splits} splits of this corpus."
-    seeds = ", not in seeds" if basis == "single runs" else " and seeds"
-    if finding.general:
-        return f"Covers chance in {units}{seeds}."
-    if finding.speaks_for == "these documents":
-        return f"Covers chance in {units}{seeds}. It speaks of these documents only."
-    further = "repeated halves" if finding.question.about_groups else "more seeds"
-    only = f"It speaks of these models only: {further} would go further."
-    return f"Covers chance in {units}{seeds}. {only}"
+    further = _COVERED[evidence.basis].format(samples=evidence.samples)
+    only = " It speaks of these models only." * (finding.reading == "unreplicated")
+    return f"Covers chance in test {evidence.unit}s{further}.{only}"

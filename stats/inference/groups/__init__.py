@@ -1,1 +1,0 @@
-"""Estimators for any number of groups, under repeated halves or splits, and their power."""

@@ -1,0 +1,89 @@
+"""What every estimate is made from: the counts of trained models on their test sets."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .units import Units, joined_units
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One model on one test set. A column's score is 100 * sum(part) / sum(whole)."""
+
+    part: NDArray[Any]
+    """(columns, sentences). A column is a metric, or a slice of the words."""
+    whole: NDArray[Any]
+    units: Units
+    lengths: NDArray[Any]
+    """Per sentence."""
+
+    @functools.cached_property
+    def by_unit(self) -> tuple[Floats, Floats]:
+        """`part` and `whole` as (columns, units), in the order of `units.distinct`."""
+        units, places = self.units.distinct
+        return summed(self.part, places, len(units)), summed(self.whole, places, len(units))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One trained model, and where it stands in a contrast."""
+
+    row: Hashable
+    """Its training group, or the system that it belongs to."""
+    tested: Mapping[str, Scored]
+    """By test set."""
+    seed: Hashable = 0
+    sample: Hashable = 0
+    """The split or the repeat that dealt its data."""
+    half: int = 0
+    cell: Hashable = None
+    """The settings that the contrast averages over, such as the architecture."""
+    within: Hashable = None
+    """Where the rows are systems: the training set, which the contrast averages over too."""
+    seeded_as: Hashable = None
+    """Runs with the same value and seed may share their luck. By default, those of one row do."""
+
+
+def end_to_end(sets: Sequence[Scored]) -> Scored:
+    """One model on several test sets, as on one."""
+    if len(sets) == 1:
+        return sets[0]
+    part, whole = np.hstack([one.part for one in sets]), np.hstack([one.whole for one in sets])
+    lengths = np.concatenate([one.lengths for one in sets])
+    return Scored(part, whole, joined_units([one.units for one in sets]), lengths)
+
+
+def together(models: Sequence[Scored]) -> Scored:
+    """Several models as one, on the units that all were tested on. A unit stands as a sentence."""
+    shared = functools.reduce(np.intersect1d, (one.units.distinct[0] for one in models))
+    kept = [np.array(one.by_unit)[..., np.isin(one.units.distinct[0], shared)] for one in models]
+    part, whole = np.sum(kept, axis=0)
+    return Scored(part, whole, Units(models[0].units.kind, shared), whole[0])
+
+
+def grouped(runs: Iterable[Run], *fields: str) -> list[list[Run]]:
+    """The runs that agree in these fields."""
+    groups = defaultdict(list)
+    for run in runs:
+        groups[tuple(getattr(run, name) for name in fields)].append(run)
+    return list(groups.values())
+
+
+def ratio(part: NDArray[Any], whole: NDArray[Any]) -> Floats:
+    return np.asarray(100.0 * part / np.where(whole > 0, whole, 1), dtype=np.float64)
+
+
+def summed(table: NDArray[Any], places: NDArray[Any], size: int) -> Floats:
+    """From (columns, items) to (columns, size), with each item added to its place."""
+    cells = places + size * np.arange(len(table))[:, None]
+    sums = np.bincount(cells.ravel(), table.ravel(), len(table) * size)
+    return np.asarray(sums, np.float64).reshape(len(table), size)

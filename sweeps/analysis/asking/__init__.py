@@ -1,1 +1,0 @@
-"""Which questions a plan asks, and of which scores. Nothing here needs a result."""
