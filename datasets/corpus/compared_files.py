@@ -12,7 +12,7 @@ from ...infra.errors import InputError
 from ..catalog.ud import treebank_and_part
 from ..readers.folders import DataFiles, data_files
 from ..sentence import Tally
-from ..text import NoSuchFile, file_stem, find_files, user_path
+from ..text import NoSuchFile, file_checksums, file_stem, find_files, user_path
 
 PLACEHOLDER = "{treebank}"
 
@@ -68,6 +68,41 @@ def prediction_files(
     for path in _seed_files(pattern, gold, reading, tally):
         files.setdefault(_owner(path, marks, gold), []).append(path)
     return files
+
+
+def each_file_once(
+    matched: Mapping[str, Mapping[str, Sequence[Path]]], tally: Tally
+) -> dict[str, dict[str, list[Path]]]:
+    """By system and treebank. A copy of a system's other file is no further run."""
+    files: dict[str, dict[str, list[Path]]] = {system: {} for system in matched}
+    for treebank in dict.fromkeys(name for own in matched.values() for name in own):
+        claims = {system: own[treebank] for system, own in matched.items() if treebank in own}
+        for system, paths in claims.items():
+            kept: dict[tuple[str, ...], Path] = {}
+            for path in paths:
+                if (owner := _narrowest(path, claims)) != system:
+                    tally[f"files left out of {system}: they are those of {owner}"] += 1
+                elif kept.setdefault(tuple(file_checksums([path]).values()), path) is not path:
+                    tally[f"files left out of {system}: they are copies of another"] += 1
+            if not kept:
+                cause = f"every file of {system} for {treebank} belongs to another system"
+                raise InputError(cause, "Correct its pattern.")
+            files[system][treebank] = list(kept.values())
+    return files
+
+
+def _narrowest(path: Path, claims: Mapping[str, Sequence[Path]]) -> str:
+    """Of the systems whose patterns match a file, the one whose files the others match too."""
+    matching = {
+        system: {own.resolve() for own in paths}
+        for system, paths in claims.items()
+        if any(map(path.samefile, paths))
+    }
+    for system, own in matching.items():
+        if all(own < other for name, other in matching.items() if name != system):
+            return system
+    cause = f"the file is matched by {' and '.join(matching)}, and can belong to one system only"
+    raise InputError(cause, "Narrow their patterns.", path)
 
 
 def _seed_files(

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,8 +17,9 @@ from ..readers.conll import BadTree
 from ..readers.formats import read_sentences, without_untagged
 from ..sentence import Sentence, Tally, TreeKind
 from ..text import file_checksums
-from ..units import SplitBy, widest_unit
-from .attributes import Join, with_derived
+from ..units import Links, SplitBy, widest_unit
+from .attributes import Attributes, Join, with_derived
+from .authors import with_author
 from .groups import label_sentences
 from .locations import Locations
 from .spec import ALL, PARTS, Parts, TreebankSpec
@@ -114,11 +116,14 @@ def labelled_treebank(
         tagged = without_untagged([sentence for _, sentence in pairs], tally)
         pairs = [pair for pair, kept in zip(pairs, tagged, strict=True) if kept is not None]
     derived = with_derived([sentence for _, sentence in pairs], spec, tally)
+    stated, spec = spec.author, _with_found_author(spec, derived, joins, tally)
     labelled, names = label_sentences(derived, spec, None, tally, joins)
     kept = [(part, s) for (part, _), s in zip(pairs, labelled, strict=True) if s is not None]
 
     split_by = spec.split_by or widest_unit(sentence for _, sentence in kept)
-    if not spec.test and split_by != "sentence":
+    if spec.author and not (stated or spec.split_by or spec.test):
+        split_by = _widest_to_deal([sentence for _, sentence in kept], spec, tally)
+    elif not spec.test and split_by != "sentence":
         known = [(part, s) for part, s in kept if getattr(s, split_by) is not None]
         if not known:
             cause = f"cannot split by {split_by}: no sentence has one"
@@ -134,10 +139,38 @@ def labelled_treebank(
     return treebank
 
 
+def _with_found_author(
+    spec: TreebankSpec, sentences: Sequence[Sentence], joins: Sequence[Join], tally: Tally
+) -> TreebankSpec:
+    attributes = Attributes(sentences, spec, joins)
+    found = with_author(spec, attributes)
+    if found.author and not spec.author:
+        named = sum(map(bool, attributes.values(found.author)))
+        tally[f"sentences whose author is taken from '{found.author}'"] += named
+    return found
+
+
+def _widest_to_deal(sentences: Sequence[Sentence], spec: TreebankSpec, tally: Tally) -> SplitBy:
+    """Authors that were found, and are too few to fill the parts, still are the findings' units."""
+    links, needed = Links(sentences), max(len(PARTS), spec.folds or 0)
+    has_documents = any(sentence.document for sentence in sentences)
+    kinds: list[SplitBy] = ["author", "document"] if has_documents else ["author"]
+    for kind in kinds:
+        units = {(s.group, links.unit(s, kind) or s.words) for s in sentences}
+        if min(Counter(group for group, _ in units).values()) >= needed:
+            break
+    else:
+        kind = "sentence"
+    if kind != "author":
+        tally[f"sentences dealt by {kind}: too few authors to keep each whole"] += len(sentences)
+    return kind
+
+
 def _whole_treebank(
     name: str, spec: TreebankSpec, pairs: Read, joins: Sequence[Join], tally: Tally
 ) -> Treebank:
     read = with_derived([sentence for _, sentence in pairs], spec, tally)
+    spec = _with_found_author(spec, read, joins, tally)
     labelled, groups = label_sentences(read, spec, None, tally, joins, outcome="in no group")
     ungrouped = labelled
     if any(sentence is None for sentence in labelled):

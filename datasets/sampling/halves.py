@@ -1,5 +1,6 @@
 """Repeated halves: each group's authors are dealt in two, and every model tests all the others."""
 
+import dataclasses
 import itertools
 import zlib
 from collections.abc import Hashable, Mapping, Sequence
@@ -12,10 +13,10 @@ from ...infra.errors import InputError
 from ..corpus.spec import ALL, GENERIC
 from ..corpus.treebank import Treebank
 from ..sentence import Sentence, Tally
+from ..units import Links
 from .balance import Balance, Groups, length_matched, mixed, shuffled
-from .linking import unit_key, with_linked_units
 from .partition import HELD_OUT_SHARE
-from .splits import Split
+from .splits import LEFT_APART, Split
 
 HALVES = (1, 2)
 _Pools = dict[tuple[int, str], list[Sentence]]
@@ -37,7 +38,7 @@ def make_halves(treebank: Treebank, balance: Balance, data_seed: int, repeats: i
     """Both halves of each repeat. Only training sets are balanced; no test sentence is dropped.
 
     Unless `balance` is `none`, all groups' training sets are cut to the same number of words.
-    A sentence's `author` names its linked unit, so that `units_of` numbers what was dealt.
+    Linked authors all get the name of the first of them.
     """
     if balance == "garimella":
         cause = "garimella drops test sentences, which repeated halves never do"
@@ -46,8 +47,10 @@ def make_halves(treebank: Treebank, balance: Balance, data_seed: int, repeats: i
     def rng(step: str) -> np.random.Generator:
         return np.random.default_rng([data_seed, zlib.crc32(step.encode())])
 
-    common = Tally()
-    corpus = _Corpus(with_linked_units(treebank, common), treebank)
+    common, links = Tally(), Links(treebank.sentences)
+    if treebank.split_by == "author":
+        common[LEFT_APART] += links.left_apart
+    corpus = _Corpus(treebank, links)
     deals, pools, devs, trains = [], [], [], []
     for repeat in range(1, repeats + 1):
         deals.append(corpus.deal(rng(f"deal {repeat}")))
@@ -86,12 +89,15 @@ def make_halves(treebank: Treebank, balance: Balance, data_seed: int, repeats: i
 class _Corpus:
     """The sentences with the number of each one's unit and group."""
 
-    def __init__(self, sentences: list[Sentence], treebank: Treebank) -> None:
+    def __init__(self, treebank: Treebank, links: Links) -> None:
+        # Sentences that stand alone are one unit if they have the same words.
+        keys = [links.unit(s, treebank.split_by) or s.words for s in treebank.sentences]
+        sentences = [dataclasses.replace(s, author=links.author(s)) for s in treebank.sentences]
         self._sentences, self._unit_name = sentences, treebank.split_by
         self._places = {id(sentence): place for place, sentence in enumerate(sentences)}
         self._names = treebank.groups or (ALL,)
         numbers: dict[Hashable, int] = {}
-        self._units = np.array([numbers.setdefault(unit_key(s), len(numbers)) for s in sentences])
+        self._units = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
         self._groups = np.array([self._names.index(s.group or ALL) for s in sentences])
         self._words = np.zeros((len(numbers), len(self._names)), dtype=np.int64)
         np.add.at(self._words, (self._units, self._groups), list(map(len, sentences)))
@@ -115,10 +121,8 @@ class _Corpus:
                 owner = "the treebank" if name == ALL else f"group '{name}'"
                 count = np.count_nonzero(self._words[:, group])
                 cause = f"{owner} has {count} {self._unit_name}(s), too few to fill two halves"
-                remedy = (
-                    'Merge it with another group, leave it out, or set `split_by = "sentence"`.'
-                )
-                raise InputError(cause, remedy)
+                remedy = "Merge it with another group, or leave it out."
+                raise InputError(cause, "Add data." if name == ALL else remedy)
         return pools
 
     def unseen(self, deal: NDArray[np.int64], half: int, train_on: str) -> Groups:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...infra.errors import InputError
 from ..corpus.spec import PARTS, Parts
 from ..sentence import Sentence
-from ..units import SplitBy
+from ..units import Links, SplitBy
 
 HELD_OUT_SHARE = 0.1
 
@@ -22,9 +22,10 @@ def partition(
 ) -> list[Parts]:
     """One split near 80/10/10 within every group, or one per fold, where each unit is tested once.
 
-    A unit belongs to one part even if it holds several groups.
+    A unit belongs to one part even if it holds several groups. Linked authors are one unit.
     """
-    units = _numbered([getattr(s, split_by, index) for index, s in enumerate(sentences)])
+    links = Links(sentences)
+    units = _numbered([links.unit(s, split_by) or place for place, s in enumerate(sentences)])
     groups = _numbered([sentence.group for sentence in sentences])
     sizes = np.zeros((units.max() + 1, groups.max() + 1), dtype=np.int64)
     np.add.at(sizes, (units, groups), 1)
@@ -35,7 +36,8 @@ def partition(
         count = np.count_nonzero(sizes[:, group])
         remedy = "Add data or use fewer folds."
         if split_by != "sentence":
-            remedy = 'Merge it with another group, leave it out, or set `split_by = "sentence"`.'
+            merging = "Merge it with another group, leave it out" if names[group] else "Add data"
+            remedy = f'{merging}, or set `design = "halves"`, which needs two.'
         return InputError(f"{owner} has {count} {split_by}(s), too few {cause}", remedy)
 
     target = HELD_OUT_SHARE * sizes.sum(axis=0)

@@ -6,17 +6,17 @@ from collections import defaultdict
 import numpy as np
 
 from ..corpus.treebank import Treebank
-from ..sentence import Sentence
-from ..units import unit_of
+from ..units import Links
 
 
 def with_shuffled_groups(treebank: Treebank, draw: int) -> Treebank:
-    """Labels change hands among authors; without authors among documents, or else sentences.
+    """Labels change hands among linked authors, else among documents, else among sentences.
 
     Each group keeps its number of authors, and where the study gives the split, in each part too.
     One whose sentences have several labels counts as one author per label.
     """
-    owners = {id(sentence): (_unit(sentence), sentence.group) for sentence in treebank.sentences}
+    links = Links(treebank.sentences)
+    owners = {id(s): (links.unit(s) or id(s), s.group) for s in treebank.sentences}
     parts: dict[tuple[object, str | None], set[str]] = {owner: set() for owner in owners.values()}
     for part, sentences in (treebank.given or {}).items():
         for sentence in sentences:
@@ -40,8 +40,3 @@ def with_shuffled_groups(treebank: Treebank, draw: int) -> Treebank:
         for part, sentences in treebank.given.items()
     }
     return dataclasses.replace(treebank, sentences=list(shuffled.values()), given=given)
-
-
-def _unit(sentence: Sentence) -> tuple[str, object]:
-    kind, name = unit_of(sentence)
-    return kind, name or id(sentence)

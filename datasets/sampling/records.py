@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NotRequired, TypedDict
 
 from ..sentence import TreeKind
+from ..translations import SampledIds
 
 
 class SetSizes(TypedDict):
@@ -56,6 +57,11 @@ class TreebankProfile(TypedDict):
     """The sets that models were trained on. The first release did not record them."""
     unit_words: NotRequired[dict[str, list[int]]]
     """By group (or `all`): the words of each unit that is tested, for forecasts of power."""
+    unit: NotRequired[str]
+    """The kind of those units."""
+    named: NotRequired[bool]
+    """Whether nearly all of each group's test text has an author or a document."""
+    ids: NotRequired[SampledIds]
     expected: NotRequired[dict[str, dict[str, int]]]
     vectors: NotRequired[dict[str, str]]
     tags: NotRequired[int]

@@ -10,8 +10,11 @@ from ...infra.errors import InputError
 from ..corpus.spec import ALL, GENERIC, PARTS, Parts
 from ..corpus.treebank import Treebank
 from ..sentence import Sentence, Tally
+from ..units import Links
 from .balance import Balance, Groups, equal_sized, garimella, length_matched, mixed, shuffled
 from .partition import partition
+
+LEFT_APART = "authors dealt apart from others of their document, as too many are linked"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ def make_splits(treebank: Treebank, balance: Balance, data_seed: int) -> list[Sp
             raise InputError("garimella matched no sentences", "Use another balance method.")
 
     if treebank.given is None:
+        if treebank.split_by == "author":
+            common[LEFT_APART] += Links(kept).left_apart
         partitions = partition(
             kept, treebank.split_by, rng("partition"), spec.folds, spec.min_test_sentences
         )

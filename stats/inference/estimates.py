@@ -7,6 +7,7 @@ from typing import Literal
 from scipy import special
 
 from .runs import Floats
+from .units import BLOCK, FEWEST_IN_A_BLOCK
 
 ALPHA = 0.05
 FEWEST_UNITS = 3
@@ -95,6 +96,7 @@ Cause = Literal[
     "lone unit",
     "no spread",
     "no ids",
+    "authors lost",
     "dealt finer",
     "few placebos",
 ]
@@ -110,6 +112,7 @@ _REASONS: dict[Cause, str] = {
         "the sentences name no author or document, so a difference between groups cannot be told "
         "from one between a few people"
     ),
+    "authors lost": "the stored test sets do not name their authors; run the study again",
     "dealt finer": (
         "models were tested on {unit}s that they were trained on, which looks like an advantage "
         "of their group"
@@ -141,6 +144,8 @@ class Declined:
     @property
     def reason(self) -> str:
         group = f"the test set of {self.group}" if self.group else "the test set"
+        if self.cause == "few units" and self.unit == BLOCK:
+            return f"{group} is too small: {self.fewest * FEWEST_IN_A_BLOCK} sentences are needed"
         return _REASONS[self.cause].format_map(vars(self) | {"group": group})
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .covariance import Covariance
 from .estimates import FEWEST_UNITS, Declined
@@ -48,7 +50,7 @@ def too_few_units(fits: Sequence[Fit], tests: Sequence[str | None]) -> Declined 
     return None
 
 
-def effective_units(sizes: Floats) -> float:
+def effective_units(sizes: NDArray[Any]) -> float:
     """The number of equally large units that would give as steady a mean."""
     return float(sizes.sum() ** 2 / (sizes**2).sum())
 

@@ -8,9 +8,10 @@ from typing import Any
 from ..designs.design import Design
 from ..designs.table import DESIGNS
 from ..plan.axes import Role, without
+from ..plan.plan import Plan
 from ..plan.results import Point
 from ..plan.scores import Scores
-from ..plan.terms import EVERY_QUESTION, Terms
+from ..plan.terms import EVERY_QUESTION
 from ..questions.question import GroupQuestion, groups_among
 from ..questions.table import GROUP_QUESTIONS
 from ..tasks.kinds import TASKS
@@ -19,17 +20,17 @@ from .selection import CHANCE, SIZE, TEST_TEXT, by_kind, varying
 
 @dataclass(frozen=True)
 class Aims:
-    terms: Terms
+    plan: Plan
     scores: Scores[Point]
     """With the chosen value of each tuned axis, and without that axis."""
 
     @property
     def design(self) -> Design:
-        return DESIGNS[self.terms.design]
+        return DESIGNS[self.plan.design]
 
     @property
     def baseline(self) -> Mapping[str, Any]:
-        return self.terms.comparison.baseline
+        return self.plan.comparison.baseline
 
     @functools.cached_property
     def real(self) -> Scores[Point]:
@@ -37,11 +38,11 @@ class Aims:
 
     @property
     def asks_everything(self) -> bool:
-        return {*EVERY_QUESTION} <= {*self.terms.questions}
+        return {*EVERY_QUESTION} <= {*self.plan.questions}
 
     @property
     def group_questions(self) -> list[GroupQuestion]:
-        asked = GROUP_QUESTIONS if self.asks_everything else self.terms.questions
+        asked = GROUP_QUESTIONS if self.asks_everything else self.plan.questions
         return [question for name, question in GROUP_QUESTIONS.items() if name in asked]
 
     @functools.cached_property
@@ -53,7 +54,7 @@ class Aims:
         kinds = by_kind(self.real)
         systems = [name for own in kinds for name in varying(own, Role.SYSTEM)]
         others = [name for own in kinds for name in varying(own, Role.DATA, Role.EVALUATION)]
-        named = [n for n in (*self.baseline, *self.terms.questions) if n in systems + others]
+        named = [n for n in (*self.baseline, *self.plan.questions) if n in systems + others]
         if not self.asks_everything:
             return list(dict.fromkeys(named))
         grouped = len(groups_among(self.real.values("test_on"))) > 1
@@ -66,7 +67,7 @@ class Aims:
         found = {}
         for own in by_kind(self.scores):
             task = TASKS[own[0].kind]
-            for metric in [n for n in self.terms.metric if n in task.testable] or [task.metric]:
+            for metric in [n for n in self.plan.metric if n in task.testable] or [task.metric]:
                 found[metric] = own if metric in task.headline else _having(metric, own)
         return found
 

@@ -109,7 +109,8 @@ class Analysis:
     def _pooled(self) -> list[Finding]:
         given = self._given
         measured = list(map(measure, primary_hypotheses(given.aims)))
-        return primary_findings(measured, SharedText(given.results), given.plan.margin)
+        shared = SharedText(given.results, given.plan.treebanks)
+        return primary_findings(measured, shared, given.plan.margin)
 
     @functools.cached_property
     def _cells(self) -> list[Hypothesis]:

@@ -1,25 +1,30 @@
 """The evidence that a hypothesis is expected to give, from the sizes of its test units."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ...datasets.sampling.records import TreebankProfile
 from ...stats.inference.estimates import Declined, Test
 from ...stats.inference.estimator import Basis, Evidence, is_replicated
 from ...stats.inference.power import foresee_groups, foresee_systems
+from .bars import barred
 from .hypotheses import Hypothesis
 from .measure import Measured
 from .selection import CHANCE
 
 
-def expected(asked: Hypothesis, treebanks: Mapping[str, TreebankProfile]) -> Measured:
+def expected(asked: Hypothesis) -> Measured:
     """In a study without any effect. It is "missing" where the plan does not tell its size."""
+    treebanks = asked.plan.treebanks
     compares, profile = asked.question.compares, treebanks[asked.treebank]
+    unit = treebanks[asked.test_treebank or asked.treebank].get("unit", "unit")
     basis, samples = asked.design.expected_basis(asked.scores.real(), profile, compares)
     test = _test(asked, treebanks, basis, samples)
-    if asked.draws and isinstance(test, Declined):  # placebo draws need no number of units
-        test = Declined("missing")
+    if isinstance(test, Declined):  # placebo draws need no number of units
+        test = Declined("missing") if asked.draws else replace(test, unit=unit)
     replicated = bool(asked.draws) or is_replicated(compares, basis)
-    return Measured(asked, Evidence(test, basis, replicated=replicated, draws=asked.draws))
+    evidence = Evidence(test, basis, replicated=replicated, unit=unit, draws=asked.draws)
+    return Measured(asked, barred(asked, evidence, named=profile.get("named", True)))
 
 
 def _test(

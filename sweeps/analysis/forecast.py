@@ -23,6 +23,10 @@ from .tuning import Tuning
 _RARELY_EXCEEDED = 5.0
 """Without a margin, a plan that sees no less than this is called blind."""
 _MOST_NAMED = 4
+_REMEDIES: dict[Cause, str] = {
+    "no ids": "Name their attribute with `author` or `document`, or join a `table` that has it.",
+    "dealt finer": 'Remove `split_by`, and set `design = "halves"`.',
+}
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,8 @@ def forecast(plan: Plan) -> Forecast:
     tuning = Tuning(plan, planned)
     aims = Aims(plan, tuning.chosen(planned))
     hypotheses = primary_hypotheses(aims)
-    measured = [expected(one, plan.treebanks) for one in hypotheses]
-    found = primary_findings(measured, SharedText(planned.finished()), plan.margin)
+    measured = list(map(expected, hypotheses))
+    found = primary_findings(measured, SharedText(planned.finished(), plan.treebanks), plan.margin)
     findings = [finding for finding in found if finding.primary]
     prospects = list(map(_prospect, findings))
     notes = [
@@ -91,15 +95,21 @@ def _declined(findings: Sequence[Finding]) -> Iterator[Note]:
         if _lacks_draws(finding):
             yield few_placebos(asked.draws, finding.level, asked.treebank)
         elif declined and declined.cause != "missing":
-            key = asked.test_treebank or asked.treebank, declined.reason, remedy_for(finding)
+            key = (
+                asked.test_treebank or asked.treebank,
+                declined.reason,
+                _remedy(asked, declined.cause),
+            )
             refused.setdefault(key, {})[asked.question.name] = None
     for (treebank, reason, remedy), questions in refused.items():
         facts = {"questions": tuple(questions), "reason": reason, "help": remedy}
         yield Note(NoteKind.DECLINED, facts, (treebank,))
 
 
-def remedy_for(declined: Finding) -> str:
-    return declined.hypothesis.design.if_units_are_few
+def _remedy(asked: Hypothesis, cause: Cause) -> str:
+    if cause in _REMEDIES:
+        return _REMEDIES[cause]
+    return asked.design.if_units_are_few
 
 
 def _blind(prospects: Sequence[Prospect], margin: float | None) -> Iterator[Note]:

@@ -4,8 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...datasets.sampling.records import TreebankProfile
 from ..designs.design import Design
+from ..designs.table import DESIGNS
 from ..plan.axes import Cell, Role, shown, without
+from ..plan.plan import Plan
 from ..plan.results import Point
 from ..plan.scores import Scores
 from ..questions.question import Question
@@ -41,12 +44,16 @@ class Hypothesis:
     """The groups; or the compared value and the baseline, as the axis has them."""
     scores: Scores[Point]
     metric: str
-    design: Design
+    plan: Plan
     cell: Cell = ()
     """A primary one's has only the treebank, and the axes that are held at one of several."""
     primary: bool = False
     pooled: tuple[str, ...] = ()
     """The system and data axes that it averages over."""
+
+    @property
+    def design(self) -> Design:
+        return DESIGNS[self.plan.design]
 
     @property
     def overall(self) -> bool:
@@ -86,7 +93,7 @@ def primary_hypotheses(aims: Aims) -> list[Hypothesis]:
         for axis in aims.compared_axes:
             for values, pairs in _about_axis(everything, axis, aims):
                 scores = _near_baseline(pairs, axis, aims)
-                found.append(Hypothesis(setting(axis), values, scores, metric, aims.design))
+                found.append(Hypothesis(setting(axis), values, scores, metric, aims.plan))
         several = varying(everything, Role.SYSTEM, Role.DATA, Role.EVALUATION)
         for one in found:
             axes = varying(one.scores, Role.SYSTEM, Role.DATA)
@@ -110,7 +117,7 @@ def cell_hypotheses(aims: Aims) -> list[Hypothesis]:
                     by_cell.setdefault(without(dict(cell), ["train_on"]), []).append(pair)
                 for cell, parts in by_cell.items():
                     asked = setting(axis), values, everything.among(parts), metric
-                    found.append(Hypothesis(*asked, aims.design, cell))
+                    found.append(Hypothesis(*asked, aims.plan, cell))
     return found
 
 
@@ -121,7 +128,10 @@ def across_treebanks(hypotheses: Sequence[Hypothesis]) -> list[tuple[Hypothesis,
     """
     same: dict[tuple[Any, ...], list[int]] = {}
     for position, one in enumerate(hypotheses):
-        sides = frozenset(one.values) if one.question.about_groups else one.values
+        sides: object = one.values
+        if one.question.about_groups:
+            # The mean of generated treebanks with a planted effect and without would say nothing.
+            sides = frozenset(one.values), is_planted(one.plan.treebanks.get(one.treebank))
         key = one.test_treebank is not None, one.metric, one.question, sides
         same.setdefault(key, []).append(position)
     found = []
@@ -141,6 +151,10 @@ def across_treebanks(hypotheses: Sequence[Hypothesis]) -> list[tuple[Hypothesis,
     return found
 
 
+def is_planted(profile: TreebankProfile | None) -> bool:
+    return bool(profile and profile["generated"] and profile["generated"].get("effect"))
+
+
 def _places(aims: Aims) -> Iterator[tuple[Cell, str, Scores[Point]]]:
     for metric, scores in aims.by_metric.items():
         for place, own in by_place(scores).items():
@@ -154,7 +168,7 @@ def _about_groups(everything: Scores[Point], metric: str, aims: Aims) -> Iterato
     for question in aims.group_questions:
         own = question.usable(scores)
         if len(sides := question.sides(own)) > 1:
-            yield Hypothesis(question, tuple(sides), own, metric, aims.design)
+            yield Hypothesis(question, tuple(sides), own, metric, aims.plan)
 
 
 def _about_axis(

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 from ...stats.inference.blocks import Block
 from ...stats.inference.contrast import Contrast
-from ...stats.inference.estimates import Test
+from ...stats.inference.estimates import Declined, Test
 from ...stats.inference.estimator import Evidence, estimate
 from ...stats.inference.runs import Run, end_to_end
 from ..designs.design import Design
 from ..plan.axes import Role, without
 from ..plan.results import Point, Result
 from ..plan.scores import Scores
+from .bars import barred
 from .hypotheses import Hypothesis
 from .pairs import pairs_of
 from .selection import CHANCE, distinct_splits
@@ -37,9 +38,14 @@ def measure(hypothesis: Hypothesis) -> Measured:
         placebos=list(_placebos(hypothesis, contrast, results)) if evidence.runs else [],
         draws=hypothesis.draws,
     )
+    if evidence.runs:
+        units = [run.tested[n].units for run in runs for n in contrast.tests if n in run.tested]
+        evidence = barred(hypothesis, evidence, named=all(own.named for own in units))
     raw = None
     if contrast.at_equal_length and evidence.runs and not hypothesis.overall:
         raw = estimate(replace(contrast, at_equal_length=False), runs, sampling)[0].test
+        if isinstance(evidence.test, Declined):
+            raw = replace(evidence.test, difference=raw.difference)
     return Measured(hypothesis, evidence, raw)
 
 

@@ -83,7 +83,7 @@ class NoteKind(Enum):
         "{help}",
     )
     SHARED_TEST_TEXT = (
-        "{names} share test text or models, and count as one in findings across treebanks.",
+        "{names} share a text or models, and count as one in findings across treebanks.",
         "",
     )
     NO_SUCH_METRIC = (

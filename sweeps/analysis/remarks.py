@@ -19,7 +19,7 @@ from .tuning import Tuning
 
 def design_notes(aims: Aims, primary: Sequence[Hypothesis], tuning: Tuning) -> Iterator[Note]:
     asked = {one.question.name for one in primary}
-    named = [n for n in aims.terms.questions if n not in EVERY_QUESTION or not aims.asks_everything]
+    named = [n for n in aims.plan.questions if n not in EVERY_QUESTION or not aims.asks_everything]
     unasked = tuple(name for name in dict.fromkeys([*named, *aims.baseline]) if name not in asked)
     if unasked:
         yield Note(NoteKind.NOT_ASKABLE, {"question": unasked})

@@ -2,8 +2,10 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from ...datasets.sampling.records import TreebankProfile
+from ...datasets.translations import run_parallel, share_ids
 from ..plan.results import Result
 from ..plan.scores import Scores
 from .hypotheses import Hypothesis
@@ -13,8 +15,8 @@ SHARED_WORDS = 0.05
 
 
 class SharedText:
-    def __init__(self, results: Scores[Result]) -> None:
-        self._results = results
+    def __init__(self, results: Scores[Result], treebanks: Mapping[str, TreebankProfile]) -> None:
+        self._results, self._treebanks = results, treebanks
 
     def clusters(self, hypotheses: Sequence[Hypothesis]) -> list[list[int]]:
         """The positions of those that are linked."""
@@ -31,6 +33,26 @@ class SharedText:
 
     @functools.cached_property
     def _pairs(self) -> set[frozenset[str]]:
+        ids = {
+            name: profile["ids"] for name, profile in self._treebanks.items() if "ids" in profile
+        }
+        by_id = {
+            frozenset((a, b))
+            for a, b in itertools.combinations(ids, 2)
+            if share_ids(ids[a], ids[b])
+        }
+        return by_id | self._parallel() | self._with_the_same_sentences()
+
+    def _parallel(self) -> set[frozenset[str]]:
+        """Translations without shared ids, told by the first test set of each treebank."""
+        firsts = {
+            tested or trained: own[0].counts["length"].tolist()
+            for (trained, tested), own in self._results.by("treebank", "test_treebank").items()
+        }
+        pairs = itertools.combinations(firsts, 2)
+        return {frozenset((a, b)) for a, b in pairs if run_parallel(firsts[a], firsts[b])}
+
+    def _with_the_same_sentences(self) -> set[frozenset[str]]:
         lengths: dict[str, dict[int, int]] = {}
         for (trained, tested), own in self._results.by("treebank", "test_treebank").items():
             for result in {id(result.units): result for result in own}.values():

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...datasets.corpus.compared_files import gold_files, prediction_files
+from ...datasets.corpus.compared_files import each_file_once, gold_files, prediction_files
 from ...datasets.corpus.spec import ALL, TreebankSpec
 from ...datasets.corpus.treebank import Treebank, load_treebank
 from ...datasets.readers.conll import BadTree
@@ -74,7 +74,8 @@ def compare(
 
     passed_over = Tally()
     golds = gold_files([gold] if isinstance(gold, str | Path) else gold, spec.reading, passed_over)
-    files = {n: prediction_files(p, golds, spec.reading, passed_over) for n, p in systems.items()}
+    matched = {n: prediction_files(p, golds, spec.reading, passed_over) for n, p in systems.items()}
+    files = each_file_once(matched, passed_over)
     left_out = _missing(files, golds)
     results: list[Result] = []
     profiles: dict[str, TreebankProfile] = {}
@@ -82,7 +83,7 @@ def compare(
         treebank = _gold_treebank(name, path, spec)
         results += _results(treebank, files, scorings)
         _check_metric(terms.metric, results[-1])
-        tally = _copies(files, name) + (Tally() if profiles else passed_over)
+        tally = Tally() if profiles else +passed_over
         profiles[name] = profile_treebank(treebank, tally) | {"split_by": None}
     runs = sum(len(paths) for own in files.values() for paths in own.values())
     place = f"{len(golds)} treebanks" if len(golds) > 1 else next(iter(golds))
@@ -150,14 +151,6 @@ def _check_metric(metrics: Sequence[str], result: Result) -> None:
             raise setting_error("metric", f"'{name}' was not counted", "Add --set align=true.")
 
 
-def _copies(files: _Files, treebank: str) -> Tally:
-    tally = Tally()
-    for system, own in files.items():
-        sums = file_checksums(own.get(treebank, ()))
-        tally[f"files of {system} that are copies of another"] = len(sums) - len({*sums.values()})
-    return tally
-
-
 def _results(
     treebank: Treebank, files: _Files, scorings: Sequence[Mapping[str, Any]]
 ) -> Iterator[Result]:
@@ -168,7 +161,8 @@ def _results(
         name: [place for place, sentence in enumerate(sentences) if name in (ALL, sentence.group)]
         for name in (*treebank.groups, ALL)
     }
-    units = {name: units_of([sentences[place] for place in kept]) for name, kept in places.items()}
+    sets = units_of([sentences[place] for place in kept] for kept in places.values())
+    units = dict(zip(places, sets, strict=True))
     runs = (
         (system, seed, path)
         for system, own in files.items()

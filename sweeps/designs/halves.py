@@ -46,7 +46,7 @@ class HalvesDesign(Design):
 
     balanced = "groups' training sets"
     caveat = "The findings are about parsers that are trained on at most half of the data."
-    if_units_are_few = "Merge small groups, or leave them out."
+    if_units_are_few = "Add data, or merge or leave out small groups."
     if_groups_are_blurred = "More authors or treebanks would help; more models would do little."
 
     def check(self, data_seeds: Sequence[int], test_on: Sequence[str]) -> None:

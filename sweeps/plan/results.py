@@ -19,7 +19,7 @@ from ..tasks.scorer import Counts, pooled
 from .axes import Axes, Cell, Role, role_of, without
 from .plan import Plan
 from .tags import reads_gold_tags
-from .trial import Part
+from .trial import Evaluation, Part, Trial
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def planned_points(plan: Plan) -> list[Point]:
 
 def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
     """In the plan's order. A cross-validated result appears once all its folds are done."""
-    units = functools.cache(lambda test: units_of(unpack(store.get_data(test))))
+    units = _units_by_test(plan, store, part)
     folds: defaultdict[Cell, list[Result | None]] = defaultdict(list)
     for trial in plan.trials:
         folder = store.trial(trial.key)
@@ -115,10 +115,28 @@ def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
                     counts=folder.counts(evaluation.key),
                     tally=Tally(record["tally"]),
                     breakdown=record["breakdown"],
-                    units=units(evaluation.test),
+                    units=units[_place(trial, evaluation), evaluation.test],
                 )
             )
     return [_pooled(list(filter(None, parts))) for parts in folds.values() if all(parts)]
+
+
+def _units_by_test(plan: Plan, store: Store, part: Part) -> dict[tuple[str, str], Units]:
+    """By treebank and digest. Authors are linked over all test sets of their treebank."""
+    tests: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for trial in plan.trials:
+        for evaluation in trial.evaluations:
+            if evaluation.part == part:
+                tests[_place(trial, evaluation)][evaluation.test] = None
+    found: dict[tuple[str, str], Units] = {}
+    for treebank, digests in tests.items():
+        sets = (unpack(store.get_data(digest)) for digest in digests)
+        found |= {(treebank, d): own for d, own in zip(digests, units_of(sets), strict=True)}
+    return found
+
+
+def _place(trial: Trial, evaluation: Evaluation) -> str:
+    return str(evaluation.axes.get("test_treebank", trial.axes["treebank"]))
 
 
 def _pooled(parts: Sequence[Result]) -> Result:

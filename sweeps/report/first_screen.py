@@ -28,7 +28,7 @@ from .sections.score_tables import (
 from .words.gold_tags import gold_tags_sentence
 from .words.grouping import PrimaryFindings, by_question
 from .words.headlines import Headline, headlines
-from .words.names import counted, listed
+from .words.names import counted, listed, span
 
 _SCORE_ROWS, _SCORE_COLUMNS = 6, 8
 
@@ -100,8 +100,7 @@ def _size_sentence(analysis: Analysis) -> str:
     sizes = aims.real.among(map(at_full_size, treebanks)).values(SIZE)
     if not sizes or SIZE in aims.compared_axes:
         return ""
-    span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
-    return f"Results are for {span} training sentences{', by treebank' * (len(sizes) > 1)}."
+    return f"Results are for {span(sizes)} training sentences{', by treebank' * (len(sizes) > 1)}."
 
 
 def _about(study: StudyResults, answers: PrimaryFindings, points: Scores[Point]) -> str:

@@ -22,7 +22,7 @@ from .aims import check_metric, check_questions, checked_comparison
 from .file import StudyFile
 from .grid import Grid, expand, unknown_name
 from .parser_input import check_tagging_metric, unheeded_tags
-from .profiling import add_split, profile_treebank, unit_words
+from .profiling import add_split, add_units, profile_treebank
 from .samples import PackedSets, Sample, fewest_sentences, samples_of
 from .trial_list import ScoredSet, TrialList
 
@@ -139,7 +139,7 @@ class _Planner:
             for architecture, name in itertools.product(architectures, names):
                 scored = self._scored_sets(sample, name, test_on, abroad)
                 self._trials.add(sample, sets, architecture, name, scored)
-        profile["unit_words"] = unit_words(treebank, real)
+        add_units(profile, treebank, real)
 
     def _architectures_for(self, treebank: Treebank) -> list[Architecture]:
         for name, architecture in self._grid.architectures.items():

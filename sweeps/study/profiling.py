@@ -5,17 +5,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+
 from ...datasets import shapes
 from ...datasets.corpus.spec import ALL, PARTS
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.projectivity import is_projective
 from ...datasets.readers.vectors import WordVectors
 from ...datasets.sampling.balance import Groups
-from ...datasets.sampling.linking import unit_key
 from ...datasets.sampling.records import SetSizes, SplitProfile, TreebankProfile
 from ...datasets.sampling.splits import Split
 from ...datasets.sentence import Sentence, Tally
+from ...datasets.translations import sampled_ids
 from ...infra.settings import key_values
+from ...stats.inference.units import units_of
 from ..tasks.kinds import TASKS
 
 
@@ -38,6 +41,7 @@ def profile_treebank(
         "raw": {name: _sizes(found) for name, found in _raw(treebank).items()},
         "shapes": {"raw": {name: _shapes(found) for name, found in _raw(treebank).items()}},
         "splits": [],
+        "ids": sampled_ids(treebank.sentences),
     }
     if spec.expected:
         sizes = treebank.sizes()
@@ -89,18 +93,18 @@ def add_split(
     profile["splits"].append(cast(SplitProfile, place | sizes | described))
 
 
-def unit_words(treebank: Treebank, tests: Sequence[Groups]) -> dict[str, list[int]]:
-    """By group, the words of each unit in these test sets; of one that is in several, the most."""
-    found = {}
-    for name in treebank.groups or [ALL]:
-        most: Counter[object] = Counter()
-        for test in tests:
-            words: Counter[object] = Counter()
-            for sentence in test[name]:
-                words[unit_key(sentence)] += len(sentence)
-            most |= words
-        found[name] = sorted(most.values(), reverse=True)
-    return found
+def add_units(profile: TreebankProfile, treebank: Treebank, tests: Sequence[Groups]) -> None:
+    """A unit that is in several of these test sets counts with the most words that it has."""
+    sets = [(name, test[name]) for name in treebank.groups or [ALL] for test in tests]
+    most: dict[str, Counter[int]] = {name: Counter() for name, _ in sets}
+    units = units_of([sentences for _, sentences in sets])
+    for (name, sentences), own in zip(sets, units, strict=True):
+        numbers, places = own.distinct
+        words = np.bincount(places, list(map(len, sentences))).astype(int)
+        most[name] |= Counter(dict(zip(numbers.tolist(), words.tolist(), strict=True)))
+    profile["unit_words"] = {name: sorted(own.values(), reverse=True) for name, own in most.items()}
+    if units:
+        profile["unit"], profile["named"] = units[0].kind, all(own.named for own in units)
 
 
 def _raw(treebank: Treebank) -> dict[str, list[Sentence]]:

@@ -7,7 +7,7 @@ from ....stats.inference.estimates import ALPHA, Estimate
 from ....stats.scoring.titles import metric_title
 from ...analysis.analyse import Analysis
 from ...analysis.findings import Finding
-from ...analysis.hypotheses import EVERY
+from ...analysis.hypotheses import is_planted
 from ...questions.question import Question
 from ...questions.table import GROUP_QUESTIONS
 from .names import system_name, treebank_name, value_name
@@ -67,18 +67,9 @@ class PrimaryFindings:
 
 
 def by_question(analysis: Analysis) -> PrimaryFindings:
-    effects = {
-        name: profile["generated"].get("effect", 0) > 0
-        for name, profile in analysis.study.plan.treebanks.items()
-        if profile["generated"]
-    }
+    treebanks, findings = analysis.study.plan.treebanks, analysis.primary
+    effects = {name: is_planted(one) for name, one in treebanks.items() if one["generated"]}
     planted = effects if len(set(effects.values())) > 1 else {}
-    # The mean of a treebank with a planted effect and one without would answer nothing.
-    findings = [
-        finding
-        for finding in analysis.primary
-        if not (planted and finding.treebank == EVERY and finding.question.about_groups)
-    ]
     tested = [finding for finding in findings if finding.reading != "declined"]
     covered = {_key(member) for finding in tested for member in members_of(finding)}
     leading: dict[Question, list[Finding]] = {}

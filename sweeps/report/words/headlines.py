@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ....stats.scoring.titles import metric_title
 from ...analysis.findings import Finding
 from .claims import bound_of, claim_of, leader_of, reason_of, subject_of
-from .grouping import PrimaryFindings, QuestionFindings, length_misleads, weight_of
+from .grouping import PrimaryFindings, QuestionFindings, length_misleads, members_of, weight_of
 from .names import counted, listed, side_names, treebank_name
 
 MOST_SENTENCES = 5
@@ -70,7 +70,14 @@ def _headline(story: Sequence[Finding], answers: PrimaryFindings) -> Headline:
     text = opening + claim_of(lead, opens=not opening) + _sureness(lead)
     others = [finding for finding in story if finding is not lead]
     clauses = [text, _spread(lead), *_others(others, lead, answers), winner]
-    return Headline("; ".join(filter(None, clauses)) + ".", lead.reading)
+    told = [*story, *(one for one in members_of(lead) if one.reading == "difference")]
+    return Headline("; ".join(filter(None, clauses)) + ".", _badge(lead, told))
+
+
+def _badge(lead: Finding, told: Sequence[Finding]) -> str:
+    """That nothing matters is claimed of a sentence only if it holds for all of it."""
+    mixed = lead.reading == "negligible" and any(one.reading != "negligible" for one in told)
+    return "" if mixed else lead.reading
 
 
 def _sureness(finding: Finding) -> str:

@@ -15,7 +15,7 @@ from ...plan.results import Point
 from ...plan.scores import Scores
 from .claims import limit_of
 from .gold_tags import gold_tags_sentence
-from .names import counted, listed, value_name
+from .names import counted, listed, span, value_name
 
 _MOST_DESCRIBED = 6
 _BALANCING = {
@@ -37,8 +37,7 @@ def _data(study: StudyResults) -> Iterator[str]:
     profiles = study.plan.treebanks
     if len(profiles) > _MOST_DESCRIBED:
         sizes = [sum(raw["sentences"] for raw in p["raw"].values()) for p in profiles.values()]
-        span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
-        yield f"We use {len(sizes)} treebanks of {span} sentences."
+        yield f"We use {len(sizes)} treebanks of {span(sizes)} sentences."
         if generated := [name for name, profile in profiles.items() if profile["generated"]]:
             yield f"The data of {listed(generated, 3, 'of them')} is generated."
         return
@@ -69,8 +68,17 @@ def _design(study: StudyResults) -> Iterator[str]:
         ways = ", or else ".join(_BALANCING[name] for name in grouped.values("balance"))
         yield f"The {study.design.balanced} are {ways}."
         yield f"There are models for the training sets {listed(grouped.values('train_on'), 8)}."
-    if sizes := points.values("train_sentences"):
+    if len(sizes := points.values("train_sentences")) > 1:
         yield f"Learning curves use nested samples of {listed(sorted(sizes), 12)} sentences."
+    sentences = {
+        split["train"][name]["sentences"]
+        for (treebank,), own in points.by("treebank").items()
+        for split in study.plan.treebanks[treebank]["splits"]
+        for name in own.values("train_on")
+        if own.where(train_on=name, **{n: split.get(n) for n in ("balance", "train_sentences")})
+    }
+    words = {trial.words for trial in study.plan.trials if not trial.axes.get("placebo")}
+    yield f"A model is trained on {span(sentences)} sentences with {span(words)} words."
     if elsewhere := points.keep(tested_abroad):
         others = listed(elsewhere.values("test_treebank"), 8, "other treebanks")
         yield f"Models are also tested out of domain, on {others}."

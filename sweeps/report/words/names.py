@@ -1,7 +1,7 @@
 """Metrics, systems, lists and amounts as a sentence names them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ....stats.inference.judge import Verdict
 from ...analysis.findings import Finding
@@ -21,6 +21,11 @@ def listed(names: Iterable[object], most: int = 5, plural: str = "") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(counts: Collection[int]) -> str:
+    """`400`, or `380 to 1,200`."""
+    return " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
 
 
 def sentence(clause: str) -> str:

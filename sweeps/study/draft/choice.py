@@ -1,22 +1,27 @@
 """Choosing the design under which a study can answer its questions: halves, or one split."""
 
+import contextlib
 import dataclasses
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from ....datasets.corpus.attributes import value_counts
 from ....datasets.corpus.spec import ALL, TreebankSpec
 from ....datasets.corpus.treebank import Treebank, labelled_treebank
+from ....datasets.sampling.balance import Balance
 from ....datasets.sampling.halves import make_halves
-from ....datasets.sampling.linking import unit_key, with_linked_units
 from ....datasets.sampling.splits import Split
 from ....datasets.sentence import Tally
 from ....datasets.units import SplitBy
 from ....infra.errors import InputError
 from ....infra.settings import suggestion
+from ....stats.inference.estimates import FEWEST_UNITS
+from ....stats.inference.jackknife import effective_units
+from ....stats.inference.units import units_of
 from .design import (
     Draft,
-    find_design,
+    find_split,
     gender_attribute,
     known_units,
     large_enough,
@@ -27,8 +32,10 @@ from .survey import Survey
 
 LEAST_FOR_HALVES = 4.5
 """Equal authors or documents in a group: five, with room for their being a little unequal."""
-_LEAST_TESTED = 3
-"""A finding is declined if fewer authors or documents are tested."""
+_DESCRIBED = (
+    "So no test between the groups is planned: models train on everyone, and each group's score "
+    "is only described. Five named authors or documents in each group would allow one."
+)
 _GROUPS_NAMED = 5
 
 
@@ -59,16 +66,12 @@ def _alone(one: Survey, group: str | None, asked: bool) -> Draft:
     notes: list[str] = []
     if group:
         try:
-            return _halves(one, group, notes) or _split(one, group, notes)
+            return _for_groups(one, group, notes) or _for_systems(one, group, [*notes, _DESCRIBED])
         except InputError as error:
             if asked:
                 raise
             notes = [f"Not grouped by '{group}': {error.cause}."]
-    draft = _split(one, None, notes, least_tested=0)
-    if one.spec.test or tested_units(draft.split) >= _LEAST_TESTED:
-        return draft
-    reason = f"One split would test under {_LEAST_TESTED} {draft.treebank.split_by}s."
-    return _halves(one, None, [*notes, reason]) or _split(one, None, notes)
+    return _for_systems(one, None, notes)
 
 
 def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> dict[str, Draft]:
@@ -78,7 +81,7 @@ def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> di
     for one in surveys:
         if group := groups[one.name]:
             try:
-                draft = _halves(one, group, notes[one.name], or_sentences=True)
+                draft = _for_groups(one, group, notes[one.name])
             except InputError as error:
                 draft, notes[one.name] = None, [f"{error.cause}."]
             if draft:
@@ -89,66 +92,61 @@ def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> di
     for one in surveys:
         try:
             if not halves:
-                drafts[one.name] = _split(one, None, notes[one.name])
+                drafts[one.name] = _split(one, None, notes[one.name], finer=True)
             elif one.name not in drafts:
-                own = notes[one.name]
-                drafts[one.name] = _halves(one, None, own) or _dealt(one, "sentence", None, {}, own)
+                drafts[one.name] = _dealt(one, _widest(one), None, {}, notes[one.name])
         except InputError as error:
             raise InputError(f"{one.name}: {error.cause}", "Leave this treebank out.") from None
     return drafts
 
 
-def _split(
-    one: Survey, group: str | None, notes: list[str], least_tested: int = _LEAST_TESTED
-) -> Draft:
-    """Groups whose authors or documents were too few for halves are too few for one split."""
+def _for_systems(one: Survey, group: str | None, notes: list[str]) -> Draft:
+    """One split if it tests enough units; else halves, which test all; else any that runs."""
+    with contextlib.suppress(InputError):
+        draft = _split(one, group, notes, finer=False)
+        if tested_units(draft.split.test[ALL]) >= FEWEST_UNITS:
+            return draft
+    with contextlib.suppress(InputError):
+        reason = f"One split would test too few {_widest(one)}s."
+        draft = _dealt(one, _widest(one), group, _groups(one, group), [*notes, reason], "none")
+        if tested_units(draft.treebank.sentences) >= FEWEST_UNITS:
+            return dataclasses.replace(draft, tests_groups=not group)
+    return _split(one, group, notes, finer=True)
+
+
+def _split(one: Survey, group: str | None, notes: list[str], *, finer: bool) -> Draft:
     arguments = one.pairs, one.joins, one.attributes, one.tally
-    testable = not (group and any(known_units(one.spec, one.attributes)))
-    draft = find_design(one.name, _spec(one, group), *arguments, least_tested, balanced=testable)
-    notes = [*notes, *draft.notes]
-    if not testable:
-        notes.append(
-            "So no test between the groups is planned: models train on everyone, and each "
-            "group's score is only described. More authors or merged groups would allow one."
-        )
-    return dataclasses.replace(draft, notes=notes, tests_groups=testable)
+    draft = find_split(one.name, _spec(one, group), *arguments, finer)
+    return dataclasses.replace(draft, notes=[*notes, *draft.notes])
 
 
-def _halves(
-    one: Survey, group: str | None, notes: list[str], or_sentences: bool = False
-) -> Draft | None:
-    """By author or by document, whichever serves more groups; `notes` gets why neither does.
-
-    `or_sentences` deals single sentences where the corpus names no authors and no documents.
-    """
-    known = [unit for unit, _ in known_units(one.spec, one.attributes)]
-    if or_sentences and not known:
-        known.append("sentence")
-    groups = named_groups(group, value_counts(one.attributes.values(group))) if group else {}
-    options: list[tuple[SplitBy, list[str], dict[str, float]]] = []
-    for unit in known:
-        treebank = _labelled(one, unit, group, groups)
-        units, sizes = _effective_units(treebank), treebank.sizes()
-        enough = {name: sizes[name] for name, count in units.items() if count >= LEAST_FOR_HALVES}
-        options.append((unit, large_enough(enough), units))
-    if not options:
+def _for_groups(one: Survey, group: str, notes: list[str]) -> Draft | None:
+    """Halves, if two groups have enough authors, or else documents; `notes` gets why not."""
+    groups, unit = _groups(one, group), _widest(one)
+    if unit == "sentence":
+        notes.append("The sentences name no author or document.")
         return None
-    unit, kept, units = max(options, key=lambda option: len(option[1]))
-    if len(kept) < (2 if group else 1):
-        if group:
-            notes += [_too_few(kind, found, list(found), "") for kind, _, found in options]
+    treebank = _labelled(one, unit, group, groups)
+    units, sizes = _effective_units(treebank), treebank.sizes()
+    kept = large_enough({name: sizes[name] for name, n in units.items() if n >= LEAST_FOR_HALVES})
+    if len(kept) < 2:
+        notes.append(_too_few(unit, units, list(units), ""))
         return None
     notes = list(notes)
-    widest, its_groups, its_units = options[0]
-    if unit != widest:
-        few = [name for name in kept if name not in its_groups]
-        notes.append(_too_few(widest, its_units, few, ", so one may be in both halves"))
     rest = [name for name in groups if name not in kept]
     if few := [name for name in rest if units[name] < LEAST_FOR_HALVES]:
         notes.append(_too_few(unit, units, few, ", so in no group"))
     if small := [f"'{name}'" for name in rest if name not in few]:
         notes.append(f"Under a tenth of the largest, so in no group: {', '.join(small)}.")
-    return _dealt(one, unit, group, {name: groups[name] for name in sorted(kept) if group}, notes)
+    return _dealt(one, unit, group, {name: groups[name] for name in sorted(kept)}, notes, "random")
+
+
+def _widest(one: Survey) -> SplitBy:
+    return next((unit for unit, _ in known_units(one.spec, one.attributes)), "sentence")
+
+
+def _groups(one: Survey, group: str | None) -> dict[str, tuple[str, ...]]:
+    return named_groups(group, value_counts(one.attributes.values(group))) if group else {}
 
 
 def _dealt(
@@ -157,10 +155,11 @@ def _dealt(
     group: str | None,
     groups: dict[str, tuple[str, ...]],
     notes: list[str],
+    balance: Balance = "none",
 ) -> Draft:
     treebank = _labelled(one, unit, group, groups)
-    first, _ = make_halves(treebank, "random" if group else "none", data_seed=1, repeats=1)
-    return Draft(treebank, "random" if group else "none", first.split, notes, halves=True)
+    first, _ = make_halves(treebank, balance, data_seed=1, repeats=1)
+    return Draft(treebank, balance, first.split, notes, halves=True)
 
 
 def _only_tested(one: Survey) -> Draft:
@@ -182,12 +181,11 @@ def _spec(one: Survey, group: str | None) -> TreebankSpec:
 
 def _effective_units(treebank: Treebank) -> dict[str, float]:
     """For each group, how many equal units its unequal ones are worth (Kish)."""
-    words: dict[str, Counter[Hashable]] = {name: Counter() for name in treebank.groups or [ALL]}
-    for sentence in with_linked_units(treebank, Tally()):
-        words[sentence.group or ALL][unit_key(sentence)] += len(sentence)
+    groups = treebank.groups
+    sets = [[sentence for sentence in treebank.sentences if sentence.group == n] for n in groups]
     return {
-        name: own.total() ** 2 / max(1, sum(size**2 for size in own.values()))
-        for name, own in words.items()
+        name: effective_units(np.bincount(units.distinct[1], list(map(len, own)))) if own else 0.0
+        for name, own, units in zip(groups, sets, units_of(sets), strict=True)
     }
 
 

@@ -1,23 +1,24 @@
-"""Groups, a unit to split by and a balance method with which a corpus can be run."""
+"""Groups, and a unit to split by, with which a corpus can be run."""
 
 import dataclasses
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ....datasets.corpus.attributes import Attributes, Join, value_counts
+from ....datasets.corpus.authors import with_author
 from ....datasets.corpus.groups import MAX_GROUPS
 from ....datasets.corpus.spec import ALL, GENERIC, PARTS, TreebankSpec, label_form
 from ....datasets.corpus.treebank import Read, Treebank, labelled_treebank
 from ....datasets.sampling.balance import Balance
-from ....datasets.sampling.linking import unit_key
 from ....datasets.sampling.splits import Split, make_splits
-from ....datasets.sentence import Tally
+from ....datasets.sentence import Sentence, Tally
 from ....datasets.units import SplitBy
 from ....infra.errors import InputError
+from ....stats.inference.units import units_of
 
-_AUTHOR = re.compile(r"(?i)(.*::)?((author|speaker|writer)([ _.-]?(id|name))?|name)")
 GENDER = re.compile(r"(?i)(.*[ _.:-])?(gender|sex)")
 _SEXES = {
     "female": {"f", "fem", "female", "woman", "women"},
@@ -25,10 +26,6 @@ _SEXES = {
 }
 _LEAST_SHARE = 0.1
 """Balancing cuts all groups to the smallest, so a smaller share of the largest makes no group."""
-_LEAST_MATCHED = 0.25
-"""Length matching must keep this share of the training sentences that sampling keeps."""
-_LEAST_DESCRIBED = 0.9
-"""Where groups are only described, a split by author must keep this share of their sentences."""
 
 
 @dataclass(frozen=True)
@@ -59,72 +56,45 @@ def gender_attribute(candidates: Mapping[str, Counter[str]]) -> str | None:
     return next(filter(GENDER.fullmatch, candidates), None)
 
 
-def author_attributes(attributes: Attributes) -> list[str]:
-    return [name for name in attributes.names() if _AUTHOR.fullmatch(name)]
-
-
 def with_units(spec: TreebankSpec, attributes: Attributes) -> TreebankSpec:
     """Names the attributes that seem to identify authors and documents."""
-    named = author_attributes(attributes)
-    counts = {name: value_counts(attributes.values(name)) for name in named}
-    files = attributes.values("file")
-    # Of two that as many sentences have, the coarser is likely to name roles, not people.
-    author = max(counts, key=lambda name: (counts[name].total(), len(counts[name])), default=None)
-    if spec.table and spec.table.on == "author":  # which means whatever `author` names
-        spec = dataclasses.replace(spec, author="author")
-    elif author is not None and 2 * counts[author].total() > len(files):
-        spec = dataclasses.replace(spec, author=author)
-    if not attributes.has("document") and len(set(files)) > len(PARTS):
+    spec = with_author(spec, attributes)
+    if not attributes.has("document") and len(set(attributes.values("file"))) > len(PARTS):
         spec = dataclasses.replace(spec, document="file")
     return spec
 
 
-def find_design(
+def find_split(
     name: str,
     spec: TreebankSpec,
     pairs: Read,
     joins: Sequence[Join],
     attributes: Attributes,
     tally: Tally,
-    least_tested: int = 0,
-    balanced: bool = True,
+    finer: bool,
 ) -> Draft:
-    """The first that can be split and balanced: the widest unit, then the most groups.
+    """By the widest unit, with the most groups that allow it. They are described, not tested.
 
-    A split by author or document must leave `least_tested` of them to test on.
+    With `finer`, a corpus whose authors or documents cannot fill three parts is split all the same.
     """
     notes: list[str] = []
     failure = InputError("no two values have enough sentences to be groups", "Choose another.")
-    for unit, units in _units(spec, pairs, attributes):
-        before = failure
+    for unit, units in itertools.islice(_units(spec, pairs, attributes), None if finer else 1):
         for groups, left_out in _groupings(spec, attributes, units):
             trying = dataclasses.replace(spec, groups=groups, split_by=unit)
             try:
                 treebank = labelled_treebank(name, trying, pairs, joins, tally.copy())
-                balance, split = _split(treebank, balanced)
+                (split,) = make_splits(treebank, "none", 1)
             except InputError as error:
                 failure = error
                 continue
-            if unit in ("author", "document") and tested_units(split) < least_tested:
-                failure = InputError(f"too few {unit}s to test on", "Add data.")
-                break
-            if unit == "author" and not balanced and _leaves_out_many(treebank, attributes):
-                break
-            if balance == "random":
-                left_out.append("Few sentence lengths occur in all groups, so balance is random.")
-            return Draft(treebank, balance, split, notes + left_out)
-        cause = f"too few {unit}s in each group" if failure is before else failure.cause
-        notes.append(f"Not split by {unit}: {cause}. One {unit} may be in both train and test.")
+            return Draft(treebank, "none", split, notes + left_out, tests_groups=not spec.group)
+        notes.append(f"Too few {unit}s to split by, so one may be in both train and test.")
     raise InputError(failure.cause, f"Add data{', or choose another --group' * bool(spec.group)}.")
 
 
-def _leaves_out_many(treebank: Treebank, attributes: Attributes) -> bool:
-    labelled = value_counts(attributes.values(treebank.spec.group or "file")).total()
-    return len(treebank.sentences) < _LEAST_DESCRIBED * labelled
-
-
-def tested_units(split: Split) -> int:
-    return len(set(map(unit_key, split.test[ALL])))
+def tested_units(sentences: Sequence[Sentence]) -> int:
+    return len(units_of([sentences])[0].distinct[0])
 
 
 def _units(
@@ -169,7 +139,7 @@ def _groupings(
     kept = large_enough({n: size for n, size in sizes.items() if len(members[n] - {None}) >= least})
     while len(kept) >= 2:
         rest = ", ".join(f"'{name}'" for name in groups if name not in kept)
-        note = f"Too small or too narrow to split and balance, so in no group: {rest}."
+        note = f"Too small or too narrow to split, so in no group: {rest}."
         yield {name: groups[name] for name in sorted(kept)}, [note] if rest else []
         kept.pop()
 
@@ -195,16 +165,3 @@ def named_groups(attribute: str, counts: Counter[str]) -> dict[str, tuple[str, .
         if value not in taken:
             groups[f"{value} (group)" if label_form(value) in (ALL, GENERIC) else value] = (value,)
     return groups
-
-
-def _split(treebank: Treebank, balanced: bool) -> tuple[Balance, Split]:
-    if not (treebank.groups and balanced):
-        return "none", make_splits(treebank, "none", 1)[0]
-    (sampled,) = make_splits(treebank, "random", 1)
-    try:
-        (matched,) = make_splits(treebank, "length-matched", 1)
-    except InputError:
-        return "random", sampled
-    if len(matched.train[ALL]) < _LEAST_MATCHED * len(sampled.train[ALL]):
-        return "random", sampled
-    return "length-matched", matched

@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from ....datasets.corpus.spec import ALL, GENERIC
+from ....datasets.corpus.spec import ALL
 from ....parsers.registry import architecture_named, default_architectures
 from ...tasks.kinds import TASKS
 from .conventions import REASONS
@@ -44,20 +44,9 @@ def count_models(designs: Sequence[Draft]) -> int:
 
     def sets(design: Draft) -> int:
         groups = len(design.treebank.groups)
-        return 1 if _on_everyone(trained) or not groups else groups + (not design.halves)
+        return 1 if _on_everyone(trained) or not groups else groups
 
     return runs * sum(sets(design) * len(architectures(design)) for design in trained)
-
-
-def study_text(
-    name: str,
-    design: Draft,
-    conventions: Mapping[str, Any],
-    tag_column: str,
-    candidates: Sequence[str],
-) -> str:
-    """For one treebank. `candidates` are the attributes that could make groups."""
-    return text_of_study(name, [DraftedTreebank(design, conventions, candidates)], tag_column)
 
 
 def text_of_study(name: str, treebanks: Sequence[DraftedTreebank], tag_column: str) -> str:
@@ -116,7 +105,7 @@ def _design(trained: Sequence[Draft]) -> Iterator[str]:
     yield _line("margin", 1.0, "the smallest difference that matters to you, in points")
     if not trained[0].tests_groups:
         asked = "rare_threshold" if _only_thresholds(trained) else "architecture"
-        yield _line("questions", [asked], "too few authors or documents to test groups")
+        yield _line("questions", [asked], "too few named authors or documents to test groups")
 
 
 def _treebank(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
@@ -188,11 +177,8 @@ def _grid(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
             yield _line("balance", grouped.balance, "gives the groups the same size")
         if _on_everyone(trained):
             yield _line("train_on", ALL, "without this line, each group gets models of its own")
-        elif grouped.halves:
-            yield "# " + _line("train_on", ALL, "fewer models, which answer `test-gap` alone")
         else:
-            sets = [*grouped.treebank.groups[:2], GENERIC]
-            yield "# " + _line("train_on", sets, "by default each group and their even mix")
+            yield "# " + _line("train_on", ALL, "fewer models, which answer `test-gap` alone")
     thresholds = _line("rare_threshold", _thresholds(trained), "any parser setting can be an axis")
     yield thresholds if _only_thresholds(trained) else f"# {thresholds}"
     yield from ("# " + _line(name, _TUNED[name]) for name in _tunable(used))

@@ -9,6 +9,7 @@ from typing import Any
 
 from ....datasets.catalog.ud import language_of, treebank_and_part
 from ....datasets.corpus.attributes import Attributes, Join, value_counts, with_derived
+from ....datasets.corpus.authors import author_attributes
 from ....datasets.corpus.spec import PARTS, TreebankSpec, label_form
 from ....datasets.corpus.treebank import Read, read_parts
 from ....datasets.readers.conll import NO_TEXT
@@ -18,7 +19,7 @@ from ....datasets.tree_settings import TreeSettings
 from ....infra.errors import InputError
 from ....infra.settings import build
 from .conventions import tree_conventions
-from .design import author_attributes, groupable, with_units
+from .design import groupable, with_units
 from .joining import find_join
 from .sources import Sources, patterns_for, relative_path
 

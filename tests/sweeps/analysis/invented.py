@@ -1,6 +1,5 @@
 """Studies of invented counts, made without a store."""
 
-import dataclasses
 import itertools
 import zlib
 
@@ -12,11 +11,15 @@ from parsesweep.infra.digests import digest
 from parsesweep.stats.inference.units import Units, units_of
 from parsesweep.sweeps.analysis.study_results import StudyResults
 from parsesweep.sweeps.plan.completion import Status
+from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.results import Result, planned_points
+from parsesweep.sweeps.plan.scores import Scores
+from parsesweep.sweeps.plan.terms import Comparison
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 from tests.sweeps.support import write_study
 
+DONE = Status(1, 1, 0, [])
 FIXED = {"treebank": "t", "language": "x", "balance": "none", "train_on": "all", "test_on": "all"}
 FIXED |= {"architecture": "transition", "data_seed": 1}
 
@@ -39,15 +42,16 @@ def grid(score, documents=30, text=lambda axes: axes["treebank"], **axes):
         own = FIXED | dict(zip(axes, values, strict=True))
         rng = generator(text(own), own["test_on"])
         words, texts = rng.integers(5, 40, 300), rng.integers(2**62, size=300)
-        units = Units("documents", rng.integers(2**62) + np.arange(300) % documents, texts)
+        units = Units("document", rng.integers(2**62) + np.arange(300) % documents, texts)
         counts = counted(own, words, score(own))
         trial = repr([item for item in own.items() if item[0] != "test_on"])
         found.append(Result(own, "dependency", trial, {}, counts, Tally(), {}, units))
     return found
 
 
-def study(results, planned=None, **aims):
-    return StudyResults("s", planned or results, results, {}, Status(1, 1, 0, []), **aims)
+def study(results, planned=None, baseline=None, tune=(), dev=(), **terms):
+    plan = Plan("s", comparison=Comparison(baseline or {}, tune), **terms)
+    return StudyResults(plan, Scores.of(planned or results, results), DONE, dev=dev)
 
 
 def planned_study(folder, text, score, *overrides):
@@ -61,7 +65,10 @@ def planned_study(folder, text, score, *overrides):
     plan = make_plan(load_study(write_study(folder, text), overrides), keep)
     tests = {e.test for trial in plan.trials for e in trial.evaluations}
     sentences = {name: unpack(data[name]) for name in tests}
-    sets = {name: (np.array(list(map(len, own))), units_of(own)) for name, own in sentences.items()}
+    lengths = (np.array(list(map(len, own))) for own in sentences.values())
+    sets = dict(
+        zip(sentences, zip(lengths, units_of(sentences.values()), strict=True), strict=True)
+    )
     parts = {"test": [], "dev": []}
     for trial in plan.trials:
         for evaluation in trial.evaluations:
@@ -69,13 +76,12 @@ def planned_study(folder, text, score, *overrides):
             counts = counted(axes | {"part": evaluation.part}, words, score(axes))
             result = Result(axes, trial.kind, trial.key, {}, counts, Tally(), {}, units)
             parts[evaluation.part].append(result)
-    aims = ("questions", "design", "repeats", "margin", "metric", "comparison", "trials")
-    found = study(parts["test"], planned_points(plan), **{n: getattr(plan, n) for n in aims})
-    return plan, dataclasses.replace(found, treebanks=plan.treebanks, dev=parts["dev"])
+    scores = Scores.of(planned_points(plan), parts["test"])
+    return plan, StudyResults(plan, scores, DONE, dev=parts["dev"])
 
 
 def asked(findings):
-    return [(finding.treebank, *finding.topic.asked) for finding in findings]
+    return [(finding.treebank, finding.question.name, *finding.sides) for finding in findings]
 
 
 def mean_score(results, **axes):
