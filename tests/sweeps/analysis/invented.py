@@ -1,5 +1,6 @@
 """Studies of invented counts, made without a store."""
 
+import dataclasses
 import itertools
 import zlib
 
@@ -12,7 +13,7 @@ from parsesweep.stats.inference.units import Units, units_of
 from parsesweep.sweeps.analysis.study_results import StudyResults
 from parsesweep.sweeps.plan.completion import Status
 from parsesweep.sweeps.plan.plan import Plan
-from parsesweep.sweeps.plan.results import Result, planned_points
+from parsesweep.sweeps.plan.results import Point, Result, planned_points
 from parsesweep.sweeps.plan.scores import Scores
 from parsesweep.sweeps.plan.terms import Comparison
 from parsesweep.sweeps.study.file import load_study
@@ -51,7 +52,8 @@ def grid(score, documents=30, text=lambda axes: axes["treebank"], **axes):
 
 def study(results, planned=None, baseline=None, tune=(), dev=(), **terms):
     plan = Plan("s", comparison=Comparison(baseline or {}, tune), **terms)
-    return StudyResults(plan, Scores.of(planned or results, results), DONE, dev=dev)
+    points = [Point(point.axes, point.kind) for point in planned or results]
+    return StudyResults(plan, Scores.of(points, results), DONE, dev=dev)
 
 
 def planned_study(folder, text, score, *overrides):
@@ -87,3 +89,9 @@ def asked(findings):
 def mean_score(results, **axes):
     own = [r for r in results if all(r.axes.get(name) == value for name, value in axes.items())]
     return np.mean([100 * r.counts["las"].sum() / r.counts["words"].sum() for r in own])
+
+
+def unfinished(found, is_done):
+    """The study with only some of its results."""
+    planned = [Point(point.axes, point.kind) for point in found.scores]
+    return dataclasses.replace(found, scores=Scores.of(planned, filter(is_done, found.results)))

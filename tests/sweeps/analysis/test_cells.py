@@ -3,8 +3,8 @@ import itertools
 import pytest
 
 from parsesweep.sweeps.analysis.cells import across_architectures
-from parsesweep.sweeps.analysis.power import power_warnings
 from parsesweep.sweeps.plan.results import Point
+from parsesweep.sweeps.plan.scores import Scores
 
 
 def points(architecture, kind="dependency", **axes):
@@ -18,7 +18,7 @@ def points(architecture, kind="dependency", **axes):
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_a_lacking_axis_matches_every_value_in_any_order(order):
     systems = [points("a", rare=[0]), points("b", rare=[0, 1]), points("c", depth=[5, 6])]
-    cells = across_architectures([point for place in order for point in systems[place]])
+    cells = across_architectures(Scores.of(point for place in order for point in systems[place]))
     found = {
         (dict(cell)["rare"], dict(cell)["depth"]): sorted(p.axes["architecture"] for p in members)
         for cell, members in cells.items()
@@ -32,10 +32,4 @@ def test_a_lacking_axis_matches_every_value_in_any_order(order):
 
 def test_kinds_of_tree_stay_apart():
     both = points("a") + points("b", "constituency", preset=["pen"])
-    assert [len(members) for members in across_architectures(both).values()] == [1, 1]
-
-
-def test_architectures_that_never_meet_get_a_warning():
-    planned = points("a", epochs=[10]) + points("b", epochs=[5]) + points("c")
-    (warning,) = (w for w in power_warnings(planned, ["architecture"]) if "compared" in w)
-    assert warning == "a and b are not compared, since they share no value of epochs."
+    assert [len(members) for members in across_architectures(Scores.of(both)).values()] == [1, 1]

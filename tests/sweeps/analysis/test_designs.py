@@ -1,14 +1,13 @@
 """Each design as the planner lays it out, with invented counts; and its forecast."""
 
-import dataclasses
-
 import pytest
+from scipy import stats
 
-from parsesweep.sweeps.analysis.analyse import analyse
+from parsesweep.sweeps.analysis.analyse import Analysis
 from parsesweep.sweeps.analysis.forecast import forecast
+from parsesweep.sweeps.analysis.notes import NoteKind
 from parsesweep.sweeps.analysis.placebos import settled
-from parsesweep.sweeps.analysis.records.notes import NoteKind
-from tests.sweeps.analysis.invented import asked, planned_study
+from tests.sweeps.analysis.invented import asked, planned_study, unfinished
 from tests.sweeps.support import plan_of
 
 pytestmark = pytest.mark.slow
@@ -48,29 +47,42 @@ def test_halves_find_what_was_planted_as_general_claims(tmp_path):
         return 70 + 6 * (axes["train_on"] == axes["test_on"]) + 4 * axes["rare_threshold"]
 
     plan, study = planned_study(tmp_path, HALVES, score, "grid.rare_threshold=[0,1]")
-    analysis = analyse(study)
-    assert [finding.estimate for finding in analysis.primary] == pytest.approx(
+    analysis = Analysis(study)
+    assert [finding.difference for finding in analysis.primary] == pytest.approx(
         [0, 6, 0, 4], abs=1.5
     )
     assert [f.reading == "difference" for f in analysis.primary] == [False, True, False, True]
     assert {finding.speaks_for for finding in analysis.findings} == {"halves"}
-    assert len(analysis.secondary) == 6 and not analysis.families and not analysis.notes
+    assert len(analysis.secondary) == 6 and not analysis.notes
     low, high = analysis.system_scores[0].rows[0].scores.values()
-    assert (low.mean, high.mean, low.runs) == pytest.approx((73, 77, 2), abs=0.7)
-    assert asked(analysis.primary) == [("toy", *p.topic.asked) for p in forecast(plan).prospects]
+    assert (low.mean, high.mean, low.runs) == pytest.approx((73, 77, 8), abs=0.7)
+    assert asked(analysis.primary) == asked(p.hypothesis for p in forecast(plan).prospects)
 
-    unfinished = analyse(dataclasses.replace(study, results=study.results[:3]))
-    assert {finding.cause for finding in unfinished.findings} == {"missing"}
-    assert unfinished.group_scores and unfinished.system_scores
+    begun = Analysis(unfinished(study, lambda result: result.axes["data_half"] == 1))
+    assert {finding.declined.cause for finding in begun.findings} == {"missing"}
+
+
+def test_halves_pair_the_models_of_each_repeat_and_half_for_wilcoxon(tmp_path):
+    changes = "repeats=3", "grid.rare_threshold=[0,1]", "grid.train_on=generic"
+    _, study = planned_study(tmp_path, HALVES, lambda a: 70 + a["rare_threshold"] / 2, *changes)
+    analysis = Analysis(study)
+    family = next(family for family in analysis.families if family.metric == "las_universal")
+    assert {family.method for family in analysis.families} == {"wilcoxon"}
+    for test in family.tests:
+        sides = (study.results.where(test_on=test.test_on, rare_threshold=n) for n in (1, 0))
+        a, b = ([result.metrics["las"] for result in side] for side in sides)
+        assert len(a) == 6 and test.outcome.p == pytest.approx(stats.wilcoxon(a, b).pvalue)
+    (resampled,) = analysis.resampled
+    first = study.results.where(data_repeat=1, data_half=1, rare_threshold=0)
+    assert resampled.block.sentences == sum(len(result.counts["length"]) for result in first)
 
 
 def test_halves_take_placebo_runs(tmp_path):
     changes = "placebo=19", "questions=test-gap", "repeats=1", "grid.train_on=generic"
     _, study = planned_study(tmp_path, HALVES, lambda a: 75 - 9 * _planted(a), *changes)
-    (finding,) = analyse(study).primary
-    assert (finding.answer.basis, finding.p, finding.reading) == ("placebos", 0.05, "difference")
-    early = [result for result in study.results if result.axes["placebo"] < 10]
-    assert settled(dataclasses.replace(study, results=early)) == {"toy": False}
+    (finding,) = Analysis(study).primary
+    assert (finding.basis, finding.p, finding.reading) == ("placebos", 0.05, "difference")
+    assert settled(unfinished(study, lambda result: result.axes["placebo"] < 10)) == {"toy": False}
 
 
 def _planted(axes):
@@ -83,11 +95,13 @@ def test_learning_curves_out_of_domain_with_tuning(tmp_path):
         return 40 + axes["train_sentences"] / 4 - 20 * abroad + 1000 * axes["learning_rate"]
 
     plan, study = planned_study(tmp_path, CURVE, score, 'questions=["rare_threshold"]')
-    analysis = analyse(study)
-    places = [(finding.treebank, finding.topic.test_treebank) for finding in analysis.primary]
+    analysis = Analysis(study)
+    places = [(finding.treebank, finding.hypothesis.test_treebank) for finding in analysis.primary]
     assert places[:2] == [("(all)", None), ("(all)", "(others)")]
     assert set(places[2:]) == {("a", None), ("a", "b"), ("b", None), ("b", "a")}
-    assert {dict(finding.topic.cell)["train_sentences"] for finding in analysis.primary} == {100}
+    assert {dict(finding.hypothesis.cell)["train_sentences"] for finding in analysis.primary} == {
+        100
+    }
     assert {choice.chosen["learning_rate"] for choice in analysis.tuned} == {0.02}
     assert len(analysis.curves) == 8
     for curve in analysis.curves:

@@ -12,7 +12,7 @@ from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.infra.errors import InputError
 from parsesweep.sweeps.analysis.forecast import forecast
 from parsesweep.sweeps.commands.init import init
-from parsesweep.sweeps.plan.comparison import Comparison
+from parsesweep.sweeps.plan.terms import Comparison
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 from tests.datasets.readers.test_fuzz import fuzz

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parsesweep.sweeps.analysis.analyse import analyse
+from parsesweep.sweeps.analysis.analyse import Analysis
 from parsesweep.sweeps.analysis.study_results import read_study_results
 from parsesweep.sweeps.execution.placebo_rounds import rounds_of, stop_settled_draws
 from parsesweep.sweeps.plan.completion import status
@@ -36,7 +36,7 @@ def scores_with(advantage):
 
 
 def verdicts(plan, store):
-    findings = analyse(read_study_results(plan, store)).findings
+    findings = Analysis(read_study_results(plan, store)).findings
     return [finding.reading == "difference" for finding in findings if finding.primary]
 
 

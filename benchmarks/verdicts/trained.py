@@ -1,0 +1,86 @@
+"""Null studies through `init` and `run`, each with models of its own. `planted` adds effects."""
+
+import random
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import pandas as pd
+import tomlkit
+
+import parsesweep
+from benchmarks.verdicts import counting_parser
+from benchmarks.verdicts.corpus import Corpus, labelled, relabelled, write
+from parsesweep.datasets.sentence import Sentence
+
+_SPOILT = 0.12
+"""The share of one group's gold relations that a planted gap makes unpredictable."""
+_OWN_RELATION = "mark"
+"""A planted own-group advantage: one group's annotation gives this relation another name."""
+_PARSER = {
+    "architectures": {"counting": {"python_class": f"{counting_parser.__file__}:CountingParser"}}
+}
+
+
+def drafted(
+    corpus: Corpus,
+    folder: Path,
+    rng: random.Random,
+    planted: bool,
+    speakers: int = 24,
+    ids: Collection[str] = ("newdoc id", "speaker_id"),
+) -> pd.DataFrame:
+    """The study that `init` drafts, with our parser in place of the built-in ones."""
+    gold = write(folder / "gold.conllu", _sentences(corpus, speakers, rng, planted), ids)
+    parsesweep.init([gold], folder / "study.toml", group="label")
+    study = tomlkit.parse((folder / "study.toml").read_text(encoding="utf-8")).unwrap()
+    study["grid"]["architecture"] = "counting"
+    if "seed" in study["grid"]:
+        study["grid"]["seed"] = [1, 2]
+    del study["parsers"]
+    return _run(study, folder)
+
+
+def written(
+    corpus: Corpus,
+    folder: Path,
+    rng: random.Random,
+    planted: bool,
+    speakers: int,
+    ids: Collection[str],
+    min_test_sentences: int = 0,
+    **keys: object,
+) -> pd.DataFrame:
+    """A study as a user might write it, with these `keys`."""
+    write(folder / "gold.conllu", _sentences(corpus, speakers, rng, planted), ids)
+    treebank = {"files": "gold.conllu", "group": "label", "min_test_sentences": min_test_sentences}
+    grid = {"architecture": "counting", "train_on": ["a", "b"], "balance": "random", "seed": 1}
+    return _run({"treebanks": {"gold": treebank}, "grid": grid, **keys}, folder)
+
+
+def _sentences(corpus: Corpus, speakers: int, rng: random.Random, planted: bool) -> list[Sentence]:
+    """At most 50 sentences of each of so many speakers."""
+    everyone = list(dict.fromkeys(sentence.author for sentence in corpus.sentences))
+    room = Counter(dict.fromkeys(rng.sample(everyone, min(speakers, len(everyone))), 50))
+    chosen = []
+    for sentence in corpus.sentences:
+        if room[sentence.author] > 0:
+            room[sentence.author] -= 1
+            chosen.append(sentence)
+    sentences = labelled(chosen, rng)
+    return _with_effects(sentences, rng) if planted else sentences
+
+
+def _with_effects(sentences: Sequence[Sentence], rng: random.Random) -> list[Sentence]:
+    def wrong(relation: str) -> bool:
+        return relation == _OWN_RELATION or (relation != "root" and rng.random() < _SPOILT)
+
+    return [relabelled(s, wrong) if s.group == "b" else s for s in sentences]
+
+
+def _run(study: dict[str, object], folder: Path) -> pd.DataFrame:
+    (folder / "run.toml").write_text(tomlkit.dumps(study | _PARSER), encoding="utf-8")
+    outcome = parsesweep.run(folder / "run.toml", folder / "out")
+    if outcome.status.failures:
+        raise RuntimeError(outcome.status.failures[0].cause)
+    return outcome.report.findings.query("primary")
