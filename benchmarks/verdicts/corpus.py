@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.verdicts.counting_parser import learn, parsed
-from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.datasets.sentence import Sentence
 
 SEEDS = range(1, 13)
@@ -18,9 +17,9 @@ _TRAINED_ON = 3
 class Corpus:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = [
-            dataclasses.replace(s, source=None, xpos=None, group=None) for s in sentences
+            dataclasses.replace(s, group=None, document=s.document or s.file) for s in sentences
         ]
-        documents = sorted({sentence.document for sentence in sentences})
+        documents = sorted({sentence.document for sentence in self.sentences})
         training = {*documents[::_TRAINED_ON]}
         self._train = [s for s in self.sentences if s.document in training]
         self.test = [s for s in self.sentences if s.document not in training]
@@ -80,7 +79,10 @@ def write(path: Path, sentences: Sequence[Sentence], ids: Collection[str] = ()) 
         known["sent_id"] = s.attributes.get("sent_id")
         comments = {name: known[name] for name in ids} | {"label": s.group if ids else None}
         lines += [f"# {name} = {value}\n" for name, value in comments.items() if value]
-        lines.append(format_conll(dataclasses.replace(s, attributes={})))
+        # The product's writer would take most of a study's time.
+        rows = enumerate(zip(s.words, s.tags, s.heads, s.relations, strict=True), 1)
+        lines += [f"{n}\t{w}\t_\t{t}\t_\t_\t{h}\t{r}\t_\t_\n" for n, (w, t, h, r) in rows]
+        lines.append("\n")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(lines), encoding="utf-8")
     return path
