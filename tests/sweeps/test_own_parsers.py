@@ -270,7 +270,7 @@ def test_a_store_is_reported_and_compared_without_running_anything(
     assert len(tables) == 4 and all(len(table.rows[0]) == 7 for table in tables)
     assert all(entry.value is not None for table in tables for entry in table.rows[0][1:])
     assert table_named(report, "tests-architecture").rows
-    assert "train dependency '{model}'" in report.methods[1]
+    assert report.frames["settings"].Value.str.contains("train dependency '{model}'").any()
     for trial in Plan.load(store).trials:
         if trial.axes["architecture"] != "transition":
             assert trial.architecture.settings().seed == trial.axes["seed"]

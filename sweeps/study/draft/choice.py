@@ -66,7 +66,7 @@ def _alone(one: Survey, group: str | None, asked: bool) -> Draft:
     notes: list[str] = []
     if group:
         try:
-            return _for_groups(one, group, notes) or _for_systems(one, group, [*notes, _DESCRIBED])
+            return _for_groups(one, group, notes) or _for_systems(one, group, notes)
         except InputError as error:
             if asked:
                 raise
@@ -101,17 +101,26 @@ def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> di
 
 
 def _for_systems(one: Survey, group: str | None, notes: list[str]) -> Draft:
-    """One split if it tests enough units; else halves, which test all; else any that runs."""
+    """The first that tests enough units, with the groups if they allow it; else any that runs."""
+    undescribed = [*notes, f"Not grouped by '{group}', as the groups cannot all be dealt."]
+    draft = _testing_enough(one, group, [*notes, _DESCRIBED] if group else notes)
+    if group and not draft:
+        draft = _testing_enough(one, None, undescribed)
+    return draft or _split(one, group, [*notes, _DESCRIBED] if group else notes, finer=True)
+
+
+def _testing_enough(one: Survey, group: str | None, notes: list[str]) -> Draft | None:
+    """One split, or else halves, which test everyone."""
     with contextlib.suppress(InputError):
         draft = _split(one, group, notes, finer=False)
         if tested_units(draft.split.test[ALL]) >= FEWEST_UNITS:
             return draft
     with contextlib.suppress(InputError):
         reason = f"One split would test too few {_widest(one)}s."
-        draft = _dealt(one, _widest(one), group, _groups(one, group), [*notes, reason], "none")
+        draft = _dealt(one, _widest(one), group, _groups(one, group), [*notes, reason])
         if tested_units(draft.treebank.sentences) >= FEWEST_UNITS:
             return dataclasses.replace(draft, tests_groups=not group)
-    return _split(one, group, notes, finer=True)
+    return None
 
 
 def _split(one: Survey, group: str | None, notes: list[str], *, finer: bool) -> Draft:

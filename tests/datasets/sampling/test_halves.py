@@ -77,7 +77,7 @@ def test_authors_of_one_document_stay_together_and_are_one_unit():
 def test_one_document_for_everybody_links_nobody_and_is_counted():
     (half, _) = make_halves(treebank(document=lambda author: "d"), "random", 1, 1)
     assert 15 < len({s.author for s in half.split.test["all"]}) < 25
-    assert [count for note, count in half.split.tally.items() if "dealt apart" in note] == [39]
+    assert [count for note, count in half.split.tally.items() if "dealt apart" in note] == [40]
 
 
 def test_a_smaller_training_sample_lies_within_a_larger_one():

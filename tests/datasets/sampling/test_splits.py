@@ -81,7 +81,7 @@ def test_the_data_seed_alone_decides_the_split():
 
 
 def test_a_group_with_too_few_authors_is_refused_with_the_remedy():
-    with pytest.raises(InputError, match=r"group 'female' has 2 author.*split_by"):
+    with pytest.raises(InputError, match=r"group 'female' has 2 author.*halves"):
         make_splits(treebank(authors=8), "random", 1)
     assert make_splits(treebank(authors=12), "random", 1)
 

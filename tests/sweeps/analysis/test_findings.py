@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import parsesweep
+from parsesweep.sweeps.report.words.statements import statements
 from tests.sweeps.support import STUDY, cli, invent_results, planned_store, write_study
 
 pytestmark = pytest.mark.usefixtures("few_figures")
@@ -29,25 +30,30 @@ def report_with(tmp_path, accuracy, *changes):
     return parsesweep.report(store.root)
 
 
+def said(report):
+    return statements(report.analysis.primary)
+
+
 def own_group(axes, _):
     return 0.8 + 0.1 * (axes["train_on"] == axes["test_on"] and not axes.get("placebo"))
 
 
 def test_without_an_effect_the_report_says_what_it_could_have_seen(tmp_path):
-    report = report_with(tmp_path, lambda axes, words: 0.8, *LARGE)
+    report = report_with(tmp_path, lambda axes, words: 0.8, "design=halves", "repeats=1")
     primary = report.findings.query("primary")
     assert list(primary.question) == ["test-gap", "own-group-advantage", "training-group"]
-    for statement, row in zip(report.statements, primary.itertuples(), strict=True):
+    for statement, row in zip(said(report), primary.itertuples(), strict=True):
         assert statement.claim.startswith("Any ") and " is under " in statement.claim
         assert f"The study could have seen {row.detectable:.1f}." in statement.evidence
     page = report.page.read_text()
-    assert page.index(report.statements[0].claim) < page.index("<table>")
+    assert page.index(said(report)[0].claim) < page.index("<table>")
 
 
-def test_one_split_speaks_of_these_models_and_several_of_training(tmp_path):
+def test_one_split_is_unreplicated_and_several_speak_of_training(tmp_path):
     report = report_with(tmp_path, own_group, *LARGE)
-    assert "0 with a difference, 1 with one between these models only" in report.summary
-    first = report.statements[0]
+    assert set(report.findings.verdict) == {"none"}
+    first = said(report)[1]
+    assert first.reading == "unreplicated" and 'design = "halves"' in report.warnings[0]
     assert first.claim.startswith("These models parse their own group") and "better" in first.claim
     assert "these models only" in first.evidence
 
@@ -55,8 +61,8 @@ def test_one_split_speaks_of_these_models_and_several_of_training(tmp_path):
     scores = report.results.query("metric == 'las_universal' and test_on != 'generic'")
     means = scores.groupby(scores.train_on == scores.test_on).value.mean()
     advantage = f"{means[True] - means[False]:.2f} LAS better"
-    assert report.statements[0].claim.startswith(f"Models parse their own group {advantage}")
-    assert "3 splits" in report.statements[0].evidence
+    assert said(report)[0].claim.startswith(f"Models parse their own group {advantage}")
+    assert "3 splits" in said(report)[0].evidence
 
 
 def test_a_claim_names_the_better_side_whichever_it_is(tmp_path):
@@ -69,7 +75,7 @@ def test_a_claim_names_the_better_side_whichever_it_is(tmp_path):
         return 0.6 + 0.1 * sum(better)
 
     report = report_with(tmp_path, accuracy, *LARGE, "grid.architecture=[transition,graph]")
-    claims = {" ".join(s.claim.split()[:4]) for s in report.statements if s.verdict == "difference"}
+    claims = {" ".join(s.claim.split()[:4]) for s in said(report) if "any" not in s.claim.lower()}
     assert {"At equal length, male", "These male-trained models score"} < claims
     assert sum(claim.startswith("graph scores") for claim in claims) == 1 == len(claims) - 2
     assert set(report.tests.factor) == {"train_on", "architecture"}
@@ -80,7 +86,7 @@ def test_placebo_runs_place_the_real_difference_and_stay_out_of_the_tables(tmp_p
     report = report_with(tmp_path, own_group, *changes)
     (finding,) = report.findings.query("primary").itertuples()
     assert (finding.basis, finding.placebos, finding.p) == ("placebos", 19, 1 / 20)
-    assert "against 19 placebo runs" in report.statements[0].evidence
+    assert "against 19 placebo runs" in said(report)[0].evidence
     assert set(report.results.placebo) == set(range(20)) and "placebo" not in report.tests
     assert len(report.frames["scores-toy-transition"]) == 6
     (figure,) = (figure for figure in report.figures if figure.name.startswith("placebos"))

@@ -76,7 +76,7 @@ def test_the_error_figures_show_recall_as_counted_by_hand(files, few_figures):
         ).p.item()
         < 0.001
     )
-    assert report.statements[0].claim.startswith("This run of good scores")
+    assert report.screen.sentences[0].text.startswith("In these runs, good scores")
 
 
 def test_a_sentence_without_a_group_is_counted_and_stays_in_all(files, few_figures):

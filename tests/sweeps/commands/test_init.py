@@ -81,7 +81,7 @@ def uncomment(*keys):
 
 @pytest.mark.parametrize(
     ("comments", "models"),
-    [(speakers, 8), (lambda n: {"sex": "FM"[n % 2]}, 3 * 5 * 6)],
+    [(speakers, 8), (lambda n: {"newdoc id": f"d{n}"}, 5 * 6)],
     ids=["halves", "split"],
 )
 def test_every_setting_that_is_commented_out_works(comments, models):
@@ -176,14 +176,10 @@ def test_folders_stay_apart_whatever_their_names_and_whichever_part_they_lack():
     assert list(planned_sizes()) == ["test-a", "test-b", *(Path(name).name for name in clones)]
 
 
-def test_several_treebanks_without_authors_are_dealt_by_sentence():
-    for folder, part in itertools.product("ab", ["train", "test"]):
-        numbers = range(part == "test", 80, 2)
-        write(f"{folder}/{part}.conllu", conll(lambda n: {"sex": "FM"[n // 2 % 2]}, numbers))
-    init(["a", "b"])
-    assert {spec.split_by for spec in load_study("study.toml").study.treebanks.values()} == {
-        "sentence"
-    }
+def test_groups_without_ids_are_described_and_not_tested():
+    said, _, profile = drafted([write("corpus.conllu", conll(lambda n: {"sex": "FM"[n % 2]}))])
+    assert "name no author or document" in said and len(profile["groups"]) == 2
+    assert load_study("study.toml").study.questions == ("architecture",)
 
 
 def test_folders_without_a_split_are_one_treebank_and_that_is_said():
@@ -216,14 +212,15 @@ def test_people_are_the_authors_and_not_their_roles():
     assert spec.author == "speaker_id" and "'speaker' (3 values) could be" in said
 
 
-def test_a_genre_with_one_author_is_named_and_documents_are_dealt():
+def test_a_genre_with_one_author_is_named_and_no_finer_unit_is_dealt():
     def comments(n):
         genre, author = ("news", "The Agency") if n < 120 else ("blog", f"s{n // 10}")
         return {} if n % 10 else {"newdoc id": f"d{n}", "genre": genre, "meta::author": author}
 
     said, spec, _ = drafted([write("corpus.conllu", conll(comments))], group="genre")
     assert "One 'meta::author' has all documents of 'news' (The Agency)" in said
-    assert (spec.split_by, load_study("study.toml").study.design) == ("document", "halves")
+    assert (spec.split_by, load_study("study.toml").study.design) == ("author", "halves")
+    assert spec.group is None and "Too few authors: 'news' (1)" in said
 
 
 def test_a_genre_at_the_start_of_the_ids_is_offered_and_can_be_grouped_by():
@@ -283,10 +280,10 @@ def test_values_that_cannot_be_split_are_left_out_and_odd_ones_survive():
     assert "in no group: 'lone'" in said
 
 
-def test_too_few_authors_give_a_narrower_split_and_a_warning():
+def test_too_few_authors_for_groups_still_compare_parsers_by_halves():
     text = conll(lambda n: {"author": f"s{n // 60}", "sex": "FM"[n // 120]})
     said, spec, _ = drafted([write("corpus.conllu", text)])
-    assert spec.split_by == "sentence" and "One author may be in both train and test" in said
+    assert (spec.split_by, load_study("study.toml").study.design) == ("author", "halves")
     assert load_study("study.toml").study.questions == ("architecture",)
     assert "Too few authors: 'female' (2), 'male' (2)" in said
 
