@@ -30,6 +30,7 @@ def test_a_new_question_is_answered_under_a_new_design(tmp_path, monkeypatch, fe
         return words, right, right
 
     changes = f"design={design.name}", f"questions={question.name}", "grid.seed=1"
+    changes += ("treebanks.toy.generated={sentences=600,authors=100}",)
     plan, store = planned_store(tmp_path, *changes)
     invent_results(plan, store, draw)
     report = parsesweep.report(store.root)

@@ -102,11 +102,12 @@ def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> di
 
 def _for_systems(one: Survey, group: str | None, notes: list[str]) -> Draft:
     """The first that tests enough units, with the groups if they allow it; else any that runs."""
-    undescribed = [*notes, f"Not grouped by '{group}', as the groups cannot all be dealt."]
-    draft = _testing_enough(one, group, [*notes, _DESCRIBED] if group else notes)
-    if group and not draft:
-        draft = _testing_enough(one, None, undescribed)
-    return draft or _split(one, group, [*notes, _DESCRIBED] if group else notes, finer=True)
+    own = [*notes, _DESCRIBED] if group else notes
+    if draft := _testing_enough(one, group, own):
+        return draft
+    finer = _split(one, group, own, finer=True)
+    ungrouped = [*notes, f"Not grouped by '{group}', as the groups cannot all be dealt."]
+    return (_testing_enough(one, None, ungrouped) if group else None) or finer
 
 
 def _testing_enough(one: Survey, group: str | None, notes: list[str]) -> Draft | None:

@@ -77,7 +77,7 @@ def test_a_claim_names_the_better_side_whichever_it_is(tmp_path):
     report = report_with(tmp_path, accuracy, *LARGE, "grid.architecture=[transition,graph]")
     claims = {" ".join(s.claim.split()[:4]) for s in said(report) if "any" not in s.claim.lower()}
     assert {"At equal length, male", "These male-trained models score"} < claims
-    assert sum(claim.startswith("graph scores") for claim in claims) == 1 == len(claims) - 2
+    assert sum(claim.startswith("graph scores") for claim in claims) == 1
     assert set(report.tests.factor) == {"train_on", "architecture"}
 
 

@@ -81,7 +81,7 @@ def uncomment(*keys):
 
 @pytest.mark.parametrize(
     ("comments", "models"),
-    [(speakers, 8), (lambda n: {"newdoc id": f"d{n}"}, 5 * 6)],
+    [(speakers, 8), (lambda n: {"newdoc id": f"d{n}", "kind": "ab"[n % 2]}, 3 * 5 * 6)],
     ids=["halves", "split"],
 )
 def test_every_setting_that_is_commented_out_works(comments, models):
