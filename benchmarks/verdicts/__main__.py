@@ -3,12 +3,12 @@
     python -m benchmarks.verdicts FOLDER [--studies 120] [--planted 30] [--pud FILES] [PATH …]
 
 Each path is a way in which users bring their data; docs/statistics.md describes them. All go
-through `init`, `run` and `compare`, with the figures left undrawn. Findings are kept in FOLDER, so
-a second call runs only what is missing. FILES are the test files of some PUD treebanks.
+through `init`, `run` and `compare`. To save hours, no figure is drawn, and trials run in this
+process, without Ray and MLflow, which change no score. Findings are kept in FOLDER, so a second
+call runs only what is missing. FILES are the test files of some PUD treebanks.
 """
 
 import argparse
-import contextlib
 import functools
 import gc
 import random
@@ -25,7 +25,6 @@ from benchmarks.verdicts.corpus import Corpus
 from parsesweep.datasets.catalog import catalog_entry
 from parsesweep.datasets.corpus.spec import TreebankSpec
 from parsesweep.datasets.corpus.treebank import load_treebank
-from parsesweep.infra.cluster.session import ray_session
 from parsesweep.infra.settings import build
 
 Study = Callable[..., pd.DataFrame]
@@ -120,9 +119,8 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     usual = [path for path in COMPARED | TRAINED if options.pud or path != "translations"]
     for path in options.paths or usual:
-        with ray_session(None) if path in TRAINED else contextlib.nullcontext():
-            found = (_studies(path, options, planted) for planted in (False, True))
-            print(_summary(path, *found), flush=True)
+        found = (_studies(path, options, planted) for planted in (False, True))
+        print(_summary(path, *found), flush=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import tomlkit
@@ -12,6 +13,11 @@ import parsesweep
 from benchmarks.verdicts import counting_parser
 from benchmarks.verdicts.corpus import Corpus, labelled, relabelled, write
 from parsesweep.datasets.sentence import Sentence
+from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.commands import run
+from parsesweep.sweeps.execution.one_trial import run_trial
+from parsesweep.sweeps.plan.plan import Plan
+from parsesweep.sweeps.plan.trial import Trial
 
 _SPOILT = 0.12
 """The share of one group's gold relations that a planted gap makes unpredictable."""
@@ -22,21 +28,14 @@ _PARSER = {
 }
 
 
-def drafted(
-    corpus: Corpus,
-    folder: Path,
-    rng: random.Random,
-    planted: bool,
-    speakers: int = 24,
-    ids: Collection[str] = ("newdoc id", "speaker_id"),
-) -> pd.DataFrame:
-    """The study that `init` drafts, with our parser in place of the built-in ones."""
-    gold = write(folder / "gold.conllu", _sentences(corpus, speakers, rng, planted), ids)
+def drafted(corpus: Corpus, folder: Path, rng: random.Random, planted: bool) -> pd.DataFrame:
+    """The study that `init` drafts, with our parser and half as many repeats."""
+    sentences = _sentences(corpus, 24, rng, planted)
+    gold = write(folder / "gold.conllu", sentences, ("newdoc id", "speaker_id"))
     parsesweep.init([gold], folder / "study.toml", group="label")
     study = tomlkit.parse((folder / "study.toml").read_text(encoding="utf-8")).unwrap()
     study["grid"]["architecture"] = "counting"
-    if "seed" in study["grid"]:
-        study["grid"]["seed"] = [1, 2]
+    study["repeats"] = 2
     del study["parsers"]
     return _run(study, folder)
 
@@ -80,7 +79,11 @@ def _with_effects(sentences: Sequence[Sentence], rng: random.Random) -> list[Sen
 
 def _run(study: dict[str, object], folder: Path) -> pd.DataFrame:
     (folder / "run.toml").write_text(tomlkit.dumps(study | _PARSER), encoding="utf-8")
-    outcome = parsesweep.run(folder / "run.toml", folder / "out")
-    if outcome.status.failures:
-        raise RuntimeError(outcome.status.failures[0].cause)
+    with mock.patch.multiple(run, _train=_train_here, Mirror=mock.DEFAULT):
+        outcome = parsesweep.run(folder / "run.toml", folder / "out")
     return outcome.report.findings.query("primary")
+
+
+def _train_here(plan: Plan, trials: Sequence[Trial], store: Store, *_: object) -> None:
+    for trial in trials:
+        run_trial(trial, store, lambda *point: None)
