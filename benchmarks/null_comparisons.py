@@ -15,12 +15,14 @@ import numpy as np
 
 from parsesweep.datasets.sentence import Tally
 from parsesweep.stats.inference.units import Units
-from parsesweep.sweeps.analysis.analyse import analyse
-from parsesweep.sweeps.analysis.records.findings import Finding
+from parsesweep.sweeps.analysis.analyse import Analysis
+from parsesweep.sweeps.analysis.findings import Finding
 from parsesweep.sweeps.analysis.study_results import StudyResults
-from parsesweep.sweeps.plan.comparison import Comparison
 from parsesweep.sweeps.plan.completion import Status
+from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.results import Result
+from parsesweep.sweeps.plan.scores import Scores
+from parsesweep.sweeps.plan.terms import Comparison
 
 THRESHOLDS, RATES, SEEDS = (0, 1), (0.001, 0.01), (1, 2, 3)
 
@@ -62,22 +64,15 @@ def generated_study(scenario: Scenario, rng: np.random.Generator) -> StudyResult
             # Runs agree on most words: a quarter of a binomial's variance is each run's own.
             scores += rng.normal(0, 1, scores.shape) * np.sqrt(75 * 25 / 4 / words)
             right = np.rint(words * scores.clip(0, 100) / 100).astype(int).reshape(-1, documents)
-            units = Units("documents", np.arange(documents))
+            units = Units("document", np.arange(documents))
             totals = dict.fromkeys(("length", "words", "content_gold", "content_test"), words)
             runs = itertools.product(THRESHOLDS, rates, SEEDS)
             for (threshold, rate, seed), found in zip(runs, right, strict=True):
                 axes = fixed | {"rare_threshold": threshold, "learning_rate": rate, "seed": seed}
                 counts = totals | dict.fromkeys(("uas", "las", "las_universal", "clas"), found)
                 parts[part].append(Result(axes, "dependency", "", {}, counts, tally, {}, units))
-    return StudyResults(
-        "generated",
-        planned=list(parts["test"]),
-        results=parts["test"],
-        treebanks={},
-        status=Status(0, 0, 0, []),
-        comparison=Comparison(tune=("learning_rate",) * scenario.tuned),
-        dev=parts["dev"],
-    )
+    plan = Plan("generated", comparison=Comparison(tune=("learning_rate",) * scenario.tuned))
+    return StudyResults(plan, Scores.of(parts["test"]), Status(0, 0, 0, []), dev=parts["dev"])
 
 
 def outcomes(findings: list[Finding]) -> dict[str, bool]:
@@ -96,7 +91,7 @@ def rates_of(scenario: Scenario, studies: int) -> dict[str, float]:
     rng = np.random.default_rng([scenario.treebanks, scenario.tuned])
     counts: Counter[str] = Counter()
     for _ in range(studies):
-        found = outcomes(analyse(generated_study(scenario, rng)).primary)
+        found = outcomes(Analysis(generated_study(scenario, rng)).primary)
         counts.update({name: int(happened) for name, happened in found.items()})
     return {name: 100 * count / studies for name, count in counts.items()}
 

@@ -1,15 +1,14 @@
 """Generated counts of a study whose group labels mean nothing but for sentence length."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from benchmarks import null_studies as assumed
+from benchmarks import assumed
 from parsesweep.datasets.corpus.spec import GENERIC
-from parsesweep.stats.inference.contrasts import Block, Floats
-from parsesweep.stats.inference.groups.runs import Run
-from parsesweep.stats.inference.questions import Blocks
+from parsesweep.stats.inference.runs import Floats, Run, Scored
+from parsesweep.stats.inference.units import Units
 
 ROWS = 4
 """An author's sentences come in so many bundles, each of one length."""
@@ -88,7 +87,20 @@ class Corpus:
         score = self.score + (points[..., None] + likeness)[..., None]
         return (score + self._noise(assumed.WORD_BY_RUN, *models)) * self.words / 100
 
-    def halves(self) -> list[Run]:
+    def runs(self) -> list[Run]:
+        return self._split() if self.scenario.one_split else self._halves()
+
+    def _tested(self, right: Floats, unseen: NDArray[np.bool_] | bool = True) -> dict[str, Scored]:
+        """One model's counts on each group's authors, without those whom it has seen."""
+        tested = {}
+        for place, name in enumerate(self.scenario.groups):
+            chosen = np.flatnonzero(unseen & (self.group == place))
+            part, whole = (table[chosen].reshape(1, -1) for table in (right, self.words))
+            units = Units("author", self.unit[chosen].repeat(ROWS))
+            tested[name] = Scored(part, whole, units, self.lengths[chosen].ravel())
+        return tested
+
+    def _halves(self) -> list[Run]:
         scenario = self.scenario
         sets, size = len(scenario.trained), self.words.sum(axis=1)
         deals = np.array([self._deal(size) for _ in range(scenario.repeats)])
@@ -106,15 +118,11 @@ class Corpus:
         )
         seen = np.zeros_like(trains)
         np.logical_or.at(seen.T, self.unit, trains.T)
-        unseen, units = ~seen[..., self.unit], self.unit[:, None].repeat(ROWS, axis=1)
-        runs = []
-        for model, test in itertools.product(
-            np.ndindex(trains.shape[:-1]), range(self.group[-1] + 1)
-        ):
-            chosen = np.flatnonzero(unseen[model] & (self.group == test))
-            columns = right[model], self.words, units, self.lengths
-            names = scenario.trained[model[0]], f"group {test + 1}", model[1] + 1, model[2] + 1
-            runs.append(Run(*names, *(column.take(chosen, axis=0).ravel() for column in columns)))
+        unseen, runs = ~seen[..., self.unit], []
+        for model in np.ndindex(trains.shape[:-1]):
+            row, repeat, half = model
+            tested = self._tested(right[model], unseen[model])
+            runs.append(Run(scenario.trained[row], tested, sample=repeat, half=half + 1))
         return runs
 
     def _deal(self, size: Floats) -> list[int]:
@@ -135,20 +143,14 @@ class Corpus:
                 lead[group] += sign * share
         return [halves[unit] for unit in self.unit.tolist()]
 
-    def split(self) -> Blocks:
+    def _split(self) -> list[Run]:
         """Models of other authors. They are equal on average, as the null of one split demands."""
         scenario = self.scenario
         sets = len(scenario.trained)
         own = scenario.likeness * self.rng.standard_normal((sets, 1, len(self.group), 1))
         own = (own + self._noise(assumed.WORD_BY_SYSTEM, sets, 1)) * self.words / 100
         right = own + self._right(np.zeros(1), np.zeros(scenario.styles), sets, SEEDS)
-        blocks = {}
-        for (place, system), (test, name) in itertools.product(
-            enumerate(scenario.trained), enumerate(scenario.groups)
-        ):
-            chosen = self.group == test
-            part = right[place][:, chosen].reshape(SEEDS, -1)
-            whole = np.broadcast_to(self.words[chosen].ravel(), part.shape)
-            rows = self.unit[chosen].repeat(ROWS), self.lengths[chosen].ravel()
-            blocks[system, name] = Block(system, name, 1, tuple(range(SEEDS)), part, whole, *rows)
-        return blocks
+        return [
+            Run(scenario.trained[row], self._tested(right[row, seed]), seed)
+            for row, seed in np.ndindex(sets, SEEDS)
+        ]

@@ -7,18 +7,21 @@ the size that the study before it stated. Only the question at hand gets the eff
 """
 
 import argparse
-import dataclasses
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.halves.corpus import Corpus, Scenario
-from benchmarks.halves.rates import QUESTIONS, Rates, Study, findings_of, shifted
+from benchmarks.halves.rates import Rates, contrasts_of, shifted, verdicts_of
+from parsesweep.stats.inference.contrast import Compares, Contrast
 from parsesweep.stats.inference.estimates import Overall
-from parsesweep.stats.inference.groups.halves import halves_answers
-from parsesweep.stats.inference.groups.splits import split_effects
+from parsesweep.stats.inference.estimator import estimate
+from parsesweep.stats.inference.halves import Halves
+from parsesweep.stats.inference.runs import Run
+from parsesweep.stats.inference.splits import Splits
 
 SCENARIOS = (
     Scenario("24 authors", (12, 12)),
@@ -39,48 +42,43 @@ SCENARIOS = (
 
 def simulate(scenario: Scenario, studies: int, seed: int) -> Rates:
     rng = np.random.default_rng([seed, zlib.crc32(scenario.name.encode())])
-    rates, questions = Rates(), QUESTIONS[:1] if scenario.cheap else QUESTIONS
+    rates, contrasts = Rates(), contrasts_of(scenario.groups, scenario.trained)
+    sampling = Splits if scenario.one_split else Halves
     earlier: dict[str, float | None] = {}
     for number in range(studies):
-        answer = _answering(Corpus(scenario, rng))
-        study = answer(questions)
-        stated = {question: finding.detectable for question, finding in rates.add(study).items()}
-        for question in questions:
+        runs = Corpus(scenario, rng).runs()
+        study = {name: estimate(one, runs, sampling)[0] for name, one in contrasts.items()}
+        stated = {name: verdict.detectable for name, verdict in rates.add(study).items()}
+        for question, contrast in contrasts.items():
             sizes = [("found", stated[question]), ("found elsewhere", earlier.get(question))]
-            if isinstance(study[question].overall, Overall):
+            if overall := isinstance(study[question].test, Overall):
                 sizes = [sizes[number // 2 % 2]]  # these need new estimates, and so take turns
             for name, size in sizes:
-                if size:
-                    found = _is_found(study, question, (-1) ** number * size, answer)
-                    rates.values[question, name].append(found)
+                if not size:
+                    continue
+                gain = (-1) ** number * size
+                if overall:
+                    (planted,) = estimate(contrast, _gaining(runs, contrast, gain), sampling)
+                else:
+                    planted = shifted(study[question], gain)
+                verdict = verdicts_of({**study, question: planted})[question]
+                right_way = overall or gain * verdict.difference > 0
+                rates.values[question, name].append(verdict.reading == "difference" and right_way)
         earlier = stated
     return rates
 
 
-def _answering(corpus: Corpus) -> Callable[..., Study]:
-    """A function from questions, and a gain for the first group, to their answers."""
-    scenario = corpus.scenario
-    sets = scenario.groups, scenario.trained
-    counts = corpus.split() if scenario.one_split else dict(enumerate(corpus.halves()))
-
-    def answer(questions: Sequence[str], gain: float = 0.0) -> Study:
-        changed = dict(counts)
-        for key, one in counts.items() if gain else ():
-            system = one.system if scenario.one_split else one.train_on
-            if (one.test_on if "test-gap" in questions else system) == scenario.groups[0]:
-                changed[key] = dataclasses.replace(one, part=one.part + gain * one.whole / 100)
-        if scenario.one_split:
-            return {q: split_effects(q, [changed], *sets) for q in questions}
-        return halves_answers(questions, list(changed.values()), *sets)
-
-    return answer
-
-
-def _is_found(study: Study, question: str, size: float, answer: Callable[..., Study]) -> bool:
-    overall = isinstance(study[question].overall, Overall)
-    planted = answer([question], size)[question] if overall else shifted(study[question], size)
-    finding = findings_of({**study, question: planted})[question]
-    return finding.reading == "difference" and (overall or size * finding.estimate > 0)
+def _gaining(runs: Sequence[Run], contrast: Contrast, points: float) -> list[Run]:
+    """With a gain for the first group: on its text, or for its models, as the contrast asks."""
+    by_text, changed = contrast.compares == Compares.TEST_GROUPS, []
+    for run in runs:
+        gained = {
+            test: replace(scored, part=scored.part + points * scored.whole / 100)
+            for test, scored in run.tested.items()
+            if (test if by_text else run.row) == contrast.names[0]
+        }
+        changed.append(replace(run, tested={**run.tested, **gained}))
+    return changed
 
 
 def main() -> None:

@@ -1,53 +1,56 @@
 """What the findings of many studies without any effect say, and how their errors fit."""
 
-import dataclasses
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from parsesweep.stats.inference.estimates import Declined, Estimate, GroupEffects, Overall
-from parsesweep.sweeps.analysis.answering.judging import judge
-from parsesweep.sweeps.analysis.answering.measurement import Measurement
-from parsesweep.sweeps.analysis.records.findings import Finding, Topic
+from parsesweep.stats.inference.contrast import Contrast
+from parsesweep.stats.inference.estimates import Estimate, Test
+from parsesweep.stats.inference.estimator import Evidence
+from parsesweep.stats.inference.judge import Verdict, judge
 from parsesweep.sweeps.plan.results import Point
+from parsesweep.sweeps.plan.scores import Scores
+from parsesweep.sweeps.questions.table import GROUP_QUESTIONS
 
-QUESTIONS = ("test-gap", "own-group-advantage", "training-group")
 MARGIN = 12.0
 """Far above the errors, where an effect of its size is most often called negligible."""
 
-Study = Mapping[str, GroupEffects]
-_POINTS = [Point({"train_on": "generic", "data_half": 1}, "dependency")]
+Study = Mapping[str, Evidence]
+"""By question."""
 
 
-def findings_of(study: Study) -> dict[str, Finding]:
+def contrasts_of(groups: Sequence[str], trained: Sequence[str]) -> dict[str, Contrast]:
+    """By question: those that a study with these test and training sets asks."""
+    grid = ({"train_on": row, "test_on": test} for row in trained for test in groups)
+    scores = Scores.of(Point(axes, "dependency") for axes in grid)
+    return {
+        name: question.contrast(sides, scores)
+        for name, question in GROUP_QUESTIONS.items()
+        if len(sides := question.sides(scores)) > 1
+    }
+
+
+def verdicts_of(study: Study) -> dict[str, Verdict]:
     """With the correction and the readings of a report."""
-    family = [
-        Measurement(
-            Topic((), (question, "a", "b"), _POINTS),
-            found.overall,
-            "halves",
-            parts=found.against_rest,
-        )
-        for question, found in study.items()
-    ]
-    return dict(zip(study, judge(family, MARGIN), strict=True))
+    return dict(zip(study, judge(list(study.values()), MARGIN), strict=True))
 
 
-def shifted(found: GroupEffects, size: float) -> GroupEffects:
+def shifted(found: Evidence, size: float) -> Evidence:
     """As if the first group had this true effect, which moves estimates and leaves their errors.
 
     An F test is left as it is.
     """
 
-    def moved(test: Estimate | Overall | Declined) -> Estimate:
+    def moved(test: Test) -> Test:
         if not isinstance(test, Estimate):
             return test
-        return dataclasses.replace(test, difference=test.difference + size)
+        return replace(test, difference=test.difference + size)
 
-    first, part = next(iter(found.against_rest.items()))
-    return GroupEffects(moved(found.overall), found.against_rest | {first: moved(part)})
+    first = {group: moved(found.parts[group]) for group in list(found.parts)[:1]}
+    return replace(found, test=moved(found.test), parts={**found.parts, **first})
 
 
 class Rates:
@@ -56,26 +59,27 @@ class Rates:
     def __init__(self) -> None:
         self.values: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
 
-    def add(self, study: Study) -> dict[str, Finding]:
-        findings = findings_of(study)
-        claims = [finding.reading == "difference" for finding in findings.values()]
+    def add(self, study: Study) -> dict[str, Verdict]:
+        verdicts = verdicts_of(study)
+        claims = [verdict.reading == "difference" for verdict in verdicts.values()]
         self.values["any", "claim"].append(any(claims))
-        for sign, name in ((1, "negligible at +margin"), (-1, "negligible at -margin")):
-            planted = {question: shifted(found, sign * MARGIN) for question, found in study.items()}
-            for question, finding in findings_of(planted).items():
-                self.values[question, name].append(finding.under_margin)
-        for question, finding in findings.items():
-            self.values[question, "declined"].append(finding.reading == "declined")
-            self.values[question, "p ≤ 0.05"].append(finding.excludes_zero)
-            self.values[question, "detectable"].append(finding.detectable or np.inf)
-            found = study[question]
-            parts = [part for part in found.against_rest.values() if isinstance(part, Estimate)]
-            if len(parts) > 2:
+        for question, verdict in verdicts.items():
+            found = verdict.evidence
+            self.values[question, "declined"].append(verdict.reading == "declined")
+            self.values[question, "p ≤ 0.05"].append(verdict.excludes_zero)
+            if found.replicated:
+                self.values[question, "detectable"].append(verdict.detectable or np.inf)
+            # The other questions stay far inside the margin, so Holm's correction helps least.
+            for sign, name in ((1, "negligible at +margin"), (-1, "negligible at -margin")):
+                planted = verdicts_of({**study, question: shifted(found, sign * MARGIN)})
+                self.values[question, name].append(planted[question].under_margin)
+            parts = [part for part in found.parts.values() if isinstance(part, Estimate)]
+            if parts:
                 self.values[question, "a group's p ≤ 0.05"] += [part.p <= 0.05 for part in parts]
-            for test in [found.overall] if isinstance(found.overall, Estimate) else parts:
+            for test in [found.test] if isinstance(found.test, Estimate) else parts:
                 self.values[question, "estimate"].append(test.difference)
                 self.values[question, "stated error"].append(test.error)
-        return findings
+        return verdicts
 
     def __getitem__(self, key: tuple[str, str]) -> float:
         """Errors and spreads are root mean squares; the detectable size is the median."""
@@ -88,7 +92,7 @@ class Rates:
         )
 
     def table(self, title: str) -> str:
-        questions = [question for question in QUESTIONS if (question, "declined") in self.values]
+        questions = [name for name in GROUP_QUESTIONS if (name, "declined") in self.values]
         sizes = ["estimate", "stated error", "true spread", "detectable"]
         shares = list(dict.fromkeys(m for q, m in self.values if q != "any" and m not in sizes))
         claims = self.values["any", "claim"]

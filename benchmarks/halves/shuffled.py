@@ -15,18 +15,19 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.halves.rates import QUESTIONS, Rates
+from benchmarks.halves.rates import Rates, contrasts_of
 from parsesweep.datasets.catalog import catalog_entry
 from parsesweep.datasets.corpus.spec import TreebankSpec
 from parsesweep.datasets.corpus.treebank import Treebank, load_treebank
 from parsesweep.datasets.sampling.halves import make_halves
-from parsesweep.datasets.sampling.linking import unit_key
 from parsesweep.datasets.sampling.placebo import with_shuffled_groups
 from parsesweep.datasets.sentence import Sentence
 from parsesweep.infra.settings import build
 from parsesweep.parsers.registry import architecture_named
-from parsesweep.stats.inference.groups.halves import halves_answers
-from parsesweep.stats.inference.groups.runs import Run
+from parsesweep.stats.inference.estimator import estimate
+from parsesweep.stats.inference.halves import Halves
+from parsesweep.stats.inference.runs import Run, Scored
+from parsesweep.stats.inference.units import Units, units_of
 from parsesweep.sweeps.tasks.fitting import fit
 from parsesweep.sweeps.tasks.preprocessing import Preprocessing
 
@@ -47,32 +48,31 @@ def train_study(treebank: Treebank, draw: int) -> dict[str, np.ndarray]:
     """By "training set, test set, repeat, half": right words, words and units, per sentence."""
     architecture, counts = architecture_named("transition"), {}
     halves = make_halves(with_shuffled_groups(treebank, draw), "random", draw, REPEATS)
-    units: defaultdict[object, int] = defaultdict(itertools.count().__next__)
     for half, name in itertools.product(halves, treebank.groups):
         settings = architecture.settings(seed=half.repeat, **TINY)
         model, _ = fit(architecture, settings, Preprocessing(), half.split.train[name], [])
         for group in treebank.groups:
             gold = half.unseen[name][group]
             found = model.parser.parse([sentence.without_tree() for sentence in gold]).sentences
-            numbers = [units[unit_key(sentence)] for sentence in gold]
-            columns = list(map(_right, gold, found)), list(map(len, gold)), numbers
+            columns = list(map(_right, gold, found)), list(map(len, gold)), units_of(gold).numbers
             counts[f"{name},{group},{half.repeat},{half.half}"] = np.array(columns)
     return counts
 
 
 def _right(gold: Sentence, found: Sentence) -> int:
-    """LAS alone, since all metrics take as long as a third of the parsing."""
+    """LAS with subtypes alone, since all metrics take as long as a third of the parsing."""
     arcs = (zip(sentence.heads, sentence.relations, strict=True) for sentence in (gold, found))
     return sum(map(operator.eq, *arcs))
 
 
 def load_study(path: Path) -> list[Run]:
-    runs = []
+    models: defaultdict[tuple[str, int, int], dict[str, Scored]] = defaultdict(dict)
     with np.load(path) as saved:
         for key, (right, words, units) in saved.items():
             train_on, test_on, repeat, half = key.split(",")
-            runs.append(Run(train_on, test_on, int(repeat), int(half), right, words, units, words))
-    return runs
+            scored = Scored(right[None], words[None], Units("author", units), words)
+            models[train_on, int(repeat), int(half)][test_on] = scored
+    return [Run(row, own, sample=repeat, half=half) for (row, repeat, half), own in models.items()]
 
 
 def main() -> None:
@@ -92,9 +92,9 @@ def main() -> None:
             np.savez_compressed(unfinished, **train_study(treebank, draw))
             unfinished.rename(path)
             print(f"study {draw}: {time.process_time() - start:.1f} CPU s", flush=True)
-    rates, groups = Rates(), treebank.groups
+    rates, contrasts = Rates(), contrasts_of(treebank.groups, treebank.groups)
     for runs in map(load_study, paths):
-        rates.add(halves_answers(QUESTIONS, runs, groups, groups))
+        rates.add({name: estimate(one, runs, Halves)[0] for name, one in contrasts.items()})
     print(rates.table(options.treebank))
 
 
