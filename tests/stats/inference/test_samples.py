@@ -9,7 +9,7 @@ from parsesweep.stats.inference.samples import (
     sample_scores,
     scores_by_size,
 )
-from tests.stats.blocks import only, parsed, plain_score, scored
+from tests.stats.blocks import block, only, parsed, plain_score
 
 
 @pytest.mark.parametrize(("sentences", "repeats"), [(30, True), (999, True), (1000, False)])
@@ -23,14 +23,15 @@ def test_the_distribution_begins_with_the_tables_four_samples():
     (found,) = parsed(np.random.default_rng(1), {"a": 0.8}, sentences=1200)
     scores = sample_scores(found, 5)
     assert len(scores) == DRAWS
-    assert scores[:4] == pytest.approx([plain_score(only(found, s)) for s in draw_samples(1200, 5)])
+    expected = [plain_score(only(run, s) for run in found.scored) for s in draw_samples(1200, 5)]
+    assert scores[:4] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("sentences", "correction"), [(600, 1), (2000, 1 - 500 / 2000)])
 def test_samples_spread_as_sampling_theory_says(sentences, correction):
     values = np.random.default_rng(2).integers(40, 100, sentences)
     expected = np.sqrt(values.var() / 500 * correction)
-    assert sample_scores(scored(values), 1).std() == pytest.approx(expected, rel=0.05)
+    assert sample_scores(block(values), 1).std() == pytest.approx(expected, rel=0.05)
 
 
 def test_the_largest_difference_is_within_each_four_samples():
@@ -39,7 +40,7 @@ def test_the_largest_difference_is_within_each_four_samples():
 
 def test_the_spread_falls_with_the_root_of_the_size_also_beyond_the_test_set():
     values = np.random.default_rng(3).integers(40, 100, (2, 300))
-    scores = scores_by_size(scored(values), 1)
+    scores = scores_by_size(block(values), 1)
     expected = values.mean(axis=0).std() / np.sqrt(SIZES)
     assert scores.std(axis=0) == pytest.approx(expected, rel=0.08)
     assert scores.mean(axis=0) == pytest.approx(values.mean(), abs=0.2)

@@ -24,8 +24,8 @@ def test_the_unit_is_the_author_else_the_document_else_the_words():
         sentence("y"),
     ]
     assert pattern(units_of(sentences)) == [0, 0, 2, 2, 4, 4, 6]
-    names = [units_of(sentences[start:]).name for start in (0, 2, 4)]
-    assert names == ["authors", "documents", "sentences"]
+    names = [units_of(sentences[start:]).kind for start in (0, 2, 4)]
+    assert names == ["author", "document", "sentence"]
 
 
 def test_an_author_has_one_number_in_every_set():

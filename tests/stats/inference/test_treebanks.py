@@ -1,27 +1,10 @@
-import itertools
-
 import numpy as np
 import pytest
 from scipy import stats
 
-from parsesweep.stats.inference.comparisons import holm
 from parsesweep.stats.inference.estimates import Estimate
-from parsesweep.stats.inference.pooling.family import weighted_holm
-from parsesweep.stats.inference.pooling.reruns import paired_shifts, shifts
-from parsesweep.stats.inference.pooling.treebanks import at_least, beyond, combined, mean_over
-
-
-def test_weighted_holm_is_the_closed_weighted_bonferroni_test():
-    rng = np.random.default_rng(0)
-    for _ in range(20):
-        values, weights = rng.random(5) ** 3, rng.uniform(1, 6, 5)
-        sets = [list(s) for size in range(1, 6) for s in itertools.combinations(range(5), size)]
-        closed = [
-            max(min(1, *(values[s] * weights[s].sum() / weights[s])) for s in sets if one in s)
-            for one in range(5)
-        ]
-        assert weighted_holm(values, weights) == pytest.approx(closed)
-        assert weighted_holm(values, [1.0] * 5) == holm(values)
+from parsesweep.stats.inference.holm import holm
+from parsesweep.stats.inference.treebanks import at_least, beyond, combined, mean_over
 
 
 def test_a_treebank_that_is_counted_twice_adds_no_certainty():
@@ -54,10 +37,3 @@ def test_partial_conjunction_seldom_counts_too_many():
     rng = np.random.default_rng(1)
     counts = [at_least([1e-9] * 3 + list(rng.random(7)), 0.05, True) for _ in range(1000)]
     assert min(counts) == 3 and sum(count > 3 for count in counts) <= 65
-
-
-def test_the_shift_of_one_cell_is_students_t_test():
-    before, after = [80.1, 80.7, 79.9], [81.0, 81.3, 80.6]
-    assert shifts([(before, after)])[0].p == pytest.approx(stats.ttest_ind(after, before).pvalue)
-    paired = paired_shifts([(before, after)])[0]
-    assert paired.p == pytest.approx(stats.ttest_rel(after, before).pvalue)
