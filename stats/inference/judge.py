@@ -58,7 +58,8 @@ def judge(
     found = [_alone(one, level or ALPHA) for one, level in zip(family, levels, strict=True)]
     counted = [place for place, level in enumerate(levels) if level]
     shares = [levels[place] for place in counted]
-    differs = holm([1.0 if (p := found[n].p) is None else p for n in counted], shares)
+    tested = [one.p if one.reading == "inconclusive" else None for one in found]
+    differs = holm([1.0 if (p := tested[n]) is None else p for n in counted], shares)
     within = holm([_p_within(family[n], margin or _NO_MARGIN, levels[n]) for n in counted], shares)
     for place, p_holm, p_within in zip(counted, differs, within, strict=True):
         if found[place].reading == "inconclusive":
