@@ -130,8 +130,8 @@ def _alone(one: Evidence, level: float) -> Verdict:
         interval=None if isinstance(shown, Overall) else shown.interval(),
         p=tested.p,
     )
-    if not (one.replicated or one.placebos):
-        return found
+    if not _has_size(one):
+        return replace(found, reading="inconclusive") if one.placebos else found
     intervals = [found.interval]
     if isinstance(one.test, Overall):
         intervals = [p.interval() if isinstance(p, Estimate) else None for p in one.parts.values()]
@@ -144,6 +144,11 @@ def _alone(one: Evidence, level: float) -> Verdict:
     )
 
 
+def _has_size(one: Evidence) -> bool:
+    """Placebo draws of an F statistic test it, but leave its groups' errors unreplicated."""
+    return one.replicated or (bool(one.placebos) and not isinstance(one.test, Overall))
+
+
 def _if_plausible(size: float | None) -> float | None:
     return None if size is None or is_absurd(size) else size
 
@@ -152,7 +157,7 @@ def _p_within(one: Evidence, margin: float, level: float) -> float:
     """Three or more groups lie within the margin only if each of them does."""
     tests = one.parts.values() if isinstance(one.test, Overall) else [_sized_by(one, level)]
     values = (t.p_within(margin) if isinstance(t, Estimate | Draws) else 1.0 for t in tests)
-    return max(values, default=1.0) if one.replicated or one.placebos else 1.0
+    return max(values, default=1.0) if _has_size(one) else 1.0
 
 
 def _corrected(found: Verdict, p_holm: float, p_within: float, level: float) -> Verdict:
