@@ -65,7 +65,7 @@ def judge(
         if found[place].reading == "inconclusive":
             found[place] = _corrected(found[place], p_holm, p_within, levels[place])
     return [
-        replace(one, level=level, parts=_parts(one, margin) if one.evidence.parts else {})
+        replace(one, level=level, parts=_parts(one, margin, level) if one.evidence.parts else {})
         for one, level in zip(found, levels, strict=True)
     ]
 
@@ -179,12 +179,16 @@ def _short_of_a_difference(found: Verdict) -> Reading:
     return "suggestive" if found.excludes_zero else "inconclusive"
 
 
-def _parts(overall: Verdict, margin: float | None) -> dict[str, Verdict]:
+def _parts(overall: Verdict, margin: float | None, level: float) -> dict[str, Verdict]:
     one = overall.evidence
     alone = [replace(one, test=t, parts={}, placebos=(), draws=0) for t in one.parts.values()]
     parts = dict(zip(one.parts, judge(alone, margin), strict=True))
     for group, part in parts.items():
         if part.p_holm is not None:
+            share = part.level * level / ALPHA
+            within = _p_within(part.evidence, margin or _NO_MARGIN, share) <= share
+            within |= overall.under_margin and isinstance(one.test, Overall)
+            part = replace(part, under_margin=within)
             p_holm = max(part.p_holm, 1.0 if overall.p_holm is None else overall.p_holm)
             differs = part.reading == overall.reading == "difference"
             reading = part.reading if differs else _short_of_a_difference(part)
