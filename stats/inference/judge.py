@@ -121,7 +121,8 @@ def _alone(one: Evidence, level: float) -> Verdict:
         return Verdict(
             evidence=one, reading="declined", difference=tested.difference, declined=tested
         )
-    shown, sized = _sized_by(one, ALPHA), _sized_by(one, level)
+    sized = _sized_by(one, level)
+    shown = sized if _has_stopped(one, level) else _sized_by(one, ALPHA)
     shown = tested if isinstance(shown, Declined) else shown
     found = Verdict(
         evidence=one,
