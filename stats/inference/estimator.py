@@ -121,7 +121,7 @@ def _tested(
     tests = [names[0] if len(contrast.texts) > 1 else None for names in contrast.texts]
     if declined := too_few_units(fits, tests):
         test = replace(declined, difference=test.difference)
-        each = [replace(declined, difference=one.difference) for one in each]
+        each = [replace(declined, difference=one.difference, unit=unit) for one in each]
     if isinstance(test, Declined):
         test = replace(test, unit=unit)
     units = np.count_nonzero(np.sum([fit.shares.sum(axis=1) for fit in fits], axis=0))
