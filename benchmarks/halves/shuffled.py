@@ -48,13 +48,15 @@ def train_study(treebank: Treebank, draw: int) -> dict[str, np.ndarray]:
     """By "training set, test set, repeat, half": right words, words and units, per sentence."""
     architecture, counts = architecture_named("transition"), {}
     halves = make_halves(with_shuffled_groups(treebank, draw), "random", draw, REPEATS)
-    for half, name in itertools.product(halves, treebank.groups):
+    models = list(itertools.product(halves, treebank.groups))
+    units = iter(units_of(half.unseen[name][g] for half, name in models for g in treebank.groups))
+    for half, name in models:
         settings = architecture.settings(seed=half.repeat, **TINY)
         model, _ = fit(architecture, settings, Preprocessing(), half.split.train[name], [])
         for group in treebank.groups:
             gold = half.unseen[name][group]
             found = model.parser.parse([sentence.without_tree() for sentence in gold]).sentences
-            columns = list(map(_right, gold, found)), list(map(len, gold)), units_of(gold).numbers
+            columns = list(map(_right, gold, found)), list(map(len, gold)), next(units).numbers
             counts[f"{name},{group},{half.repeat},{half.half}"] = np.array(columns)
     return counts
 
