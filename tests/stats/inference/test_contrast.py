@@ -41,8 +41,7 @@ def test_each_groups_own_advantage_is_told_from_its_models_quality_and_its_texts
     table, names = 70 + quality[:, None] + ease + np.diag(own), FOUR[:groups]
     found = answer("own-group-advantage", runs_of(table, names), names)
     assert found.test.difference == pytest.approx(own.mean())
-    if groups > 3:  # three groups have too few scores to tell all of these apart
-        assert [part.difference for part in found.parts.values()] == pytest.approx(own)
+    assert [part.difference for part in found.parts.values()] == pytest.approx(own)
 
 
 def test_a_systems_score_is_on_its_test_sets_as_one_text():
