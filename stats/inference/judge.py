@@ -186,11 +186,11 @@ def _parts(overall: Verdict, margin: float | None, level: float) -> dict[str, Ve
     parts = dict(zip(one.parts, judge(alone, margin), strict=True))
     for group, part in parts.items():
         if part.p_holm is not None:
+            p_holm = max(part.p_holm, 1.0 if overall.p_holm is None else overall.p_holm)
             share = part.level * level / ALPHA
             within = _p_within(part.evidence, margin or _NO_MARGIN, share) <= share
             within |= overall.under_margin and isinstance(one.test, Overall)
             part = replace(part, under_margin=within)
-            p_holm = max(part.p_holm, 1.0 if overall.p_holm is None else overall.p_holm)
             differs = part.reading == overall.reading == "difference"
             reading = part.reading if differs else _short_of_a_difference(part)
             parts[group] = replace(part, p_holm=p_holm, reading=reading)
