@@ -58,13 +58,14 @@ def judge(
     found = [_alone(one, level or ALPHA) for one, level in zip(family, levels, strict=True)]
     counted = [place for place, level in enumerate(levels) if level]
     shares = [levels[place] for place in counted]
-    differs = holm([1.0 if (p := found[n].p) is None else p for n in counted], shares)
+    tested = [one.p if one.reading == "inconclusive" else None for one in found]
+    differs = holm([1.0 if (p := tested[n]) is None else p for n in counted], shares)
     within = holm([_p_within(family[n], margin or _NO_MARGIN, levels[n]) for n in counted], shares)
     for place, p_holm, p_within in zip(counted, differs, within, strict=True):
         if found[place].reading == "inconclusive":
             found[place] = _corrected(found[place], p_holm, p_within, levels[place])
     return [
-        replace(one, level=level, parts=_parts(one, margin) if one.evidence.parts else {})
+        replace(one, level=level, parts=_parts(one, margin, level) if one.evidence.parts else {})
         for one, level in zip(found, levels, strict=True)
     ]
 
@@ -120,7 +121,8 @@ def _alone(one: Evidence, level: float) -> Verdict:
         return Verdict(
             evidence=one, reading="declined", difference=tested.difference, declined=tested
         )
-    shown, sized = _sized_by(one, ALPHA), _sized_by(one, level)
+    sized = _sized_by(one, level)
+    shown = sized if _has_stopped(one, level) else _sized_by(one, ALPHA)
     shown = tested if isinstance(shown, Declined) else shown
     found = Verdict(
         evidence=one,
@@ -129,8 +131,8 @@ def _alone(one: Evidence, level: float) -> Verdict:
         interval=None if isinstance(shown, Overall) else shown.interval(),
         p=tested.p,
     )
-    if not (one.replicated or one.placebos):
-        return found
+    if not _has_size(one):
+        return replace(found, reading="inconclusive") if one.placebos else found
     intervals = [found.interval]
     if isinstance(one.test, Overall):
         intervals = [p.interval() if isinstance(p, Estimate) else None for p in one.parts.values()]
@@ -143,6 +145,11 @@ def _alone(one: Evidence, level: float) -> Verdict:
     )
 
 
+def _has_size(one: Evidence) -> bool:
+    """Placebo draws of an F statistic test it, but leave its groups' errors unreplicated."""
+    return one.replicated or (bool(one.placebos) and not isinstance(one.test, Overall))
+
+
 def _if_plausible(size: float | None) -> float | None:
     return None if size is None or is_absurd(size) else size
 
@@ -151,7 +158,7 @@ def _p_within(one: Evidence, margin: float, level: float) -> float:
     """Three or more groups lie within the margin only if each of them does."""
     tests = one.parts.values() if isinstance(one.test, Overall) else [_sized_by(one, level)]
     values = (t.p_within(margin) if isinstance(t, Estimate | Draws) else 1.0 for t in tests)
-    return max(values, default=1.0) if one.replicated or one.placebos else 1.0
+    return max(values, default=1.0) if _has_size(one) else 1.0
 
 
 def _corrected(found: Verdict, p_holm: float, p_within: float, level: float) -> Verdict:
@@ -173,13 +180,17 @@ def _short_of_a_difference(found: Verdict) -> Reading:
     return "suggestive" if found.excludes_zero else "inconclusive"
 
 
-def _parts(overall: Verdict, margin: float | None) -> dict[str, Verdict]:
+def _parts(overall: Verdict, margin: float | None, level: float) -> dict[str, Verdict]:
     one = overall.evidence
     alone = [replace(one, test=t, parts={}, placebos=(), draws=0) for t in one.parts.values()]
     parts = dict(zip(one.parts, judge(alone, margin), strict=True))
     for group, part in parts.items():
         if part.p_holm is not None:
             p_holm = max(part.p_holm, 1.0 if overall.p_holm is None else overall.p_holm)
+            share = part.level * level / ALPHA
+            within = _p_within(part.evidence, margin or _NO_MARGIN, share) <= share
+            within |= overall.under_margin and isinstance(one.test, Overall)
+            part = replace(part, under_margin=within)
             differs = part.reading == overall.reading == "difference"
             reading = part.reading if differs else _short_of_a_difference(part)
             parts[group] = replace(part, p_holm=p_holm, reading=reading)
