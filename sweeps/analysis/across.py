@@ -40,7 +40,7 @@ class Pool:
             self._test(),
             min(bases, key=get_args(Basis).index),
             parts,
-            replicated=all(one.replicated or one.placebos for one in members),
+            replicated=all(map(_is_replicated, members)),
             runs=sum(one.runs for one in members),
             samples=min(one.samples for one in members),
             units=sum(one.units for one in members),
@@ -113,6 +113,11 @@ class Pool:
             return claimed
         level = ALPHA if finding.difference is None else ALPHA / 2
         return max(1, claimed, at_least(list(values.values()), level, self._independent))
+
+
+def _is_replicated(one: Evidence) -> bool:
+    """Placebo draws give an error to a difference, but none to the groups of an overall test."""
+    return one.replicated or (bool(one.placebos) and not isinstance(one.test, Overall))
 
 
 def _name(asked: Hypothesis) -> str:

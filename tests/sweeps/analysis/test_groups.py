@@ -102,3 +102,21 @@ def test_placebo_runs_go_on_while_a_difference_is_possible():
     assert Analysis(drawn(own_group, 10)).primary[0].declined.cause == "few placebos"
     (finding,) = Analysis(drawn(own_group, 39)).primary
     assert (finding.reading, finding.p, finding.general) == ("difference", 1 / 40, True)
+
+
+def test_a_placebo_draw_that_lacks_a_result_is_left_out():
+    planned = grid(own_group, train_on=TWO, test_on=TWO, placebo=range(4), seed=[1, 2])
+    results = [r for r in planned if (r.axes["placebo"], r.axes["seed"]) != (2, 2)]
+    (finding,) = Analysis(study(results, planned, questions=QUESTIONS[1:2])).primary
+    (whole,) = Analysis(study(planned, questions=QUESTIONS[1:2])).primary
+    assert finding.evidence.placebos == whole.evidence.placebos[::2]
+
+
+def test_single_tests_are_corrected_together_and_a_missing_system_raises_no_corrected_p():
+    sets = [*TWO, "generic"]
+    planned = grid(own_group, train_on=sets, test_on=TWO, seed=range(8))
+    results = [result for result in planned if result.axes["train_on"] != "generic"]
+    whole, early = (Analysis(study(own, planned)).families[0].tests for own in (planned, results))
+    assert len(whole) == len(early) == 6
+    assert min(test.p_holm for test in whole) == 6 * 2 / 2**8
+    assert all(b.p_holm is None or b.p_holm >= a.p_holm for a, b in zip(whole, early, strict=True))
