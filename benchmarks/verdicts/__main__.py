@@ -36,7 +36,8 @@ COMPARED: dict[str, tuple[str, Study]] = {
     "recordings": ("sl_rog", functools.partial(compared.groups, by="document")),
     "one-output": ("pcm_nsc", compared.seeds),
     "two-outputs": ("pcm_nsc", functools.partial(compared.seeds, runs=2)),
-    "no-ids": ("pcm_nsc", compared.no_ids),
+    "no-ids": ("pcm_nsc", functools.partial(compared.seeds, runs=2, ids=())),
+    "no-ids-unlike": ("pcm_nsc", compared.no_ids),
     "at-the-margin": ("pcm_nsc", compared.at_the_margin),
     "translations": ("pud", compared.translations),
 }

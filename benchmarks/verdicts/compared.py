@@ -43,16 +43,22 @@ def groups(
 
 
 def seeds(
-    corpus: Corpus, folder: Path, rng: random.Random, planted: bool, runs: int = 1
+    corpus: Corpus,
+    folder: Path,
+    rng: random.Random,
+    planted: bool,
+    runs: int = 1,
+    ids: Collection[str] = ("newdoc id",),
 ) -> pd.DataFrame:
     """Both sides are the same parser, with so many seeds each."""
     outputs = [corpus.output(True, seed) for seed in rng.sample(SEEDS, 2 * runs)]
     gold = some_documents(corpus.test, 1000, rng)
-    _write(folder, "t", gold, {"a": outputs[:runs], "b": outputs[runs:]}, planted * GAIN, rng)
+    _write(folder, "t", gold, {"a": outputs[:runs], "b": outputs[runs:]}, planted * GAIN, rng, ids)
     return _of_systems(folder)
 
 
 def no_ids(corpus: Corpus, folder: Path, rng: random.Random, planted: bool) -> pd.DataFrame:
+    """A hard case: the sides differ much from document to document, and documents are long."""
     gold = some_documents(corpus.test, 1000, rng)
     _write(folder, "t", gold, _exchanged(corpus, gold, rng), planted * GAIN, rng, ids=())
     return _of_systems(folder)

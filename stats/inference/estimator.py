@@ -10,9 +10,10 @@ import numpy as np
 from .contrast import Compares, Contrast
 from .covariance import Covariance, leads, mean
 from .estimates import Declined, Estimate, Overall, Test
-from .jackknife import Fit, over_units, too_few_units
+from .jackknife import Fit, over_blocks, over_units, too_few_units
 from .runs import Run
 from .texts import Texts
+from .units import BLOCK
 
 Basis = Literal["single runs", "seeds", "splits", "halves", "placebos"]
 """The widest source of chance that a test covers besides the test units, from the narrowest."""
@@ -116,7 +117,7 @@ def _tested(
     if (fits := sampled.fits(column)) is None:
         return Declined("nothing scored"), {}, 0
     values = np.mean([fit.values for fit in fits], axis=0)
-    error = sampled.error(column, fits, over_units(fits))
+    error = sampled.error(column, fits, (over_blocks if unit == BLOCK else over_units)(fits))
     test, each = (leads if contrast.compares.asks_for_leads else mean)(values, error)
     tests = [names[0] if len(contrast.texts) > 1 else None for names in contrast.texts]
     if declined := too_few_units(fits, tests):

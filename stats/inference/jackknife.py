@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .covariance import Covariance
-from .estimates import FEWEST_UNITS, Declined
+from .estimates import FEWEST_UNITS, NO_VARIANCE, Declined
 from .runs import Floats
+
+_MOST_ALIKE = 0.8
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,24 @@ def over_units(fits: Sequence[Fit]) -> Covariance:
             parts.append(shifts[own].T @ shifts[own])
             degrees.append(max(1.0, effective_units(sizes[own]) - 1))
     return Covariance(np.array(parts), np.array(degrees))
+
+
+def over_blocks(fits: Sequence[Fit]) -> Covariance:
+    """As `over_units`, for blocks in their order.
+
+    Documents that are longer than a block make neighbours alike. With a correlation r between
+    them, the blocks count as (1 - r) / (1 + r) times as many (Bayley and Hammersley 1946).
+    """
+    error = over_units(fits)
+    shifts = np.mean([fit.shifts for fit in fits], axis=0)
+    if (total := float((shifts**2).sum())) <= NO_VARIANCE:
+        return error
+    found = float((shifts[1:] * shifts[:-1]).sum()) / total
+    unbiased = found + (1 + 3 * found) / len(shifts)  # Kendall (1954)
+    alike = min(max(0.0, unbiased), _MOST_ALIKE)
+    factor = (1 + alike) / (1 - alike)
+    degrees = np.maximum(np.minimum(2.0, error.degrees), (error.degrees + 1) / factor - 1)
+    return Covariance(factor * error.parts, degrees)
 
 
 def too_few_units(fits: Sequence[Fit], tests: Sequence[str | None]) -> Declined | None:

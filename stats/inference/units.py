@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,7 @@ class Units:
     kind: str
     """Author, document or block."""
     numbers: NDArray[np.int64]
-    """Per sentence. They come from names, so an author has one number in every set and split."""
+    """Per sentence. An author has one number in every set and split; blocks count up from 0."""
     texts: NDArray[np.int64] | None = None
     """Per sentence, a hash of its words, by which treebanks that share text are found."""
     named: bool = True
@@ -57,13 +57,13 @@ def joined_units(parts: Sequence[Units]) -> Units:
 
 def _units(sentences: Sequence[Sentence], links: Links, kind: str) -> Units:
     """The sets of one treebank share their blocks: the first of each comes from its beginning."""
-    owners: list[Hashable] = list(map(links.unit, sentences))
+    owners = list(map(links.unit, sentences))
     alone = [place for place, owner in enumerate(owners) if owner is None]
     blocks = max(1, min(MOST_BLOCKS, len(alone) // FEWEST_IN_A_BLOCK))
-    for rank, place in enumerate(alone):
-        owners[place] = BLOCK, rank * blocks // len(alone)
+    numbers = _hashes(owners).copy()
+    numbers[alone] = np.arange(len(alone)) * blocks // max(1, len(alone))
     named = sum(len(sentences[n]) for n in alone) <= _MOST_UNNAMED * sum(map(len, sentences))
-    return Units(kind, _hashes(owners), _hashes(s.words for s in sentences), named)
+    return Units(kind, numbers, _hashes(s.words for s in sentences), named)
 
 
 def _hashes(values: Iterable[object]) -> NDArray[np.int64]:

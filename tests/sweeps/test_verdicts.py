@@ -151,7 +151,7 @@ def test_copies_of_one_output_are_one_run(tmp_path, corpus):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", ["groups-naija", "recordings", "two-outputs", "no-ids"])
+@pytest.mark.parametrize("path", ["groups-naija", "recordings", "two-outputs", "no-ids-unlike"])
 def test_null_studies_seldom_claim(corpus, path):
     found = [study_of(path, corpus, number, planted=False) for number in range(6)]
     assert all(findings.p.notna().all() for findings in found)
