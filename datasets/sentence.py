@@ -44,6 +44,8 @@ class Sentence:
     line: int | None = field(default=None, compare=False)
     columns: tuple[str, ...] | None = field(default=None, compare=False)
     """The names of the columns of `source`; None if their number tells."""
+    faults: tuple[str, ...] = field(default=(), compare=False)
+    """What was wrong with the output that this tree was made from, once for each occurrence."""
 
     def __len__(self) -> int:
         return len(self.words)

@@ -79,7 +79,7 @@ def conll_sentences(
         raise InputError(str(error), "Mend the setting.") from None
     inherited = {"file": file_stem(file)}
     blocks = reader.blocks(lines)
-    for block in _in_predicted_columns(blocks, tally) if predictions else blocks:
+    for block in in_predicted_columns(blocks, tally) if predictions else blocks:
         comments = {
             key: value or "" for line in block.comments for key, value in parse_comment_line(line)
         }
@@ -142,17 +142,17 @@ def _unless_blank(table: Sequence[tuple[str, ...]], place: int | None) -> tuple[
     return cells
 
 
-def _in_predicted_columns(blocks: Iterator[Block], tally: Tally) -> Iterator[Block]:
+def in_predicted_columns(blocks: Iterator[Block], tally: Tally) -> Iterator[Block]:
     """Chosen once for the file, or a sentence left unparsed would be scored by its gold HEAD."""
     for first in blocks:
-        if not _has_predicted_columns(first.columns):
+        if not has_predicted_columns(first.columns):
             yield first
             continue
         rest = [first, *blocks]
         filled = {
             name
             for block in rest
-            if _has_predicted_columns(block.columns)
+            if has_predicted_columns(block.columns)
             for name, cells in zip(block.columns, zip(*block.rows, strict=True), strict=True)
             if {*cells} - {"_", ""}
         }
@@ -160,7 +160,7 @@ def _in_predicted_columns(blocks: Iterator[Block], tally: Tally) -> Iterator[Blo
             # Never a predicted head with the gold relation, or the other way round.
             filled |= {"PHEAD", "PDEPREL"}
         for block in rest:
-            if _has_predicted_columns(block.columns):
+            if has_predicted_columns(block.columns):
                 own = [name for name in _PREDICTABLE if f"P{name}" in filled & {*block.columns}]
                 block = block._replace(columns=with_predicted(block.columns, *own))
                 if arcs:
@@ -168,7 +168,7 @@ def _in_predicted_columns(blocks: Iterator[Block], tally: Tally) -> Iterator[Blo
             yield block
 
 
-def _has_predicted_columns(columns: Columns) -> bool:
+def has_predicted_columns(columns: Columns) -> bool:
     """CoNLL-X has a PHEAD too, but that is a projective head, and follows the relation."""
     return "PHEAD" in columns and "DEPREL" not in columns[: columns.index("PHEAD")]
 

@@ -50,7 +50,7 @@ class Multiword(NamedTuple):
 
 @dataclass(eq=False)
 class Words:
-    """Without `details`, the columns from `tags` on are empty."""
+    """Without `details`, the columns from `tags` to `multiwords` are empty."""
 
     lengths: Integers
     """Of each sentence."""
@@ -64,6 +64,8 @@ class Words:
     lemmas: list[str] = field(default_factory=list)
     features: list[str] = field(default_factory=list)
     multiwords: list[Multiword] = field(default_factory=list)
+    malformed: list[int] = field(default_factory=list)
+    """The places of the sentences that have `faults`."""
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence], details: bool = False) -> "Words":
@@ -76,6 +78,8 @@ class Words:
                 raise InputError(cause, "Check the file.", sentence.file, sentence.line)
             if details:
                 words._add_details(sentence)
+            if sentence.faults:
+                words.malformed.append(len(lengths))
             lengths.append(len(sentence))
             words.places.append((sentence.file, sentence.line))
             words.forms += sentence.words
@@ -102,6 +106,7 @@ class Words:
 
     @classmethod
     def joined(cls, parts: Sequence["Words"]) -> "Words":
+        """Of files as the strict readers give them, with no sentence that is malformed."""
         if len(parts) <= 1:
             return parts[0] if parts else cls.of(())
 

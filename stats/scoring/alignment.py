@@ -8,12 +8,13 @@ subsequence of their forms.
 import itertools
 import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ...datasets.readers.words import Integers, Words
+from ...datasets.subsequence import common_subsequence
 from ...infra.errors import InputError
 from .differences import ending_early, unseen_difference
 
@@ -53,8 +54,7 @@ def same_words(gold: Words, predicted: Words, file: str | None = None) -> Alignm
                 f"sentence {number + 1} has '{theirs or '(nothing)'}' "
                 f"where the gold sentence has '{ours or '(nothing)'}'{unseen}"
             )
-            remedy = f"{_SAME_WORDS} For a parser's own tokens and sentences, set align=true."
-            raise InputError(cause, "Spell both files alike." if unseen else remedy, *place)
+            raise InputError(cause, "Spell both files alike." if unseen else _SAME_WORDS, *place)
     number = min(len(gold.places), len(predicted.places))
     if number < len(predicted.places):
         cause = f"sentence {number + 1} is missing from the gold trees"
@@ -166,7 +166,7 @@ def _corresponding(gold: _Text, predicted: _Text) -> Iterator[tuple[int, int]]:
                 cause = f"multiword tokens overlap for {len(right):,} words, too many to align"
                 place = predicted.words.places[predicted.words.sentence_of[there]]
                 raise InputError(cause, "Check the ranges.", *place)
-            for a, b in _common_subsequence(gold.spellings(left), predicted.spellings(right)):
+            for a, b in common_subsequence(gold.spellings(left), predicted.spellings(right)):
                 yield left[a], right[b]
         elif ours.starts[here] == theirs.starts[there] and ours.ends[here] == theirs.ends[there]:
             yield here, there
@@ -190,21 +190,3 @@ def _around_multiwords(ours: _Cursor, theirs: _Cursor) -> tuple[range, range]:
             end = max(end, behind.ends[behind.at])
         behind.at += 1
     return range(here, ours.at), range(there, theirs.at)
-
-
-def _common_subsequence(left: Sequence[str], right: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The places of a longest one. Where there is a choice, a word of `left` is passed over."""
-    longest = [[0] * (len(right) + 1) for _ in range(len(left) + 1)]
-    for a in reversed(range(len(left))):
-        row, below = longest[a], longest[a + 1]
-        for b in reversed(range(len(right))):
-            row[b] = below[b + 1] + 1 if left[a] == right[b] else max(below[b], row[b + 1])
-    a = b = 0
-    while longest[a][b]:
-        if left[a] == right[b]:
-            yield a, b
-            a, b = a + 1, b + 1
-        elif longest[a + 1][b] == longest[a][b]:
-            a += 1
-        else:
-            b += 1

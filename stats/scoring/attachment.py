@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...datasets.readers.malformed.attempts import Malformed
 from ...datasets.readers.words import Integers, Labels, Words
 from ...datasets.sentence import Sentence
-from ...infra.settings import added_later
+from ...infra.settings import added_later, require
 from .alignment import align_words, same_words
+from .well_formed import well_formed_fraction
 
 COLUMNS = ("length", "words", "uas", "las", "las_universal", "clas", "content_gold", "content_test")
 # The lists of the CoNLL 2018 shared task. CLAS, MLAS and BLEX count only content words, and MLAS
@@ -36,6 +38,12 @@ class AttachmentScoring:
     """False leaves out words made only of Unicode punctuation, as the CoNLL-X scorer does."""
     align: bool = added_later(False)
     """Whether predictions may have their own tokens and sentences; every metric is then an F1."""
+    malformed: Malformed = added_later("error")  # noqa: RUF009
+    """`wrong` counts a sentence with faults as all wrong; `repair` scores what is left of it."""
+
+    def __post_init__(self) -> None:
+        rule = "cannot go with align, which needs output that keeps every character"
+        require(self.malformed == "error" or not self.align, "malformed", rule)
 
 
 _SCORING = AttachmentScoring()
@@ -55,6 +63,8 @@ class ArcComparison:
         here, there = self.alignment[:2]
         self.gold_scored, self.predicted_scored = (_scored(s, scoring) for s in (gold, predicted))
         self.aligned = self.gold_scored[here] & self.predicted_scored[there]
+        if predicted.malformed and scoring.malformed != "repair":
+            self.aligned &= ~np.isin(predicted.sentence_of[there], predicted.malformed)
         # One more entry, at -1, takes the root to the root.
         partners = np.append(np.full(len(predicted.forms), -2), -1)
         partners[there] = here
@@ -89,6 +99,9 @@ class ArcComparison:
             "content_gold": gold.per_sentence(content & self.gold_scored),
             "content_test": self._of_predicted(theirs.where(_CONTENT.__contains__)),
         }
+        if self.scoring.malformed != "error":
+            counts["well_formed"] = np.ones_like(gold.lengths)
+            counts["well_formed"][predicted.malformed] = 0
         if tags or self.scoring.align:
             same_tag = self._agree(Labels.of(gold.tags), Labels.of(predicted.tags))
             counts["upos"] = self._of_pairs(self.aligned & same_tag)
@@ -180,7 +193,7 @@ def attachment_fractions(
         for name in ("tokens", "sentences"):
             both = counts[f"{name}_gold"] + counts[f"{name}_test"]
             fractions[f"{name}_f1"] = 2 * counts[name], both
-    return fractions
+    return fractions | well_formed_fraction(counts)
 
 
 def attachment_metrics(counts: Mapping[str, NDArray[np.int64]]) -> dict[str, float]:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from .well_formed import well_formed_fraction
+
 Counts = dict[str, np.ndarray]
 
 COLUMNS = (
@@ -59,6 +61,7 @@ def bracket_metrics(counts: Mapping[str, np.ndarray]) -> dict[str, float]:
     """Unrounded percentages, but for `average_crossing`. A share of nothing is 0."""
     total = bracket_totals(counts)
     crossing = counts["crossing"][(counts["skip"] == 0) & (counts["error"] == 0)]
+    shares = well_formed_fraction(counts).items()
     return {
         "precision": _ratio(100 * total["matched"], total["test"]),
         "recall": _ratio(100 * total["matched"], total["gold"]),
@@ -68,6 +71,7 @@ def bracket_metrics(counts: Mapping[str, np.ndarray]) -> dict[str, float]:
         "no_crossing": _ratio(100 * int((crossing == 0).sum()), total["valid"]),
         "two_or_less_crossing": _ratio(100 * int((crossing <= 2).sum()), total["valid"]),
         "tagging_accuracy": _ratio(100 * total["correct_tags"], total["words"]),
+        **{name: _ratio(100 * int(part.sum()), len(whole)) for name, (part, whole) in shares},
     }
 
 

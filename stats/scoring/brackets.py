@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+import numpy as np
+
 from ...datasets.labels import split_label
+from ...datasets.readers.malformed.attempts import Malformed
 from ...datasets.readers.trees import unescape_word
 from ...datasets.sentence import Sentence
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
-from ...infra.settings import require
+from ...infra.settings import added_later, require
 from .bracket_counts import (
     Counts,
     Row,
@@ -22,6 +25,7 @@ from .bracket_counts import (
     within,
 )
 from .differences import ending_early, unseen_difference
+from .well_formed import WELL_FORMED
 
 __all__ = [
     "BracketScoring",
@@ -49,6 +53,8 @@ class BracketScoring:
     """The greatest length in the second summary; see `within`."""
     spmrl_delete_labels: int = 1
     """For `pen-spmrl`: the DELETE_LABEL lines in the parameter file, which inflate its penalty."""
+    malformed: Malformed = added_later("error")  # noqa: RUF009
+    """`wrong` counts every bracket of a sentence with faults as wrong; `repair` scores them."""
 
     def __post_init__(self) -> None:
         presets = get_args(Preset)
@@ -57,6 +63,18 @@ class BracketScoring:
         require(
             1 <= self.spmrl_delete_labels <= 1000, "spmrl_delete_labels", "must be from 1 to 1000"
         )
+
+    @property
+    def skips_unparsed(self) -> bool:
+        """Where malformed output is scored, no sentence leaves the denominator."""
+        return self.preset in ("standard", "del") and self.malformed == "error"
+
+    def voids(self, predicted: Sentence) -> bool:
+        """Whether nothing in this tree counts as right.
+
+        Its brackets still count as predicted, or damage would raise the precision.
+        """
+        return bool(predicted.faults) and self.malformed != "repair"
 
 
 _SCORING = BracketScoring()
@@ -95,7 +113,8 @@ def count_brackets(
         if guess.brackets is None:
             rows.append(_count_unparsed(truth, scoring))
         else:
-            rows.append(_count(truth, guess, scoring.preset != "standard", labels, tags))
+            row = _count(truth, guess, scoring.preset != "standard", labels, tags)
+            rows.append(_voided(row) if scoring.voids(guess) else row)
     if len(gold) != len(predicted):
         extra = max(gold, predicted, key=len)[len(rows)]
         cause = (
@@ -105,7 +124,10 @@ def count_brackets(
         remedy = "Give one prediction for each gold tree, and (()) where there is no parse."
         error = InputError(cause, remedy, extra.file, extra.line)
         raise ending_early(error, predicted[-1].file) if 0 < len(predicted) < len(gold) else error
-    return as_counts(rows)
+    if scoring.malformed == "error":
+        return as_counts(rows)
+    sound = [guess.brackets is not None and not guess.faults for guess in predicted]
+    return as_counts(rows) | {WELL_FORMED: np.array(sound, np.int64)}
 
 
 def bracket_scores(
@@ -151,11 +173,16 @@ def _count(
     return length, matched, len(gold), len(test), crossing, length, correct, complete, 0, 0, 0
 
 
+def _voided(row: Row) -> Row:
+    length, _, gold, test, crossing, words = row[:6]
+    return length, 0, gold, test, crossing, words, 0, 0, 0, 0, 0
+
+
 def _count_unparsed(truth: Sentence, scoring: BracketScoring) -> Row:
-    if scoring.preset in ("standard", "del"):
+    if scoring.skips_unparsed:
         return skipped_row(len(truth))
     brackets = truth.brackets or ()
-    gold = len(brackets[1:])
+    gold = len(brackets[scoring.preset != "standard" :])
     if scoring.preset == "pen-spmrl":
         gold += scoring.spmrl_delete_labels * len(brackets)
     return len(truth), 0, gold, 0, 0, len(truth), 0, 0, 1, 0, 0

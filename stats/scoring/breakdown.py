@@ -87,13 +87,13 @@ def bracket_breakdown(
 
     sides: tuple[list[_Item], list[_Item]] = [], []
     for truth, guess in zip(gold, predicted, strict=True):
-        if guess.brackets is None and not scoring.preset.startswith("pen"):
+        if guess.brackets is None and scoring.skips_unparsed:
             continue
         brackets = scored(truth), scored(guess)
         for items, own, other in zip(sides, brackets, reversed(brackets), strict=True):
             for (label, start, end), count in own.items():
                 for copy in range(count):
-                    right = copy < other[label, start, end]
+                    right = copy < other[label, start, end] and not scoring.voids(guess)
                     items.append((shapes.SENTENCE_LENGTH, len(truth), right))
                     items += [(shapes.SPAN_LENGTH, end - start, right), (LABEL, label, right)]
     return _binned(*sides)

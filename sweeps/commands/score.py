@@ -55,7 +55,8 @@ def score(
 
 def titled(scores: Mapping[str, Any]) -> dict[str, Any]:
     """The result of `score` for people to read: plain LAS comes first, and is called so."""
-    first = {name: scores[name] for name in ("uas", "las_universal") if name in scores}
+    leading = ("uas", "las_universal", "precision", "recall", "f1", "well_formed")
+    first = {name: scores[name] for name in leading if name in scores}
     return {
         TITLES.get(name, name): titled(value) if name == "within_cutoff" else value
         for name, value in (first | dict(scores)).items()

@@ -11,6 +11,7 @@ from ...datasets.sentence import Sentence, Tally
 from ...infra.settings import key_values
 from ...stats.scoring import brackets
 from ...stats.scoring.breakdown import bracket_breakdown
+from ...stats.scoring.well_formed import WELL_FORMED, well_formed_fraction
 from .outputs import brackets as bracket_outputs
 from .preprocessing import Preprocessing
 from .scorer import Counts, Fractions
@@ -25,6 +26,10 @@ class _Constituency(Task):
         words = tuple(map(unescape_word, sentence.words))
         bare = dataclasses.replace(sentence.without_tree(), words=words)
         return _as_learnt(steps.tagged(bare, tally), steps)
+
+    def with_ids(self, trees: str, ids: Sequence[str]) -> dict[str, str]:
+        """The ids stand apart, one to a line, since EVALB takes no comments."""
+        return {self.suffix: trees, ".ids": "".join(f"{name}\n" for name in ids)}
 
     def describe(self, treebank: Treebank) -> dict[str, Any]:
         trees = treebank.spec.trees
@@ -52,6 +57,7 @@ def _bracket_fractions(counts: Counts) -> Fractions:
         "f1": (2 * matched, gold + test),
         "precision": (matched, test),
         "recall": (matched, gold),
+        **well_formed_fraction(counts),
     }
 
 
@@ -67,7 +73,7 @@ CONSTITUENCY = _Constituency(
     always_shown=("tags", "preset", "functions"),
     format=lambda sentence: format_tree(sentence) + "\n",
     suffix=".mrg",
-    testable=("f1", "precision", "recall"),
+    testable=("f1", "precision", "recall", WELL_FORMED),
     has_function_labels=True,
     usual_thresholds=(5, 20),
     score_files=bracket_outputs.score_files,

@@ -73,6 +73,10 @@ class Task(ABC):
     def parser_input(self, sentence: Sentence, steps: Preprocessing, tally: Tally) -> Sentence:
         """What a parser is given: nothing of the gold tree."""
 
+    @abstractmethod
+    def with_ids(self, trees: str, ids: Sequence[str]) -> dict[str, str]:
+        """The files, by suffix, for a text that `format` wrote and its sentences' ids."""
+
     def count_parses(
         self, gold: Sequence[Sentence], parses: Parses, scoring: Any, trees: TreeSettings
     ) -> Counts:

@@ -8,10 +8,11 @@ from typing import Any, Literal
 import numpy as np
 
 from ....datasets.corpus.treebank import Treebank
-from ....datasets.sentence import Tally
+from ....datasets.readers.malformed.attempts import CHOICES
+from ....datasets.sentence import Sentence, Tally
 from ....datasets.tree_settings import TreeSettings
 from ....infra.errors import InputError
-from ....infra.settings import build
+from ....infra.settings import build, key_values
 from ....stats.scoring.bracket_counts import Counts, bracket_metrics, bracket_totals, within
 from ....stats.scoring.bracket_files import GoldTrees
 from ....stats.scoring.brackets import BracketScoring, count_brackets
@@ -43,13 +44,28 @@ def score_files(request: ScoreRequest, tally: Tally) -> dict[str, Any]:
     parts = []
     for gold, predicted in _pairs(request):
         read = GoldTrees(gold, trees, request.encoding, request.format)
-        parts.append(count_brackets(*read.beside(predicted, scoring, tally), scoring, trees))
-    return _summary(parts, scoring.cutoff) | {"settings": vars(scoring)}
+        parts.append(_counts(*read.beside(predicted, scoring, tally), scoring, trees))
+    return _summary(parts, scoring.cutoff) | {"settings": key_values(scoring)}
+
+
+def _counts(
+    gold: Sequence[Sentence],
+    predicted: Sequence[Sentence],
+    scoring: BracketScoring,
+    trees: TreeSettings,
+) -> Counts:
+    try:
+        return count_brackets(gold, predicted, scoring, trees)
+    except InputError as error:  # the words or the number of sentences differ
+        raise InputError(error.cause, f"{error.remedy} {CHOICES}", error.file, error.line) from None
 
 
 def _as_evalb(request: ScoreRequest, params_file: str | Path, tally: Tally) -> dict[str, Any]:
     if "preset" in request.settings:
         raise InputError("a preset cannot go with EVALB parameters", "Give one of the two.")
+    if "malformed" in request.settings:
+        cause = "malformed cannot go with EVALB parameters, as EVALB leaves such sentences out"
+        raise InputError(cause, "Give a preset in their place.")
     flags = vars(build(_EvalbFlags, request.settings))
     params = read_params(params_file, tally, request.encoding)
     parts = [
@@ -87,6 +103,6 @@ def against(treebank: Treebank) -> FileScorer:
             chosen = [gold[place] for place in places], [predicted[place] for place in places]
             return bracket_breakdown(*chosen, scoring, spec.trees)
 
-        return Scored(count_brackets(gold, predicted, scoring, spec.trees), breakdown)
+        return Scored(_counts(gold, predicted, scoring, spec.trees), breakdown)
 
     return score_file
