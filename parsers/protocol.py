@@ -55,6 +55,14 @@ class ReadsEncodings(Protocol):
     def use(self, encodings: Encodings) -> None: ...
 
 
+@runtime_checkable
+class MayBeMalformed(Protocol):
+    """A parser whose output may be no tree over the words that it was given."""
+
+    tolerant: bool
+    """Whether such a sentence comes back mended, with its `faults`, and is no error."""
+
+
 class Checkpoint(Protocol):
     """The latest state of one training run."""
 

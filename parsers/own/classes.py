@@ -21,6 +21,7 @@ class Instance:
         self._class, self._name, self._keep = cls, name, keep
         self._settings, self._place = settings, place
         self._parser: Any = None
+        self._output: Sequence[Any] = ()
 
     def train(self, training: Training) -> Facts:
         with self._running("train"):
@@ -33,9 +34,14 @@ class Instance:
             if self._parser is None:
                 self._parser = self._new()
             found = self._parser.parse(sentences, *([] if decoding is None else [decoding]))
+            self._output = ()
             if not isinstance(found, Iterable):
                 raise WrongOutput(f"gave {found!r} for its trees")
-            return list(found)
+            self._output = [found] if isinstance(found, str) else list(found)
+            return self._output
+
+    def output(self) -> Sequence[Any]:
+        return self._output
 
     def rejected(self) -> str:
         return f"{self._name}.parse must give one Sentence with a tree for each that it gets."

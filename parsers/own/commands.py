@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ...datasets.sentence import Sentence, TreeKind
+from ...datasets.text import read_utf8_lines
 from ...infra.errors import InputError
 from ..protocol import Training, Workplace
 from .checks import WrongOutput
@@ -71,6 +72,11 @@ class Commands:
             where = f" at line {error.line}" if error.line else ""
             format = TREE_FORMATS[self.kind]
             raise WrongOutput(f"gave output that is not {format}{where}: {error.cause}") from None
+
+    def output(self) -> Sequence[str]:
+        if not self._output.is_file():
+            raise InputError(f"{self.name} wrote no file {{output}}", self._see("parse"))
+        return ["\n".join(read_utf8_lines(self._output))]
 
     def rejected(self) -> str:
         if self.keep is None or not self._output.is_file():

@@ -22,6 +22,7 @@ from .running.transcript import Keep
 from .spec import WHOLE_CONLLU
 
 Facts = dict[str, str | int | float]
+_CHOICES = 'A study scores such output with malformed = "wrong" or "repair" under [evaluation].'
 
 
 class Backend(Protocol):
@@ -33,6 +34,9 @@ class Backend(Protocol):
 
     def rejected(self) -> str:
         """Keeps the last output, which was wrong; gives a hint for the user."""
+
+    def output(self) -> Sequence[Any]:
+        """The last output as it came, as texts or Sentences."""
 
 
 class Source(Protocol):
@@ -77,9 +81,11 @@ class OwnImplementation:
         if training.dev and not any({"dev_las", "dev_f1"} & set(p) for p in curve.values()):
             # If parsing fails, it fails again on the test data, when the model is safely stored.
             with contextlib.suppress(Exception):
+                parser.tolerant = True  # a malformed sentence counts as wrong in a dev score
                 found = parser.parse(training.dev)
                 scores = training.score(training.dev, found.sentences)
                 report(max(curve, default=1), {f"dev_{k}": v for k, v in scores.items()})
+        parser.tolerant = False
         facts |= {f"sha256.{name}": value for name, value in self.definition["files"].items()}
         if self.source.version:
             facts["version"] = self.source.version
@@ -102,6 +108,7 @@ class OwnParser:
         weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
         self.place = Workplace(scratch / "model", own.files, device, threads)
         self.place.model.mkdir()
+        self.tolerant = False
         self.backend = own.source.start(settings, self.place, own.keep)
 
     def parse(self, sentences: Sequence[Sentence], decoding: Any = None) -> Parses:
@@ -123,7 +130,12 @@ class OwnParser:
             found = self.backend.parse(shown, decoding) if shown else []
             trees = checked_trees(sentences, found, source.kind)
         except WrongOutput as error:
-            raise InputError(f"{source.name} {error}", self.backend.rejected()) from None
+            from .mending import mended_trees  # late, as it needs the package `conllu`
+
+            remedy = f"{self.backend.rejected()} {_CHOICES}".strip()
+            if not self.tolerant:
+                raise InputError(f"{source.name} {error}", remedy) from None
+            return mended_trees(sentences, self.backend.output(), source.kind)
         unparsed = sum(tree.brackets is None for tree in trees) * (source.kind == "constituency")
         return Parses(trees, +Tally({"sentences unparsed: the parser gave no tree": unparsed}))
 

@@ -17,7 +17,7 @@ from ...infra.settings import build
 from ...infra.store.contents import Store, TrialFolder
 from ...infra.store.records import EvaluationRecord, TrialRecord
 from ...parsers.own.lookup import launched
-from ...parsers.protocol import CurveReporter, Parses, ReadsEncodings
+from ...parsers.protocol import CurveReporter, MayBeMalformed, Parses, ReadsEncodings
 from ...parsers.registry import Architecture
 from ..plan.trial import OwnTrial, Trial
 from ..tasks.fitting import fit
@@ -72,6 +72,9 @@ def _evaluate(trial: Trial, store: Store, model: Model) -> None:
     missing = [e for e in trial.evaluations if folder.evaluation(e.key) is None]
     scorer = TASKS[trial.kind]
     parsed: dict[str, Parses] = {}
+    tolerant = all(e.scoring.get("malformed", "error") != "error" for e in missing)
+    if isinstance(model.parser, MayBeMalformed):
+        model.parser.tolerant = tolerant
     for evaluation in missing:
         if folder.evaluation(evaluation.key) is not None:  # two names for the same test set
             continue
@@ -79,7 +82,7 @@ def _evaluate(trial: Trial, store: Store, model: Model) -> None:
         name = digest_json([evaluation.test, evaluation.decoding]) + scorer.suffix + ".gz"
         if name not in parsed:
             parsed[name] = model.parse(gold, evaluation.decoding)
-            if isinstance(trial, OwnTrial):
+            if isinstance(trial, OwnTrial) and not tolerant:
                 _require_a_tree(parsed[name], model.architecture)
             text = "".join(map(scorer.format, parsed[name].sentences))
             folder.put_predictions(name, gzip.compress(text.encode(), 1))

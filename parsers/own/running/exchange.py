@@ -12,7 +12,7 @@ from ....infra.errors import InputError
 
 SUFFIXES = {"conllu": ".conllu", "brackets": ".mrg", "text": ".txt", "tagged": ".txt"}
 TREE_FORMATS: dict[TreeKind, str] = {"dependency": "conllu", "constituency": "brackets"}
-_AS_WRITTEN = TreeSettings(remove_traces=False, remove_indices=False, remove_features=False)
+AS_WRITTEN = TreeSettings(remove_traces=False, remove_indices=False, remove_features=False)
 
 
 def write_sentences(
@@ -50,7 +50,7 @@ def read_output(path: Path, kind: TreeKind) -> Sequence[Sentence]:
     if kind == "dependency":
         return list(conll_sentences(lines, str(path), Tally()))
     trees = trees_from_lines(
-        _without_gaps(lines), _AS_WRITTEN, file=path, format="brackets", predictions=True
+        _without_gaps(lines), AS_WRITTEN, file=path, format="brackets", predictions=True
     )
     return list(trees)
 
