@@ -147,7 +147,8 @@ def _check_metric(metrics: Sequence[str], result: Result) -> None:
             cause = f"'{name}' is no metric of {result.kind} trees"
             raise setting_error("metric", cause, metric_suggestion(name, task.testable))
         if name not in task.fractions(result.counts):
-            raise setting_error("metric", f"'{name}' was not counted", "Add --set align=true.")
+            needed = "malformed=wrong" if name == "well_formed" else "align=true"
+            raise setting_error("metric", f"'{name}' was not counted", f"Add --set {needed}.")
 
 
 def _copies(files: _Files, treebank: str) -> Tally:

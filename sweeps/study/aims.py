@@ -54,6 +54,10 @@ def check_metric(plan: Plan) -> None:
         if any(name in TASKS[kind].aligned_only for kind in kinds):
             remedy = "`score` and `compare` give it, with `--set align=true`."
             raise setting_error("metric", f"a study's parsers have no score '{name}'", remedy)
+        scorings = (e.scoring for trial in plan.trials for e in trial.evaluations)
+        if name == "well_formed" and not all("malformed" in scoring for scoring in scorings):
+            remedy = 'Add malformed = "wrong" under [evaluation].'
+            raise setting_error("metric", f"'{name}' is not counted", remedy)
 
 
 def _comparable_values(plan: Plan) -> _Values:
