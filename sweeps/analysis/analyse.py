@@ -7,6 +7,7 @@ from ..plan.results import Result
 from ..plan.scores import Scores
 from .findings import Finding, judged
 from .hypotheses import EVERY, Hypothesis, cell_hypotheses, primary_hypotheses
+from .malformed import under_other_choices
 from .measure import measure
 from .notes import Note, NoteKind, merged
 from .placebos import settled, without_needless_draws
@@ -56,7 +57,12 @@ class Analysis:
 
     @property
     def findings(self) -> list[Finding]:
-        return self.primary + self.secondary
+        return self.primary + [other for _, other in self.under_other_choices] + self.secondary
+
+    @functools.cached_property
+    def under_other_choices(self) -> list[tuple[Finding, Finding]]:
+        """Each primary finding, with what it is under another value of `malformed`."""
+        return under_other_choices(self.primary, self._given.aims, SharedText(self._given.results))
 
     @property
     def tuned(self) -> list[Choice]:
