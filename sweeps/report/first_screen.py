@@ -28,6 +28,7 @@ from .sections.score_tables import (
 from .words.gold_tags import gold_tags_sentence
 from .words.grouping import PrimaryFindings, by_question
 from .words.headlines import Headline, headlines
+from .words.malformed import malformed_sentences
 from .words.names import counted, listed
 
 _SCORE_ROWS, _SCORE_COLUMNS = 6, 8
@@ -73,10 +74,11 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     tables = [t for t in ([*groups, *systems] if about_groups else [*systems, *groups]) if t.rows]
     unbalanced = {one.treebank for one in grave_flags(treebanks) if one.flag.rule == "length"}
     forest = short_forest(answers)
+    sentences = headlines(answers, unbalanced) or [Headline("This study tests no question.")]
     screen = FirstScreen(
         title=study.plan.study,
         about=f"{_about(study, answers, points)} {size}".strip(),
-        sentences=headlines(answers, unbalanced) or [Headline("This study tests no question.")],
+        sentences=[*sentences, *malformed_sentences(analysis)],
         forest=forest,
         scores=abridged(tables[0], _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
         warnings=cautions_of(analysis, treebanks),
