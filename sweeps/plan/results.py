@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -18,6 +18,7 @@ from ..tasks.kinds import TASKS
 from ..tasks.scorer import Counts, pooled
 from .axes import Axes, Cell, Role, role_of, without
 from .plan import Plan
+from .stored_units import numbered_units
 from .tags import reads_gold_tags
 from .trial import Part
 
@@ -92,9 +93,14 @@ def planned_points(plan: Plan) -> list[Point]:
     ]
 
 
+def units_in(store: Store) -> Callable[[str], Units]:
+    """From a test set's digest to its units. `export` stores what this gives."""
+    return numbered_units(store, lambda test: units_of(unpack(store.get_data(test))))
+
+
 def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
     """In the plan's order. A cross-validated result appears once all its folds are done."""
-    units = functools.cache(lambda test: units_of(unpack(store.get_data(test))))
+    units = units_in(store)
     folds: defaultdict[Cell, list[Result | None]] = defaultdict(list)
     for trial in plan.trials:
         folder = store.trial(trial.key)
