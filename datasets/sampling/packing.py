@@ -43,6 +43,15 @@ def unpack(content: bytes) -> list[Sentence]:
     return sentences
 
 
+def pack_ids(sentences: Sequence[Sentence]) -> bytes:
+    """A JSON list of each `sent_id`, or else line; after the file's name, where ids repeat."""
+    ids = [s.attributes.get("sent_id") or f"line-{s.line}" for s in sentences]
+    files = [s.attributes.get("file", "") for s in sentences]
+    if len({*files}) > 1 and (len({*ids}) < len(ids) or any(map(str.isdecimal, ids))):
+        ids = [f"{file}:{name}" for file, name in zip(files, ids, strict=True)]
+    return json.dumps(ids, ensure_ascii=False).encode()
+
+
 def pack_vectors(vectors: WordVectors) -> bytes:
     """A JSON line with the words and the width, then the matrix as little-endian float32."""
     header = json.dumps([vectors.words, vectors.matrix.shape[1]])

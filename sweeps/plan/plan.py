@@ -22,6 +22,8 @@ class Plan(Terms):
     left_out: list[str] = field(default_factory=list)
     last_draws: dict[str, int] = field(default_factory=dict)
     """For each treebank whose placebo runs stopped early: the last draw that it needed."""
+    sentence_ids: dict[str, str] = field(default_factory=dict)
+    """By the digest of a test set: that of its sentences' ids, which are no part of any key."""
 
     def distinct_trials(self) -> list[Trial]:
         """One per key, with the axes of its first point and the evaluations of all.

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...datasets.corpus.treebank import Treebank, load_treebank
 from ...datasets.readers.vectors import WordVectors
 from ...datasets.sampling.balance import Balance
-from ...datasets.sampling.packing import pack, pack_vectors
+from ...datasets.sampling.packing import pack, pack_ids, pack_vectors
 from ...datasets.sampling.placebo import with_shuffled_groups
 from ...datasets.sampling.splits import Split
 from ...datasets.sentence import Sentence, TreeKind
@@ -112,6 +112,9 @@ class PackedSets:
         if (key := (id(sentences), kind, lines)) not in self._digests:
             self._digests[key] = self._keep(pack(sentences, kind, origins=True, lines=lines))
         return self._digests[key]
+
+    def ids_of(self, sentences: list[Sentence]) -> str:
+        return self._keep(pack_ids(sentences))
 
     def vectors(self, train_on: str) -> str | None:
         if self._vectors is not None and train_on not in self._digests:

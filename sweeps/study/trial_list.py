@@ -146,6 +146,8 @@ class TrialList:
                 measure.decoding,
                 measure.scoring,
             )
+            if inputs[0] not in self._plan.sentence_ids:
+                self._plan.sentence_ids[inputs[0]] = sets.ids_of(sentences)
             key = digest_json([*inputs, TASKS[architecture.kind].version])
             evaluations.append(Evaluation(key, measure.axes | axes, *inputs, part))
         return evaluations
