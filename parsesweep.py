@@ -15,8 +15,10 @@ __path__ = [os.path.dirname(os.path.realpath(__file__))]
 _API = {
     "InputError": "infra.errors",
     "Stopped": "infra.errors",
+    "clean": "sweeps.commands.stores.clean",
     "compare": "sweeps.commands.compare",
     "diff": "sweeps.commands.diff",
+    "export": "sweeps.commands.stores.export",
     "init": "sweeps.commands.init",
     "load_model": "sweeps.study.saved_models",
     "parse": "sweeps.commands.parse",

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from ..infra.errors import InputError, Stopped, is_disk_full
-from .commands.flags import corpora, models, servers, studies
+from .commands.flags import corpora, models, servers, stores, studies
 from .commands.flags.common import warn
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.add_typer(data, name="data")
 for command in (
     *(studies.run, corpora.init, studies.diff, servers.head, studies.status, studies.report),
     *(servers.sync, servers.ui, models.train, models.parse, models.score, corpora.compare),
+    *(stores.export, stores.clean),
 ):
     app.command()(command)
 data.command()(corpora.fetch)

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -19,9 +20,20 @@ from ...infra.settings import build
 from ...parsers.devices import check_device
 from ..study.saved_models import defining_study, load_model
 from ..tasks.kinds import TASKS
+from ..tasks.models import Model
+from .stores.best_model import model_folder
 
 _SENTENCES_AT_ONCE = 2000
 _AS_TEXT = "If this is tokenised text, say so with --format text."
+_UNTOKENISED = (
+    "sentences that look untokenised, as punctuation is joined to a word "
+    "(words are split at spaces alone, so tokenise the text as the treebank is)"
+)
+_UNTOKENISED_SHARE = 0.1
+"""Fewer are likely to be abbreviations at the end of tokenised sentences."""
+_JOINED_PUNCTUATION = re.compile(
+    r"""[^\s\d.,;!?'"()-]{2}([,;!?،؟।](\s|$)|[.]["”»')]*$)|\w[。、，！？]"""
+)
 
 
 def parse(
@@ -36,8 +48,12 @@ def parse(
     study: str | Path | None = None,
     format: FileFormat | None = None,
     columns: Sequence[str] = (),
+    choose: Mapping[str, Any] | None = None,
 ) -> Tally:
     """Parses a file, folder, glob or `-` into `output`, which appears only when it is whole.
+
+    `model` may be a store. Its best model by dev score is then taken, among those whose axes have
+    the values in `choose`, and the tally names it.
 
     A model of a user's own parser needs the `study` that defines it, or its entry point.
     `format` and `columns`, which `decoding` may hold too, override the guess of the input's.
@@ -47,11 +63,25 @@ def parse(
     find_files([source])  # before the model, which is slow to load
     decoding = dict(decoding or {})
     defining = defining_study(study, decoding)
-    loaded = load_model(model, device=device, threads=threads, study=defining)
-    named = {"format": format, "columns": columns} | take_layout(
-        decoding, loaded.architecture.decoding
-    )
-    layout = build(FileLayout, named)
+    with model_folder(model, choose or {}) as (folder, which):
+        loaded = load_model(folder, device=device, threads=threads, study=defining)
+        if which:
+            loaded = dataclasses.replace(
+                loaded, notes=[f"sentences parsed by {which}", *loaded.notes]
+            )
+        named = {"format": format, "columns": columns}
+        layout = build(FileLayout, named | take_layout(decoding, loaded.architecture.decoding))
+        return _parse(loaded, source, output, decoding, encoding, layout)
+
+
+def _parse(
+    loaded: Model,
+    source: str | Path,
+    output: str | Path,
+    decoding: dict[str, Any],
+    encoding: str | None,
+    layout: FileLayout,
+) -> Tally:
     found = data_files([source], encoding=encoding, text=True, **vars(layout))
     tally, trees = found.notes(), loaded.preprocessing.trees
     if isinstance(decoding.get("trees"), Mapping):
@@ -61,16 +91,25 @@ def parse(
     )
     write = TASKS[loaded.architecture.kind].format
     with _writing(output) as stream:
-        parsed = 0
+        parsed = untokenised = 0
         while batch := list(itertools.islice(sentences, _SENTENCES_AT_ONCE)):
             parsed += len(batch)
+            untokenised += sum(map(_looks_untokenised, batch))
             parses = loaded.parse(batch, decoding)
             tally.update(parses.tally)
             stream.write("".join(map(write, parses.sentences)).encode())
         if not parsed and +tally:
             left_out = "; ".join(f"{note}: {count}" for note, count in (+tally).items())
             raise InputError(f"holds no sentence ({left_out})", _AS_TEXT, source)
+    if untokenised >= _UNTOKENISED_SHARE * parsed:
+        tally[_UNTOKENISED] = untokenised
     return +tally
+
+
+def _looks_untokenised(sentence: Sentence) -> bool:
+    """Only plain text can: rows and brackets state their words."""
+    is_text = sentence.source is None and sentence.tags is None
+    return is_text and _JOINED_PUNCTUATION.search(" ".join(sentence.words)) is not None
 
 
 def _read(

@@ -1,11 +1,12 @@
 """The commands for one model and its output."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, cast
 
 import typer
 
+from ....infra.errors import InputError
 from .common import (
     AsJson,
     Device,
@@ -58,7 +59,7 @@ def train(
 
 
 def parse(
-    model: Path,
+    model: Annotated[str, typer.Argument(help="A model's folder, or the --out of a run.")],
     source: Annotated[
         str, typer.Argument(metavar="INPUT", help="CoNLL, brackets or tokenised text; - is stdin.")
     ],
@@ -69,8 +70,12 @@ def parse(
     encoding: Encoding = None,
     overrides: Overrides = None,
     format: Format = None,
+    choose: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AXIS=VALUE", help="Of a run, take only such models."),
+    ] = None,
 ) -> None:
-    """Parse with a model. Any trees in INPUT are hidden from it."""
+    """Parse with a model, or with a run's best. Any trees in INPUT are hidden from it."""
     from ..parse import parse as parse_files
 
     tally = parse_files(
@@ -83,9 +88,21 @@ def parse(
         study=study,
         encoding=encoding,
         format=cast(Any, format),  # checked with the other settings
+        choose=_choices(choose or ()),
     )
     for note, count in tally.items():
         warn(f"{note}: {count}")
+
+
+def _choices(given: Sequence[str]) -> dict[str, str]:
+    chosen: dict[str, str] = {}
+    for text in given:
+        name, sign, value = map(str.strip, text.partition("="))
+        if not sign or name in chosen:
+            remedy = "Name each axis once, as in --choose architecture=graph."
+            raise InputError(f"--choose {text} is not a new AXIS=VALUE", remedy)
+        chosen[name] = value
+    return chosen
 
 
 def score(

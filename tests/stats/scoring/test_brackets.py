@@ -140,7 +140,7 @@ def test_files_that_do_not_belong_together_get_no_score(totals, test, message):
 
 def test_the_scorers_import_nothing_heavy():
     code = (
-        "import sys, parsesweep.stats.brackets, parsesweep.stats.evalb;"
+        "import sys, parsesweep.stats.scoring.bracket_files, parsesweep.stats.scoring.evalb;"
         "assert not {'pandas', 'scipy', 'numba', 'torch', 'ray', 'mlflow'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

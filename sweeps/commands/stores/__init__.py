@@ -1,0 +1,1 @@
+"""Getting things out of a finished store: its best model, a supplement, and free disk."""
