@@ -20,7 +20,7 @@ from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.sweeps.commands.score import score
 from parsesweep.sweeps.tasks.kinds import TASKS
 
-SIZES = (2_000, 20_000)
+SIZES = (1_000, 10_000)
 
 
 def outputs(gold: Sequence[Sentence], write: Callable[[Sentence], str]) -> dict[str, list[str]]:

@@ -129,9 +129,11 @@ def _row(number: int, line: str, columns: Columns, last: int) -> _Row | None:
         return _Row(number, line, cells, last + 1, None) if cells[1:] else None
     if text.startswith("|"):
         cells, fault = [c.strip() for c in text.strip("|").split("|")], "rows of a Markdown table"
-    elif len(cells) < len(columns) and (" " in text or line[0] == "\t"):
+    elif line[0] == "\t":
+        cells, fault = text.split("\t" if "\t" in text else None), "rows that begin with a tab"
+    elif len(cells) < len(columns) and " " in text:
         spaced = text.split()
-        if len(cells) == 1 or line[0] == "\t" or len(spaced) == len(columns):
+        if len(cells) == 1 or len(spaced) == len(columns):
             cells, fault = spaced, "rows with spaces for tabs"
     found = _ID.fullmatch(cells[place].strip()) if len(cells) > max(place, 1) else None
     if found is None:

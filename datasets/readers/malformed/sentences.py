@@ -14,10 +14,10 @@ from .words import folded
 
 _Texts = Sequence[tuple[str, ...]]
 
-_CLUES = 6
-_HOLDERS = 4
+_CLUES = 4
+_HOLDERS = 2
 """Of each clue, which is a feature of a written sentence, so many gold sentences are tried."""
-_NEARBY = 5
+_NEARBY = 4
 _ALIKE = 0.5
 """From this likeness on, two sentences can be partners wherever they stand."""
 _PLACE_ALONE = 1e-6

@@ -78,6 +78,7 @@ def markdown(rows):
     [
         (ROWS.replace("\t", " "), 4, {"rows with spaces for tabs": 4}),
         (ROWS.replace("cat\t_\t", "cat _ "), 4, {"rows with spaces for tabs": 1}),
+        (ROWS.replace("\n2", "\n\t2"), 4, {"rows that begin with a tab": 1}),
         (markdown(ROWS), 4, {"rows of a Markdown table": 4}),
         (ROWS.replace("NOUN\t_", "NOUN"), 4, {"rows with too few or too many columns": 1}),
         (ROWS.replace("\t_\t_\t", "\t_\t"), 4, {"rows with too few or too many columns": 4}),
