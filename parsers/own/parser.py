@@ -130,11 +130,11 @@ class OwnParser:
             found = self.backend.parse(shown, decoding) if shown else []
             trees = checked_trees(sentences, found, source.kind)
         except WrongOutput as error:
-            from .mending import mended_trees  # late, as it needs the package `conllu`
-
             remedy = f"{self.backend.rejected()} {_CHOICES}".strip()
             if not self.tolerant:
                 raise InputError(f"{source.name} {error}", remedy) from None
+            from .mending import mended_trees  # late, as it needs the package `conllu`
+
             return mended_trees(sentences, self.backend.output(), source.kind)
         unparsed = sum(tree.brackets is None for tree in trees) * (source.kind == "constituency")
         return Parses(trees, +Tally({"sentences unparsed: the parser gave no tree": unparsed}))

@@ -37,7 +37,7 @@ def test_several_roots_and_crossing_arcs_are_scored(tmp_path):
         (conll([0], [0, 1]).replace("w2", "other"), "predicted:3: sentence 2"),
         (conll([0]), "predicted: sentence 2 is missing"),
         ("", "predicted: sentence 1 is missing"),
-        (conll([0, 1], [0]), "align=true"),
+        (conll([0, 1], [0]), "malformed=repair"),
     ],
 )
 def test_a_prediction_that_does_not_fit_gets_its_place_and_no_score(tmp_path, predicted, place):

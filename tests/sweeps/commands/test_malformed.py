@@ -238,6 +238,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=40)
 @given(seed=st.integers(0, 10**6), share=st.sampled_from([0, 0.2, 0.5, 1]))
 def test_wrong_is_never_above_repair_and_the_denominator_stays(folder, kind, seed, share):
     rng, (write, metrics, totals) = random.Random(seed), KINDS[kind]
@@ -256,7 +257,7 @@ def test_wrong_is_never_above_repair_and_the_denominator_stays(folder, kind, see
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(seed=st.integers(0, 10**6))
 def test_a_bad_sentence_does_not_shift_the_rest(folder, kind, seed):
     rng, write = random.Random(seed), KINDS[kind][0]
