@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -18,8 +18,9 @@ from ..tasks.kinds import TASKS
 from ..tasks.scorer import Counts, pooled
 from .axes import Axes, Cell, Role, role_of, without
 from .plan import Plan
+from .stored_units import numbered_units
 from .tags import reads_gold_tags
-from .trial import Evaluation, Part, Trial
+from .trial import Part
 
 
 @dataclass(frozen=True)
@@ -92,9 +93,26 @@ def planned_points(plan: Plan) -> list[Point]:
     ]
 
 
+def units_in(plan: Plan, store: Store) -> Callable[[str], Units]:
+    """From a test set's digest to its units. `export` stores what this gives."""
+    places: dict[str, tuple[str, Part]] = {}
+    for trial in plan.trials:
+        for one in trial.evaluations:
+            treebank = one.axes.get("test_treebank", trial.axes["treebank"])
+            places.setdefault(one.test, (treebank, one.part))
+
+    @functools.cache
+    def of_place(place: tuple[str, Part]) -> dict[str, Units]:
+        """Authors are linked over all test sets of their treebank."""
+        tests = [test for test, own in places.items() if own == place]
+        return dict(zip(tests, units_of(unpack(store.get_data(t)) for t in tests), strict=True))
+
+    return numbered_units(store, lambda test: of_place(places[test])[test])
+
+
 def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
     """In the plan's order. A cross-validated result appears once all its folds are done."""
-    units = _units_by_test(plan, store, part)
+    units = units_in(plan, store)
     folds: defaultdict[Cell, list[Result | None]] = defaultdict(list)
     for trial in plan.trials:
         folder = store.trial(trial.key)
@@ -115,28 +133,10 @@ def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
                     counts=folder.counts(evaluation.key),
                     tally=Tally(record["tally"]),
                     breakdown=record["breakdown"],
-                    units=units[_place(trial, evaluation), evaluation.test],
+                    units=units(evaluation.test),
                 )
             )
     return [_pooled(list(filter(None, parts))) for parts in folds.values() if all(parts)]
-
-
-def _units_by_test(plan: Plan, store: Store, part: Part) -> dict[tuple[str, str], Units]:
-    """By treebank and digest. Authors are linked over all test sets of their treebank."""
-    tests: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for trial in plan.trials:
-        for evaluation in trial.evaluations:
-            if evaluation.part == part:
-                tests[_place(trial, evaluation)][evaluation.test] = None
-    found: dict[tuple[str, str], Units] = {}
-    for treebank, digests in tests.items():
-        sets = (unpack(store.get_data(digest)) for digest in digests)
-        found |= {(treebank, d): own for d, own in zip(digests, units_of(sets), strict=True)}
-    return found
-
-
-def _place(trial: Trial, evaluation: Evaluation) -> str:
-    return str(evaluation.axes.get("test_treebank", trial.axes["treebank"]))
 
 
 def _pooled(parts: Sequence[Result]) -> Result:
