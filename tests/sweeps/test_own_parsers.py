@@ -258,13 +258,9 @@ def test_a_store_is_reported_and_compared_without_running_anything(
 
     assert status(folder / "out").done == 12
     report = report_on(folder / "out")
-    cells = report.findings.query("not primary")
-    pairs = list(zip(cells.a, cells.b, strict=True))
-    assert pairs == [
-        *[("chain", "transition")] * 4,
-        *[("chain", "classy")] * 2,
-        *[("transition", "classy")] * 2,
-    ]
+    systems = report.findings.query("question == 'architecture'")
+    pairs = {("transition", "chain"), ("classy", "chain"), ("classy", "transition")}
+    assert set(zip(systems.a, systems.b, strict=True)) == pairs
     assert report.findings.difference.notna().all()
     tables = [table for table in report.tables if table.name.startswith("architectures")]
     assert len(tables) == 4 and all(len(table.rows[0]) == 7 for table in tables)

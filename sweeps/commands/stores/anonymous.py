@@ -24,6 +24,12 @@ _FILE_NAMES = re.compile(r"^(files passed over, .*?) \(.*", re.DOTALL)
 
 def anonymous_plan(plan: Plan) -> Plan:
     profiles = {name: _profile(profile) for name, profile in plan.treebanks.items()}
+    # A sentence's id may name its speaker, and a guess could be checked against its checksum.
+    numbers: dict[str, str] = {}
+    for profile in (profile for profile in profiles.values() if "ids" in profile):
+        lengths = profile["ids"]["lengths"].items()
+        renamed = {numbers.setdefault(key, str(len(numbers))): size for key, size in lengths}
+        profile["ids"] = {"lengths": renamed, "counted": profile["ids"]["counted"]}
     return dataclasses.replace(plan, treebanks=profiles, sentence_ids={})
 
 
