@@ -2,13 +2,16 @@
 
 import dataclasses
 import html
+import io
 import re
 
 import numpy as np
+from rich.console import Console
 
 import parsesweep
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.sweeps.commands.terminal import show_report
 from tests.sweeps.support import invent_results, planned_store
 
 GROUPS = """name = "groups"
@@ -42,7 +45,7 @@ def write_treebanks(folder, count, genres=0, sentences=120):
     return "".join(f'[treebanks.t{n}]\nfiles = "{n}.conllu"\n{group}' for n in range(1, count + 1))
 
 
-def report_of(folder, text, accuracy, *changes, skip=lambda trial: False):
+def store_of(folder, text, accuracy, *changes, skip=lambda trial: False):
     """Each word counts a hundred times, so that small sets give sharp answers."""
     rng = np.random.default_rng(0)
 
@@ -52,7 +55,18 @@ def report_of(folder, text, accuracy, *changes, skip=lambda trial: False):
 
     plan, store = planned_store(folder, *changes, text=text)
     invent_results(plan, store, draw, skip)
+    return plan, store
+
+
+def report_of(*arguments, **options):
+    _, store = store_of(*arguments, **options)
     return parsesweep.report(store.root)
+
+
+def printed(report, width=160, **options):
+    console = Console(file=io.StringIO(), width=width, markup=False, soft_wrap=True)
+    show_report(report, console, **options)
+    return console.file.getvalue()
 
 
 def first_screen(report):

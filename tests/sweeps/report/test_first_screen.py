@@ -1,34 +1,32 @@
 """What the page, the terminal and a notebook open with."""
 
-import io
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from rich.cells import cell_len
-from rich.console import Console
 
 import parsesweep
-from parsesweep.sweeps.commands.terminal import show_report
 from parsesweep.sweeps.report.words.names import upper_bound
 from parsesweep.sweeps.study.file import BUILT_IN
-from tests.sweeps.report.invented import GROUPS, SETTINGS, first_screen, report_of, write_treebanks
+from tests.sweeps.report.invented import (
+    GROUPS,
+    SETTINGS,
+    first_screen,
+    printed,
+    report_of,
+    write_treebanks,
+)
 from tests.sweeps.support import cli, write_study
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("few_figures")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quickly")]
 
 
-@pytest.fixture(autouse=True)
-def few_samples(monkeypatch):
-    monkeypatch.setattr("parsesweep.stats.inference.samples.DRAWS", 40)
-    monkeypatch.setattr("parsesweep.stats.inference.samples.SIZE_DRAWS", 10)
-
-
-def printed(report, **options):
-    console = Console(file=io.StringIO(), width=160, markup=False, soft_wrap=True)
-    show_report(report, console, **options)
-    return console.file.getvalue()
+@pytest.fixture(scope="module")
+def gap_report(quickly, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gap")
+    return report_of(folder, GROUPS, lambda axes, _: 0.8 + 0.03 * (axes["test_on"] == "male"))
 
 
 def assert_one_screen(report):
@@ -45,8 +43,8 @@ def primary(report, **values):
     return row
 
 
-def test_a_difference_names_the_better_side_and_a_null_its_bound(tmp_path):
-    report = report_of(tmp_path, GROUPS, lambda axes, _: 0.8 + 0.03 * (axes["test_on"] == "male"))
+def test_a_difference_names_the_better_side_and_a_null_its_bound(gap_report):
+    report = gap_report
     gap, own = (primary(report, question=name) for name in ("test-gap", "own-group-advantage"))
     first, second, _ = report.screen.sentences
     assert first.text == (
@@ -200,10 +198,10 @@ def test_a_plan_says_what_it_can_see_or_that_it_tests_nothing(tmp_path):
     assert "This plan tests nothing" in dry_run(SETTINGS + write_treebanks(tmp_path, 1))
 
 
-def test_a_report_can_be_written_elsewhere_but_not_over_other_files(tmp_path):
-    report_of(tmp_path, GROUPS, lambda axes, _: 0.8)
-    before = {path: path.stat().st_mtime_ns for path in (tmp_path / "out").rglob("*")}
-    assert cli("report", tmp_path / "out", "--to", tmp_path / "copy").code == 0
+def test_a_report_can_be_written_elsewhere_but_not_over_other_files(gap_report, tmp_path):
+    out = gap_report.page.parents[1]
+    before = {path: path.stat().st_mtime_ns for path in out.rglob("*")}
+    assert cli("report", out, "--to", tmp_path / "copy").code == 0
     assert (tmp_path / "copy/paper/main.tex").is_file()
-    assert {path: path.stat().st_mtime_ns for path in (tmp_path / "out").rglob("*")} == before
-    assert "new or empty folder" in cli("report", tmp_path / "out", "--to", tmp_path).err
+    assert {path: path.stat().st_mtime_ns for path in out.rglob("*")} == before
+    assert "new or empty folder" in cli("report", out, "--to", tmp_path).err

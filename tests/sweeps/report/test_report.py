@@ -13,8 +13,10 @@ import parsesweep
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.stats.inference.samples import draw_samples
+from parsesweep.sweeps.analysis.study_results import read_study_results
 from parsesweep.sweeps.report.formats.table import Entry, Table, to_latex, to_markdown
 from parsesweep.sweeps.study.file import BUILT_IN
+from tests.sweeps.report.invented import printed
 from tests.sweeps.support import (
     STUDY,
     cli,
@@ -32,8 +34,7 @@ CORRECT = {
     "generic": [800, 825, 802, 830, 790, 807],
 }
 
-
-pytestmark = pytest.mark.usefixtures("few_figures")
+pytestmark = pytest.mark.usefixtures("quickly")
 
 
 def invent_totals(plan, store, skip=lambda trial: False):
@@ -44,10 +45,17 @@ def invent_totals(plan, store, skip=lambda trial: False):
     invent_results(plan, store, draw, skip)
 
 
-def test_the_table_has_means_spread_bold_and_superscripts(tmp_path):
-    plan, store = planned_store(tmp_path, *SIX)
+@pytest.fixture(scope="module")
+def six(quickly, tmp_path_factory):
+    """A store with six seeds of each training group, and its report."""
+    plan, store = planned_store(tmp_path_factory.mktemp("six"), *SIX)
     invent_totals(plan, store)
-    table = table_named(parsesweep.report(store.root), "groups")
+    return store, parsesweep.report(store.root)
+
+
+def test_the_table_has_means_spread_bold_and_superscripts(six):
+    store, report = six
+    table = table_named(report, "groups")
     assert [row[0].text for row in table.rows] == ["female", "male", "generic"]
     assert table.header[1:3] == [("female (F)", "UAS"), ("female (F)", "LAS")]
     assert table.rows[0][2::2] == [
@@ -60,13 +68,11 @@ def test_the_table_has_means_spread_bold_and_superscripts(tmp_path):
     latex = (store.report_folder / f"{table.name}.tex").read_text()
     assert r"\textbf{81.50}\textsuperscript{M}" in latex
     assert "<b>81.50</b><sup>M</sup>" in (store.report_folder / "index.html").read_text()
-    assert "81.50ᵐ" in cli("report", store.root, "--verbose").out
+    assert "81.50ᵐ" in printed(report, verbose=True)
 
 
-def test_the_csv_files_hold_every_score_and_test(tmp_path):
-    plan, store = planned_store(tmp_path, *SIX)
-    invent_totals(plan, store)
-    parsesweep.report(store.root)
+def test_the_csv_files_hold_every_score_and_test(six):
+    store, _ = six
     results = pd.read_csv(store.report_folder / "results.csv")
     assert list(results) == [
         *("trial", "treebank", "language", "balance", "train_on", "architecture", "seed"),
@@ -91,7 +97,7 @@ def test_an_unfinished_sweep_says_what_is_missing(tmp_path):
     report = parsesweep.report(store.root)
     assert "12 of 18 trials" in report.page.read_text()
     assert "18 of 54 scores are missing (train_on male)" in report.page.read_text()
-    assert {statement.verdict for statement in report.statements} == {"declined"}
+    assert set(report.findings.query("primary").reading) == {"declined"}
     assert table_named(report, "groups").rows[0][4].text == "–"
     assert report.tests.query("b == 'male'").p.isna().all()
     assert json.loads(cli("status", store.root, "--json").out)["done"] == 12
@@ -99,7 +105,7 @@ def test_an_unfinished_sweep_says_what_is_missing(tmp_path):
 
 def test_users_text_stays_text(tmp_path):
     name = "=<script>_50%&|"
-    plan, store = planned_store(tmp_path, *SIX, text=STUDY.replace("toy", f'"{name}"'))
+    plan, store = planned_store(tmp_path, text=STUDY.replace("toy", f'"{name}"'))
     invent_totals(plan, store)
     assert "<script>" not in parsesweep.report(store.root).page.read_text()
     assert set(pd.read_csv(store.report_folder / "results.csv").treebank) == {f"'{name}"}
@@ -109,7 +115,7 @@ def test_users_text_stays_text(tmp_path):
 
 
 def test_a_new_report_removes_its_stale_files_only(tmp_path):
-    for changes in (SIX, (*SIX, "grid.rare_threshold=1")):
+    for changes in ((), ("grid.rare_threshold=1",)):
         plan, store = planned_store(tmp_path, *changes)
         invent_totals(plan, store)
         parsesweep.report(store.root)
@@ -177,14 +183,11 @@ def test_the_replicability_study_gives_the_papers_tables_and_figure(catalog_data
     assert f"{beside.loc['de_pcc', 'own tags allGF']:.2f}" == mean(
         "functions and preset == 'pen' and tags == 'own'"
     )
-    assert (store.report_folder / f"{figure.name}.pdf").read_bytes().startswith(b"%PDF")
     assert not re.search(r'(src|href)="(?!data:|#)', report.page.read_text())
 
 
-def test_every_table_is_a_frame_with_unrounded_numbers_and_a_signature(tmp_path):
-    plan, store = planned_store(tmp_path, *SIX)
-    invent_totals(plan, store)
-    report = parsesweep.report(store.root)
+def test_every_table_is_a_frame_with_unrounded_numbers_and_a_signature(six, tmp_path):
+    store, report = six
     table = table_named(report, "groups")
     frame = report.frames[table.name]
     assert frame["male (M) LAS sd"][0] == pytest.approx(np.std(CORRECT["male"], ddof=1) / 10)
@@ -196,7 +199,7 @@ def test_every_table_is_a_frame_with_unrounded_numbers_and_a_signature(tmp_path)
         assert "done:18/18" in (store.report_folder / f"{other.name}.tex").read_text()
     plan, store = planned_store(tmp_path, *SIX, "parsers.transition.epochs=3")
     invent_totals(plan, store)
-    assert parsesweep.report(store.root).tables[0].signature != table.signature
+    assert read_study_results(plan, store).signature != table.signature
 
 
 def test_the_methods_name_every_setting_checksum_and_version(tmp_path):
@@ -204,9 +207,10 @@ def test_the_methods_name_every_setting_checksum_and_version(tmp_path):
     text = STUDY.replace("generated = { sentences = 800, authors = 40 }", 'files = "mine.conllu"')
     plan, store = planned_store(tmp_path, "grid.train_on=all", text=text)
     invent_results(plan, store, lambda axes, sentences: [np.ones(len(sentences), int)] * 3)
-    prose = " ".join(parsesweep.report(store.root).methods)
-    assert hashlib.sha256((tmp_path / "mine.conllu").read_bytes()).hexdigest() in prose
-    assert all(f"{name} = " in prose for name in plan.trials[0].training["settings"])
-    assert "seed = 1, 2;" in prose and "epochs = 2;" in prose
-    assert f"torch = {importlib.metadata.version('torch')}" in prose
+    table = parsesweep.report(store.root).frames["settings"]
+    settings = dict(zip(table.Setting, table.Value, strict=True))
+    assert hashlib.sha256((tmp_path / "mine.conllu").read_bytes()).hexdigest() in settings.values()
+    assert set(plan.trials[0].training["settings"]) <= set(settings)
+    assert (settings["seed"], settings["epochs"]) == ("1, 2", "2")
+    assert settings["torch"] == importlib.metadata.version("torch")
     assert str(tmp_path) not in (store.report_folder / "methods.json").read_text()

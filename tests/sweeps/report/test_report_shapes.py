@@ -30,12 +30,7 @@ BOTH = "grid.architecture=[transition,graph]"
 PLAIN = "treebanks.plain={files='mine.conllu'}"
 GIVEN = "treebanks.toy={train='train.conllu',dev='dev.conllu',test='test.conllu'}"
 
-
-@pytest.fixture(autouse=True)
-def quickly(monkeypatch):
-    monkeypatch.setattr("parsesweep.sweeps.report.build.draw", lambda figure: (b"", b""))
-    monkeypatch.setattr("parsesweep.stats.inference.samples.DRAWS", 40)
-    monkeypatch.setattr("parsesweep.stats.inference.samples.SIZE_DRAWS", 10)
+pytestmark = pytest.mark.usefixtures("quickly")
 
 
 def spoilt(sentence, rng, share):
@@ -76,6 +71,10 @@ def write_corpus(folder):
         (folder / f"{name}.conllu").write_text("".join(part))
 
 
+def methods_text(report):
+    return (report.page.parent / "methods.md").read_text()
+
+
 def age_of(sentence):
     return "abc"[zlib.crc32(sentence.attributes["author"].encode()) % 3]
 
@@ -96,10 +95,14 @@ def test_one_seed_speaks_of_these_models_and_names_its_test_set(tmp_path):
         "treebanks.toy.generated={sentences=800,authors=120}",
     )
     report = report_of(tmp_path, *changes)
-    (statement,) = (one for one in report.statements if "graph" in one.claim)
-    assert statement.claim.startswith("In these runs, graph scores") and not statement.general
-    assert "Tested on female" in statement.evidence and "more seeds" in statement.evidence
-    assert "the choice of architecture" in report.methods[-1]
+    (sentence,) = report.screen.sentences
+    assert sentence.reading == "unreplicated"
+    assert sentence.text.startswith("In these runs, graph scores")
+    (finding,) = report.findings.query("primary").itertuples()
+    assert (finding.reading, finding.verdict, finding.general) == ("unreplicated", "none", False)
+    page = report.page.read_text()
+    assert "Tested on female" in page and "with other seeds" in page
+    assert "the choice of architecture" in methods_text(report)
 
 
 def test_architectures_that_excludes_keep_apart_are_not_waited_for(tmp_path):
@@ -114,7 +117,7 @@ def test_treebanks_with_and_without_groups_and_unfinished_placebos(tmp_path):
     changes = PLAIN, "placebo=1", "grid.rare_threshold=[0,1]", "grid.train_on=[generic,all]"
     report = report_of(tmp_path, *changes, skip=lambda axes: axes.get("placebo"))
     assert list(report.results.placebo.unique()) == [0]
-    assert "placebo" not in report.methods[-1]
+    assert "placebo" not in methods_text(report)
     (caption,) = (f.caption for f in report.figures if f.name.startswith("thresholds"))
     assert "For toy: balance length-matched, test_on generic. For plain: balance none" in caption
 
@@ -152,8 +155,8 @@ def test_three_groups_in_uneven_folds(tmp_path):
 def test_a_study_without_questions_or_results_claims_no_test(tmp_path):
     changes = "evaluation.test_on=female", "grid.train_on=[female,generic]"
     report = report_of(tmp_path, *changes, skip=lambda axes: True)
-    assert "tests no question" in report.summary
-    assert "Holm" not in report.methods[-1] and "with ." not in report.methods[-1]
+    assert "tests no question" in str(report.screen)
+    assert "Holm" not in methods_text(report) and "with ." not in methods_text(report)
 
 
 def test_a_resumed_place_is_not_its_own_baseline(tmp_path):
