@@ -24,7 +24,12 @@ _LINES = 37
 _MOST_WARNING_LINES = 8
 _FEWEST_FOREST_LINES = 6
 _LABEL, _BAR, _NUMBERS = 34, 24, 24
-_STYLES = {"difference": "bold", "negligible": "green", "suggestive": "yellow"}
+_STYLES = {
+    "difference": "bold",
+    "negligible": "green",
+    "suggestive": "yellow",
+    "unreplicated": "magenta",
+}
 
 
 def show_report(report: Report, console: Console, verbose: bool = False) -> None:
@@ -128,7 +133,7 @@ def _bar(plot: ForestPlot, line: ForestLine, width: int) -> str:
         cells[place(part)] = "·"
     if line.low is not None and line.high is not None:
         for column in range(place(line.low), place(line.high) + 1):
-            cells[column] = "─"
+            cells[column] = "╌" if line.reading == "unreplicated" else "─"
     for edge in (-plot.margin, plot.margin) if plot.margin else ():
         cells[place(edge)] = ":"
     cells[place(0.0)] = "|"

@@ -1,7 +1,6 @@
 """A figure apart from its look: panels of curves, or a forest plot."""
 
 import functools
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -45,7 +44,7 @@ class Figure:
     shown: bool = True
     """Whether the page's folded part has it. Its files are written either way."""
     for_paper: bool = False
-    """Whether paper/ may have it. Only then is the text in its PDF searchable."""
+    """Whether paper/ may have it."""
 
     @property
     def width(self) -> float:
@@ -119,21 +118,18 @@ class ForestPlot(Figure):
         low, high = self.limits
         return min(1.0, max(0.0, (value - low) / (high - low)))
 
-    @property
+    @functools.cached_property
     def ticks(self) -> list[tuple[float, str]]:
-        return round_ticks(*self.limits, most=7, form="+g")
+        """The same on the page and in the files."""
+        from matplotlib.ticker import MaxNLocator
+
+        low, high = self.limits
+        found = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high).round(10)
+        return [(x, f"{x:+g}".replace("-", "−") if x else "0") for x in found if low <= x <= high]
 
 
 def _signed(value: float | None) -> str:
     return "" if value is None else f"{value:+.2f}".replace("-", "−")
-
-
-def round_ticks(low: float, high: float, most: int = 6, form: str = "g") -> list[tuple[float, str]]:
-    """Multiples of 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10((high - low) / most))
-    step = next(n * power for n in (1, 2, 5, 10) if (high - low) / (n * power) <= most)
-    values = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
-    return [(x, format(round(x, 10), form).replace("-", "−") if x else "0") for x in values]
 
 
 def bin_ticks(names: Sequence[str]) -> Sequence[tuple[float, str]]:

@@ -1,72 +1,82 @@
-"""Lays out a forest plot: a line for each estimate, with its name, interval and reading."""
+"""A forest plot on Matplotlib's axes: a line for each estimate, with its name and reading."""
 
-from collections.abc import Callable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
 
 from .figure import ForestLine, ForestPlot
-from .sheet import INK, Sheet, shortened, width_of
+from .style import LINE, canvas_of, shortened, width_of
 
-_COLOURS = {"difference": "#0072B2", "negligible": "#007a58", "suggestive": "#b85200"}
+_COLOURS = {
+    "difference": "#0072B2",
+    "negligible": "#007a58",
+    "suggestive": "#b85200",
+    "unreplicated": "#9a4277",
+}
 _GREY, _MARGIN = "#666666", "#e3f1ea"
-_LINE = 11.0
-_GAP = 8.0
+_GAP, _X_AXIS = 8.0, 27.0
 _WIDEST_LABEL, _WIDEST_REMARK = 160.0, 110.0
 
 
-def forest_sheet(plot: ForestPlot) -> Sheet:
-    sheet = Sheet(plot.width)
+def forest_canvas(plot: ForestPlot) -> Canvas:
+    """The y axis counts lines of text from the top. The columns of text lie beside the axes."""
+    canvas = canvas_of(plot.width, _X_AXIS)
+    axes = canvas.add_subplot(xlim=plot.limits, xlabel=plot.axis, yticks=[])
+    axes.set_xticks([value for value, _ in plot.ticks], [text for _, text in plot.ticks])
+    axes.spines.left.set_visible(False)
     lines = [line for block in plot.blocks for line in block.lines]
     labels = min(_WIDEST_LABEL, max(width_of(line.label, line.summary) for line in lines))
     remarks = min(_WIDEST_REMARK, max(width_of(line.remark) for line in lines))
-    numbers_end = sheet.width - remarks - _GAP - 1
+    numbers_end = plot.width - remarks - _GAP - 1
+    row = 0.0
+
+    def write(x: float, text: str, room: float, bold: bool = False, **look: Any) -> None:
+        look |= {"weight": "bold" if bold else "normal", "xycoords": ("figure points", "data")}
+        axes.annotate(shortened(text, room, bold), (x, row + 0.76), annotation_clip=False, **look)
+
+    for block in plot.blocks:
+        write(1, block.question, plot.width - 2, True)
+        start = width_of(block.question, True) + _GAP
+        if start + width_of(block.measure) > plot.width:
+            row, start = row + 1, 1
+        write(start, block.measure, plot.width - start, color=_GREY)
+        row += 1.1
+        span = row, row + len(block.lines)
+        if plot.margin:
+            axes.fill_betweenx(span, -plot.margin, plot.margin, color=_MARGIN, linewidth=0)
+        axes.plot((0, 0), span, color="black", linewidth=0.6)
+        for line in block.lines:
+            colour = _COLOURS.get(line.reading, _GREY)
+            write(_GAP, line.label, labels, line.summary)
+            _interval(axes, line, plot.limits, row + 0.5, colour)
+            write(numbers_end, line.numbers, plot.width, ha="right")
+            write(numbers_end + _GAP, line.remark, remarks, color=colour)
+            row += 1
+        row += 0.15
+    height = LINE * row + _X_AXIS
     left = labels + 2 * _GAP
     right = numbers_end - max(width_of(line.numbers) for line in lines) - _GAP
-
-    def x(value: float) -> float:
-        return left + plot.share(value) * (right - left)
-
-    y = 0.0
-    for block in plot.blocks:
-        question = shortened(block.question, sheet.width - 2, True)
-        sheet.text(1, y + 8, question, bold=True)
-        start = width_of(question, True) + _GAP
-        if start + width_of(block.measure) > sheet.width:
-            y, start = y + _LINE, 1
-        sheet.text(start, y + 8, shortened(block.measure, sheet.width - start), colour=_GREY)
-        y += _LINE + 3
-        bottom = y + _LINE * len(block.lines)
-        if plot.margin:
-            low, high = x(-plot.margin), x(plot.margin)
-            sheet.area([(low, y), (high, y), (high, bottom), (low, bottom)], _MARGIN)
-        sheet.line([(x(0), y), (x(0), bottom)])
-        for line in block.lines:
-            middle, colour = y + _LINE / 2, _COLOURS.get(line.reading, _GREY)
-            sheet.text(_GAP, middle, shortened(line.label, labels, line.summary), bold=line.summary)
-            _interval(sheet, line, plot.limits, x, middle)
-            sheet.text(numbers_end, middle, line.numbers, "right")
-            sheet.text(numbers_end + _GAP, middle, shortened(line.remark, remarks), colour=colour)
-            y += _LINE
-    sheet.line([(left, y + 1), (right, y + 1)])
-    for value, text in plot.ticks:
-        sheet.line([(x(value), y + 1), (x(value), y + 3.5)])
-        sheet.text(x(value), y + 9, text, "centre")
-    sheet.text((left + right) / 2, y + 20, plot.axis, "centre", colour=INK)
-    sheet.height = y + 27
-    return sheet
+    axes.set_ylim(row, 0)
+    canvas.set_figheight(height / 72)
+    canvas.subplots_adjust(left / plot.width, _X_AXIS / height, right / plot.width, 1)
+    return canvas
 
 
 def _interval(
-    sheet: Sheet,
-    line: ForestLine,
-    limits: tuple[float, float],
-    x: Callable[[float], float],
-    y: float,
+    axes: Axes, line: ForestLine, limits: tuple[float, float], y: float, colour: str
 ) -> None:
-    colour = _COLOURS.get(line.reading, _GREY)
-    sheet.marks([(x(part), y) for part in line.parts], "|", "#999999", 7)
+    """One that leaves out luck in training is dashed, and one that is cut ends in an arrow."""
+    if line.parts:
+        axes.plot(line.parts, [y] * len(line.parts), "|", color="#999999", markersize=7)
     if line.low is not None and line.high is not None:
-        sheet.line([(x(line.low), y), (x(line.high), y)], colour, 1.2)
-        sheet.marks([(x(line.low), y)] * (line.low < limits[0]), "<", colour)
-        sheet.marks([(x(line.high), y)] * (line.high > limits[1]), ">", colour)
+        dashes = "--" if line.reading == "unreplicated" else "-"
+        ends = max(line.low, limits[0]), min(line.high, limits[1])
+        axes.plot(ends, (y, y), dashes, color=colour, linewidth=1.2, solid_capstyle="butt")
+        for end, true_end, arrow in zip(ends, (line.low, line.high), "<>", strict=True):
+            if end != true_end:
+                axes.plot(end, y, arrow, color=colour, markersize=3, clip_on=False)
     if line.value is not None:
-        hollow = line.reading != "difference"
-        sheet.marks([(x(line.value), y)], "D" if line.summary else "o", colour, 4.2, hollow=hollow)
+        face = colour if line.reading == "difference" else "white"
+        marker = "D" if line.summary else "o"
+        axes.plot(line.value, y, marker, color=colour, markerfacecolor=face, markersize=4.2)
