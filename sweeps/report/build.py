@@ -23,7 +23,8 @@ from .contents import CHOICES, FINDINGS, SCORES, Section, sections_of
 from .first_screen import FirstScreen, exhibits_of
 from .formats.figure import Figure
 from .formats.figure_writer import draw
-from .formats.table import Table, latex_text, markdown_text, to_latex, to_markdown
+from .formats.table import Table
+from .formats.table_writer import latex_text, markdown_text, to_latex, to_markdown
 from .page import notebook_html, page_html
 from .sections.data import as_trained
 from .sections.missing import missing_results

@@ -1,6 +1,7 @@
 """The report as one page of HTML, and its first screen for a notebook."""
 
 import base64
+import dataclasses
 import functools
 import re
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 from .contents import Section
 from .first_screen import FirstScreen
 from .formats.table import Table
+from .formats.table_writer import to_html
 
 _WARNINGS_SHOWN = 3
 _MOST_ROWS = 500
@@ -49,6 +51,9 @@ def _templates() -> Any:
         lstrip_blocks=True,
     )
     templates.tests["table"] = lambda item: isinstance(item, Table)
+    templates.filters["as_html"] = lambda table: Markup(
+        to_html(dataclasses.replace(table, rows=table.rows[:_MOST_ROWS]))
+    )
     templates.filters["percent"] = lambda share: f"{100 * share:.2f}%"
     templates.filters["with_code"] = lambda text: Markup(
         re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))

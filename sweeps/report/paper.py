@@ -5,9 +5,12 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
+import pandas as pd
+
 from .first_screen import FirstScreen
 from .formats.figure import COLUMN_WIDTH, Figure
-from .formats.table import Table, latex_name, latex_tabular, latex_text
+from .formats.table import Table
+from .formats.table_writer import frame_as_latex, latex_float, latex_name, latex_tabular, latex_text
 
 FOLDER = "paper"
 _ROWS_A_PAGE = 52
@@ -113,21 +116,14 @@ def _table(table: Table) -> str:
     letters = max(letters, sum(len(upper) for upper, _ in table.spans()))
     wide = _LETTER_WIDTH * letters + _COLUMN_GAP * len(table.header) > COLUMN_WIDTH
     body = [r"\small\setlength{\tabcolsep}{4pt}", latex_tabular(table)]
-    caption = " ".join([f"{table.title}.", *table.notes])
-    return f"% {table.signature}\n" + _float("table", wide, body, caption, table.name)
+    caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
+    return f"% {table.signature}\n" + latex_float("table", body, caption, table.name, wide)
 
 
 def _figure(figure: Figure, file: str) -> str:
     body = [rf"\includegraphics{{{file}.pdf}}"]
-    caption = f"{figure.title}. {figure.caption}"
-    return _float("figure", figure.width > COLUMN_WIDTH, body, caption, figure.name)
-
-
-def _float(kind: str, wide: bool, body: Sequence[str], caption: str, name: str) -> str:
-    environment = kind + "*" * wide
-    lines = [rf"\begin{{{environment}}}[tp]", r"\centering", *body]
-    lines += [rf"\caption{{{latex_text(caption)}}}", rf"\label{{{kind[:3]}:{latex_name(name)}}}"]
-    return "\n".join([*lines, rf"\end{{{environment}}}"]) + "\n"
+    caption = latex_text(f"{figure.title}. {figure.caption}")
+    return latex_float("figure", body, caption, figure.name, figure.width > COLUMN_WIDTH)
 
 
 def _settings(table: Table) -> str:
@@ -135,12 +131,19 @@ def _settings(table: Table) -> str:
     parts: dict[str, list[str]] = {}
     for part, name, value in table.rows:
         parts.setdefault(part.text, []).append(f"{name.text} = {value.text}")
-    rows = [rf"{_breakable(part)} & {_breakable('; '.join(own))} \\" for part, own in parts.items()]
+    rows = [
+        (rf"\addlinespace {_breakable(part)}", _breakable("; ".join(own)))
+        for part, own in parts.items()
+    ]
     widths = (rf">{{\raggedright\arraybackslash}}p{{{share}\linewidth}}" for share in (0.17, 0.77))
-    lines = [rf"% {table.signature}", r"{\small", rf"\begin{{longtable}}{{{''.join(widths)}}}"]
-    lines += [rf"\caption{{{latex_text(table.title)}.}}\label{{tab:settings}}\\"]
-    lines += [r"\toprule", r"Part & Settings \\", r"\midrule", "\n\\addlinespace\n".join(rows)]
-    return "\n".join([*lines, r"\bottomrule", r"\end{longtable}}"]) + "\n"
+    longtable = frame_as_latex(
+        pd.DataFrame(rows, columns=["Part", "Settings"]),
+        longtable=True,
+        column_format="".join(widths),
+        caption=f"{latex_text(table.title)}.",
+        label="tab:settings",
+    )
+    return f"% {table.signature}\n{{\\small\n{longtable}}}\n"
 
 
 def _breakable(text: str) -> str:

@@ -1,5 +1,7 @@
 """A report's first screen in the terminal: at most 40 lines of 100 columns."""
 
+import dataclasses
+import sys
 import textwrap
 from collections.abc import Iterator
 
@@ -11,12 +13,12 @@ from ...plan.completion import Status
 from ...report.build import Report
 from ...report.first_screen import FirstScreen
 from ...report.formats.figure import ForestLine, ForestPlot
-from ...report.formats.table import Table
+from ...report.formats.table import Entry, Table
 from ...report.sections.forests import SCREEN_LINES, short_forest
 from ...report.sections.score_tables import abridged
 from ...report.words.grouping import by_question
 from ...report.words.statements import statements
-from .tables import show_tables
+from .tables import grid_of, show_tables
 
 _WIDTH = 100
 _LINES = 37
@@ -88,7 +90,7 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
             answers, min(room - 2, SCREEN_LINES, max(briefest, room - 2 - table))
         )
         plot = [Text(), *_forest(fitting or screen.forest, width)]
-    scores = _scores(screen.scores, width, room - len(plot)) if screen.scores else []
+    scores = _scores(screen.scores, console, width, room - len(plot)) if screen.scores else []
     return [*words, *plot, *scores, Text(), *warnings]
 
 
@@ -142,33 +144,21 @@ def _bar(plot: ForestPlot, line: ForestLine, width: int) -> str:
     return "".join(cells)
 
 
-def _scores(table: Table, width: int, room: int) -> list[Text]:
-    """With fewer columns and rows, or not at all, if there is no room."""
+def _scores(table: Table, console: Console, width: int, room: int) -> list[Text]:
+    """The means alone. With fewer columns and rows, or not at all, if there is no room."""
     rows = min(len(table.rows), room - 3 - bool(table.spans()))
     if rows < min(3, len(table.rows)):
         return []
+    means = [[Entry(_fitted(e.text, _LABEL).plain.rstrip()) for e in row] for row in table.rows]
     for columns in range(len(table.header), 1, -1):
-        lines = _aligned(abridged(table, rows, columns))
-        if max(map(cell_len, lines)) <= width:
+        grid = grid_of(abridged(dataclasses.replace(table, rows=means), rows, columns))
+        grid.box, grid.padding = None, (0, 0, 0, 2)
+        if (
+            console.measure(grid, options=console.options.update(width=sys.maxsize)).maximum
+            <= width
+        ):
             cut = "" if columns == len(table.header) else " (first columns)"
-            return [Text(), Text(f"{table.title}{cut}"[:width], "bold"), *map(Text, lines)]
+            drawn = console.render_lines(grid, pad=False)
+            lines = (Text("".join(part.text for part in line).rstrip()) for line in drawn)
+            return [Text(), Text(f"{table.title}{cut}"[:width], "bold"), *lines]
     return []
-
-
-def _aligned(table: Table) -> list[str]:
-    """Names to the left and numbers to the right, with shared headings above their columns."""
-    rows = [[name for _, name in table.header], *([e.text for e in row] for row in table.rows)]
-    widths = [min(_LABEL, max(map(cell_len, column))) + 2 for column in zip(*rows, strict=True)]
-    spans, start = "", 0
-    for heading, count in table.spans():
-        widths[start] += max(0, cell_len(heading) + 2 - sum(widths[start : start + count]))
-        spans += " " * (sum(widths[start : start + count]) - cell_len(heading)) + heading
-        start += count
-
-    def cell(text: str, place: int) -> str:
-        fitted = _fitted(text, widths[place] - 2).plain
-        kept = fitted if place < table.labels else fitted.rstrip()
-        return " " * (widths[place] - cell_len(kept)) + kept
-
-    lines = ["".join(cell(text, place) for place, text in enumerate(row)) for row in rows]
-    return [line.rstrip() for line in (spans, *lines) if line]

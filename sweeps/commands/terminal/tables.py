@@ -29,21 +29,20 @@ def show_tables(tables: Iterable[Table], console: Console) -> None:
         if not table.rows:
             continue
         console.print(f"\n{table.title}", style="bold")
-        console.print(_grid(table), soft_wrap=False)
+        console.print(grid_of(table), soft_wrap=False)
         for note in table.notes:
             if note not in said:
                 console.print(note, style="dim")
         said.update(table.notes)
 
 
-def _grid(table: Table) -> Grid:
+def grid_of(table: Table) -> Grid:
+    """rich has no shared headings, so each stands above the first of its columns."""
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, (upper, name) in enumerate(table.header):
+    for place, ((upper, name), side) in enumerate(zip(table.header, table.sides(), strict=True)):
         repeated = place > 0 and table.header[place - 1][0] == upper
         heading = Text(name if repeated or not upper else f"{upper}\n{name}")
-        grid.add_column(
-            heading, justify="left" if place < table.labels else "right", overflow="fold"
-        )
+        grid.add_column(heading, justify=side, overflow="fold")
     for row in table.rows:
         grid.add_row(*map(_text, row))
     return grid

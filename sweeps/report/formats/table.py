@@ -1,11 +1,11 @@
-"""A table apart from its look, and how it is written in Markdown and LaTeX."""
+"""A table apart from its look."""
 
 import itertools
 import re
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from ....stats.inference.estimates import ALPHA
 from ...plan.axes import Cell, shown
@@ -40,6 +40,10 @@ class Table:
     signature: str = ""
     shown: bool = True
     """Whether the page has it. Its files are written either way."""
+
+    def sides(self) -> list[Literal["left", "right"]]:
+        """Names are aligned to the left, and numbers to the right."""
+        return ["left" if place < self.labels else "right" for place in range(len(self.header))]
 
     def spans(self) -> list[tuple[str, int]]:
         """The shared headings with their widths; empty if there are none."""
@@ -116,81 +120,3 @@ def shared_axes(points: Sequence[Point] | Scores[Point], *ignored: str) -> Cell:
 def slug(text: str) -> str:
     """Short enough for a file's name in any script."""
     return re.sub(r"[^\w.]+", "-", text).strip("-").encode()[:180].decode(errors="ignore")
-
-
-def markdown_text(value: str) -> str:
-    return re.sub(r"([\\`*|<>\[\]&$~]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(value.split()))
-
-
-def to_markdown(table: Table) -> str:
-    text = markdown_text
-
-    def cell(entry: Entry) -> str:
-        value = f"**{text(entry.text)}**" if entry.bold else text(entry.text)
-        marks = f"<sup>{text(','.join(entry.marks))}</sup>" if entry.marks else ""
-        return f"{value}{marks} {entry.spread}".strip()
-
-    rows = [
-        [text(" ".join(names)) for names in table.header],
-        ["---" if place < table.labels else "---:" for place in range(len(table.header))],
-        *([cell(entry) for entry in row] for row in table.rows),
-    ]
-    body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    notes = map(text, filter(None, [*table.notes, table.signature]))
-    return "\n\n".join([f"**{text(table.title)}**", body, *notes]) + "\n"
-
-
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-    | {"±": r"$\pm$", "–": "--", "−": "$-$", "→": r"$\rightarrow$", "…": r"\ldots{}"}
-    | {"†": r"$^\dagger$"}
-    | dict.fromkeys(map(chr, range(32)), " ")
-)
-
-
-def latex_text(value: str) -> str:
-    return value.translate(_LATEX)
-
-
-def to_latex(table: Table) -> str:
-    """Needs the packages booktabs and graphicx. A wide table shrinks to the line."""
-    caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
-    caption += rf" {{\scriptsize {latex_text(table.signature)}}}" if table.signature else ""
-    lines = [r"\begin{table}", r"\centering\small", latex_tabular(table)]
-    lines += [rf"\caption{{{caption}}}", rf"\label{{tab:{latex_name(table.name)}}}", r"\end{table}"]
-    return "\n".join(lines) + "\n"
-
-
-def latex_name(name: str) -> str:
-    """For LaTeX's labels and file names. Other letters stand as their numbers."""
-    return re.sub(r"[^A-Za-z0-9-]", lambda m: "-" if m[0].isascii() else f"u{ord(m[0]):x}", name)
-
-
-def latex_tabular(table: Table) -> str:
-    def cell(entry: Entry) -> str:
-        value, marks, spread = map(latex_text, (entry.text, ",".join(entry.marks), entry.spread))
-        if entry.value is not None and entry.text.startswith("-"):
-            value = f"$-${value[1:]}"
-        value = rf"\textbf{{{value}}}" if entry.bold else value
-        value += rf"\textsuperscript{{{marks}}}" if marks else ""
-        return value + (rf" {{\scriptsize {spread}}}" if spread else "")
-
-    def row(cells: Iterable[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    alignment = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    lines = [
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-    ]
-    if spans := table.spans():
-        lines.append(row(rf"\multicolumn{{{n}}}{{c}}{{{latex_text(t)}}}" for t, n in spans))
-        ends = itertools.accumulate(width for _, width in spans)
-        ruled = [(end - n + 1, end) for (t, n), end in zip(spans, ends, strict=True) if t]
-        lines.append("".join(rf"\cmidrule(lr){{{start}-{end}}}" for start, end in ruled))
-    lines += [row(latex_text(name) for _, name in table.header), r"\midrule"]
-    lines += [row(map(cell, entries)) for entries in table.rows]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}"])

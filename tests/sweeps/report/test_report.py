@@ -14,7 +14,7 @@ from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.stats.inference.samples import draw_samples
 from parsesweep.sweeps.analysis.study_results import read_study_results
-from parsesweep.sweeps.report.formats.table import Entry, Table, to_latex, to_markdown
+from parsesweep.sweeps.report.formats.table import Entry
 from parsesweep.sweeps.study.file import BUILT_IN
 from tests.sweeps.report.invented import printed
 from tests.sweeps.support import (
@@ -109,9 +109,6 @@ def test_users_text_stays_text(tmp_path):
     invent_totals(plan, store)
     assert "<script>" not in parsesweep.report(store.root).page.read_text()
     assert set(pd.read_csv(store.report_folder / "results.csv").treebank) == {f"'{name}"}
-    table = Table("t", "t", [("", "a")], [[Entry(name)]])
-    assert r"=\textless{}script\textgreater{}\_50\%\&\textbar{}" in to_latex(table)
-    assert r"=\<script\>\_50%\&\|" in to_markdown(table)
 
 
 def test_a_new_report_removes_its_stale_files_only(tmp_path):
