@@ -48,6 +48,7 @@ def compare(
     margin: float | None = None,
     metric: str | Sequence[str] | None = None,
     baseline: str | None = None,
+    all_figures: bool = False,
 ) -> Report:
     """Each gold file is a treebank. `systems` gives each name a pattern for its prediction files.
 
@@ -90,7 +91,7 @@ def compare(
     plan = Plan(f"{', '.join(systems)} on {place}", [], profiles, left_out, **vars(terms))
     checksums = {n: file_checksums(itertools.chain(*own.values())) for n, own in files.items()}
     found = StudyResults(plan, Scores.of(results), Status(runs, runs, 0, []), systems=checksums)
-    return write_report(found, folder)
+    return write_report(found, folder, all_figures)
 
 
 def _report_folder(out: str | Path) -> Path:

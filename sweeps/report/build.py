@@ -82,7 +82,7 @@ class Report:
 
 
 def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -> Report:
-    """With many treebanks, only the first few get figures of their own, unless `all_figures`."""
+    """Of the figures in the folded sections only the first are drawn, unless `all_figures`."""
     from . import frames
 
     analysis = Analysis(given)

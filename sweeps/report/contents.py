@@ -37,8 +37,8 @@ CHOICES = "What moves the score"
 _MOST_STATEMENTS = 12
 _MOST_UNFOLDED = 6
 _MOST_TREEBANKS_DRAWN = 10
-"""Fifty treebanks would have hundreds of figures that nobody asked for."""
-_FIRST_TREEBANKS = 3
+_FIRST_TREEBANKS, _FIRST_BREAKDOWNS = 3, 4
+"""A figure takes most of a second, and a large study has hundreds that nobody asked for."""
 _TITLES = {"train_on": "Training groups", "architecture": "Architectures"}
 
 
@@ -75,9 +75,18 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
         for table in all_scores.score_tables(own, headline=name not in covered)
     ]
     flags, placebos = audit.audit_flags(treebanks), placebo_figures(findings)
-    shapes = audit.shape_figures({name: treebanks[name] for name in drawn})
-    samples = sample_figures([one for one in resampled if one.seeds[0].axes["treebank"] in drawn])
-    undrawn = _undrawn(len(treebanks), len(drawn))
+    every_shape, first = audit.shape_figures(treebanks), None if all_figures else 1
+    shapes, samples = every_shape[:first], sample_figures(resampled[:first])
+    every_error = error_figures(results, "architecture" if study.systems else "train_on")
+    errors = every_error if all_figures else _first_errors(every_error)
+    unplotted = _undrawn(len(drawn), len(treebanks), "treebanks")
+    thresholds = [
+        dataclasses.replace(figure, caption=" ".join([figure.caption, *unplotted]))
+        for figure in threshold_figures(pictured)
+    ]
+    unflagged = ["No rule of the audit flags anything."] * any(
+        profile["splits"] for profile in treebanks.values()
+    )
     evidence = list(map(str, said)) if len(said) <= _MOST_STATEMENTS else []
     sections = [
         Section(FINDINGS, exhibits.findings, remarks=evidence, hint="with p values"),
@@ -95,9 +104,9 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
         *_comparisons(analysis),
         Section(
             "Error analysis",
-            error_figures(pictured, "architecture" if study.systems else "train_on"),
+            errors,
             1,
-            undrawn,
+            _undrawn(len(errors), len(every_error)),
             "by length, depth and label",
         ),
         Section(
@@ -105,7 +114,7 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
             [
                 data.treebank_table(treebanks),
                 *choices,
-                *threshold_figures(pictured),
+                *thresholds,
                 ranking_table(analysis.rankings),
             ],
             remarks=ranking_sentences(analysis.rankings),
@@ -115,7 +124,7 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
             "Test samples",
             [sample_table(resampled), *samples],
             2,
-            undrawn,
+            _undrawn(len(samples), len(resampled)),
             "how far a smaller test set would move the score",
         ),
         Section(
@@ -127,9 +136,7 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
             "Audit",
             [audit.audit_table(treebanks), *shapes],
             2,
-            flags
-            or ["No rule of the audit flags anything."]
-            * any(p["splits"] for p in treebanks.values()),
+            [*(flags or unflagged), *_undrawn(len(shapes), len(every_shape))],
             f"{counted(len(flags), 'flag')} on the data",
         ),
         Section(
@@ -161,12 +168,18 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
     return _signed(sections, study.signature)
 
 
-def _undrawn(treebanks: int, drawn: int) -> list[str]:
+def _first_errors(figures: Sequence[Figure]) -> list[Figure]:
+    overlays = [figure for figure in figures if figure.for_paper]
+    breakdowns = [figure for figure in figures if not figure.for_paper]
+    return overlays[:_FIRST_TREEBANKS] + breakdowns[:_FIRST_BREAKDOWNS]
+
+
+def _undrawn(drawn: int, total: int, what: str = "figures") -> list[str]:
     text = (
-        f"Figures are drawn for the first {drawn} of {treebanks} treebanks. For a study, "
-        "`parsesweep report DIR --all-figures` draws them all."
+        f"Of {total:,} {what}, {drawn} {'is' if drawn == 1 else 'are'} drawn here. "
+        "With --all-figures, the commands report and compare draw them all."
     )
-    return [text] if drawn < treebanks else []
+    return [text] if drawn < total else []
 
 
 def _comparisons(analysis: Analysis) -> list[Section]:

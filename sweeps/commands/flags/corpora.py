@@ -7,7 +7,7 @@ import typer
 
 from ....infra.errors import InputError
 from .common import AsJson, Encoding, Overrides, StudyName, print_json, settings_from
-from .studies import Verbose
+from .studies import AllFigures, Verbose
 
 _SYSTEM_HELP = (
     "One file per seed and treebank. Quote the pattern. With several treebanks, each path must "
@@ -49,6 +49,7 @@ def compare(
     margin: Annotated[float | None, typer.Option(help="The least difference that matters.")] = None,
     metric: Annotated[list[str] | None, typer.Option(help="What the findings rest on.")] = None,
     baseline: Annotated[str | None, typer.Option(help="A system; default: the first.")] = None,
+    all_figures: AllFigures = False,
     verbose: Verbose = False,
 ) -> None:
     """Test and report on any parsers' output files."""
@@ -64,7 +65,14 @@ def compare(
         patterns[name] = pattern
     settings = settings_from(overrides, margin=margin, metric=metric or None, baseline=baseline)
     found = compare_files(
-        gold, patterns, out, settings, group=group, author=author, encoding=encoding
+        gold,
+        patterns,
+        out,
+        settings,
+        group=group,
+        author=author,
+        encoding=encoding,
+        all_figures=all_figures,
     )
     terminal.show_report(found, terminal.plain_console(), verbose)
 

@@ -8,6 +8,7 @@ import typer
 from .common import AsJson, Output, Overrides, StudyName, print_json, warn
 
 Verbose = Annotated[bool, typer.Option("--verbose", help="Print the tables too.")]
+AllFigures = Annotated[bool, typer.Option("--all-figures", help="Not only the first of each kind.")]
 
 
 def run(
@@ -89,9 +90,7 @@ def report(
     to: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Write it here, not to DIR/report.")
     ] = None,
-    all_figures: Annotated[
-        bool, typer.Option("--all-figures", help="Also with over ten treebanks.")
-    ] = False,
+    all_figures: AllFigures = False,
 ) -> None:
     """Rebuild the report from the finished trials."""
     from .. import terminal

@@ -90,8 +90,11 @@ def test_many_treebanks_get_one_verdict_and_a_plot_of_their_own(tmp_path):
     def sampled(report):
         return sum(figure.name.startswith("test-samples") for figure in report.figures)
 
-    assert sampled(report) == 3 and "--all-figures" in report.page.read_text()
-    assert sampled(parsesweep.report(tmp_path / "out", all_figures=True)) == 11
+    page = report.page.read_text()
+    assert sampled(report) == 1 and "Of 11 figures, 1 is drawn" in page
+    assert "Of 11 treebanks, 3 are drawn" in page
+    whole = parsesweep.report(tmp_path / "out", all_figures=True)
+    assert sampled(whole) == 11 and "--all-figures" not in whole.page.read_text()
 
 
 def test_many_groups_get_one_sentence_a_question(tmp_path):

@@ -17,7 +17,7 @@ from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
 from parsesweep.sweeps.execution.reruns import baseline_store
 from parsesweep.sweeps.tasks.kinds import TASKS
-from tests.sweeps.support import planned_store, table_named
+from tests.sweeps.support import cli, planned_store, table_named
 
 BASE = """name = "shapes"
 [treebanks.toy]
@@ -103,6 +103,25 @@ def test_one_seed_speaks_of_these_models_and_names_its_test_set(tmp_path):
     page = report.page.read_text()
     assert "Tested on female" in page and "with other seeds" in page
     assert "the choice of architecture" in methods_text(report)
+
+
+def test_the_error_figures_that_are_not_drawn_are_counted(tmp_path):
+    def errors(report):
+        return [figure.name for figure in report.figures if figure.name.startswith("errors")]
+
+    report = report_of(tmp_path, BOTH, "grid.train_on=all")
+    first = errors(report)
+    assert len(first) == 5 and "Of 9 figures, 5 are drawn" in report.page.read_text()
+    every = errors(parsesweep.report(tmp_path / "out", all_figures=True))
+    assert len(every) == 9 and every[:5] == first
+
+
+def test_compare_draws_all_figures_when_asked(tmp_path):
+    write_corpus(tmp_path)
+    gold = tmp_path / "dev.conllu"
+    systems = (f"--system={n}={shutil.copy(gold, tmp_path / f'{n}.conllu')}" for n in "ab")
+    assert cli("compare", gold, *systems, "--out", tmp_path / "out", "--all-figures").code == 0
+    assert len(list(tmp_path.glob("out/report/test-samples-*.pdf"))) == 2
 
 
 def test_architectures_that_excludes_keep_apart_are_not_waited_for(tmp_path):
