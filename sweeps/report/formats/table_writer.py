@@ -136,5 +136,6 @@ def frame_as_latex(frame: pd.DataFrame, **options: Any) -> str:
 
 
 def _frame(rows: list[list[str]], shared: list[str], own: list[str]) -> pd.DataFrame:
-    columns = pd.MultiIndex.from_arrays([shared, own]) if any(shared) else own
+    levels = [pd.Index(names, dtype=object) for names in (shared, own)]
+    columns = pd.MultiIndex.from_arrays(levels) if any(shared) else levels[1]
     return pd.DataFrame(rows, columns=columns, dtype=object)
