@@ -43,7 +43,7 @@ class Block:
 
     @functools.cached_property
     def scores(self) -> Floats:
-        return ratio(*self.by_unit.sum(axis=2))
+        return ratio(*np.concatenate([run.totals for run in self.scored], axis=1))
 
     @functools.cached_property
     def effective_units(self) -> float:

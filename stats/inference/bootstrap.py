@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from .blocks import Block, Outcome, mean_difference
-from .runs import Floats, ratio
+from .runs import Floats, Scored, ratio
 
 DRAWS = 1999
 FEWEST_EFFECTIVE_UNITS = 15
@@ -18,6 +18,7 @@ FEWEST_EFFECTIVE_UNITS = 15
 _AT_ONCE = 30_000
 
 _drawn: weakref.WeakKeyDictionary[Block, Floats] = weakref.WeakKeyDictionary()
+_of_runs: weakref.WeakKeyDictionary[Scored, dict[str, Floats]] = weakref.WeakKeyDictionary()
 
 
 def bootstrap_test(a: Block, b: Block, fewest_units: float = FEWEST_EFFECTIVE_UNITS) -> Outcome:
@@ -44,13 +45,21 @@ def _widening(units: float) -> float:
 
 def _draws(block: Block) -> Floats:
     if block not in _drawn:
+        seeds = _seed_multiplicities(f"system {block.system}", len(block.scored))
+        _drawn[block] = (_run_scores(block) * seeds.T).mean(axis=0)
+    return _drawn[block]
+
+
+def _run_scores(block: Block) -> Floats:
+    """(seeds, draws). They are kept, since a run is in a block for each axis that is compared."""
+    if any(block.test_on not in _of_runs.get(run, ()) for run in block.scored):
         part, whole = block.by_unit  # all systems have the same units, which keeps them paired
         units = _unit_multiplicities(f"test {block.test_on}", part.shape[1])
         sums = units @ np.concatenate([part, whole]).T.astype(np.float32)
-        scores = ratio(*np.split(sums.astype(np.float64), 2, axis=1))
-        seeds = _seed_multiplicities(f"system {block.system}", len(part))
-        _drawn[block] = (scores * seeds).mean(axis=1)
-    return _drawn[block]
+        scores = ratio(*np.split(sums.T.astype(np.float64, order="C"), 2))
+        for run, own in zip(block.scored, scores, strict=True):
+            _of_runs.setdefault(run, {})[block.test_on] = own
+    return np.array([_of_runs[run][block.test_on] for run in block.scored])
 
 
 def _multiplicities(name: str, size: int) -> NDArray[np.float32]:

@@ -44,7 +44,7 @@ class Halves(Sampling):
         parses = np.zeros((self._weights.shape[1], len(repeats), len(HALVES), len(self.texts)))
         counts = np.zeros((*parses.shape[:3], 2, columns, len(self.texts)))
         for run, model in zip(runs, self._models, strict=True):
-            counts[model] += self.texts.counts(run)
+            counts[model] += self.texts.counts([run])[:, 0]
             parses[model][np.concatenate([places for _, places in self.texts.of(run)])] += 1
         self._per_parse = 1 / np.maximum(1, parses.sum(axis=2))
         tables = np.moveaxis(counts, (4, 3), (0, 1)) * self._per_parse[:, :, None]

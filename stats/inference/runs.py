@@ -4,6 +4,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,20 @@ class Scored:
     """Per sentence."""
 
     @functools.cached_property
-    def by_unit(self) -> tuple[Floats, Floats]:
-        """`part` and `whole` as (columns, units), in the order of `units.distinct`."""
+    def by_unit(self) -> Floats:
+        """`part` and `whole` as (2, columns, units), in the order of `units.distinct`."""
         units, places = self.units.distinct
-        return summed(self.part, places, len(units)), summed(self.whole, places, len(units))
+        return np.array([summed(table, places, len(units)) for table in (self.part, self.whole)])
+
+    @functools.cached_property
+    def totals(self) -> Floats:
+        """`part` and `whole` as (2, columns)."""
+        return np.array([self.part.sum(axis=1), self.whole.sum(axis=1)], np.float64)
+
+    @functools.cached_property
+    def exact(self) -> Fraction:
+        """The score of its one column."""
+        return exact_ratio(*self.totals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +76,7 @@ def end_to_end(sets: Sequence[Scored]) -> Scored:
 def together(models: Sequence[Scored]) -> Scored:
     """Several models as one, on the units that all were tested on. A unit stands as a sentence."""
     shared = functools.reduce(np.intersect1d, (one.units.distinct[0] for one in models))
-    kept = [np.array(one.by_unit)[..., np.isin(one.units.distinct[0], shared)] for one in models]
+    kept = [one.by_unit[..., np.isin(one.units.distinct[0], shared)] for one in models]
     part, whole = np.sum(kept, axis=0)
     return Scored(part, whole, Units(models[0].units.kind, shared), whole[0])
 
@@ -82,8 +93,13 @@ def ratio(part: NDArray[Any], whole: NDArray[Any]) -> Floats:
     return np.asarray(100.0 * part / np.where(whole > 0, whole, 1), dtype=np.float64)
 
 
+def exact_ratio(part: NDArray[Any], whole: NDArray[Any]) -> Fraction:
+    """Of the sums. Rounding would break the ties that Wilcoxon's test must see."""
+    return Fraction(100 * int(part.sum()), max(1, int(whole.sum())))
+
+
 def summed(table: NDArray[Any], places: NDArray[Any], size: int) -> Floats:
     """From (columns, items) to (columns, size), with each item added to its place."""
-    cells = places + size * np.arange(len(table))[:, None]
+    cells = places + size * np.arange(len(table))[:, None] if len(table) > 1 else places
     sums = np.bincount(cells.ravel(), table.ravel(), len(table) * size)
     return np.asarray(sums, np.float64).reshape(len(table), size)

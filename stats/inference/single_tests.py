@@ -10,7 +10,7 @@ from .contrast import system_difference
 from .estimates import Declined, Estimate
 from .estimator import estimate
 from .permutation import seed_permutation, sentence_permutation
-from .runs import Scored
+from .runs import Scored, exact_ratio
 from .splits import Splits
 from .wilcoxon import wilcoxon_p
 
@@ -61,8 +61,6 @@ def _wilcoxon(a: Block, b: Block) -> Outcome:
 
 def _exact_score(run: Scored, other: Scored) -> Fraction:
     """On the units that both were tested on. Under halves, a group's own model has fewer."""
-    part, whole = run.by_unit
-    if run.units is not other.units:
-        shared = np.isin(run.units.distinct[0], other.units.distinct[0])
-        part, whole = part[:, shared], whole[:, shared]
-    return Fraction(100 * int(part.sum()), max(1, int(whole.sum())))
+    if run.units is other.units:
+        return run.exact
+    return exact_ratio(*run.by_unit[..., np.isin(run.units.distinct[0], other.units.distinct[0])])

@@ -83,7 +83,7 @@ class _Split:
         self.by_seed = defaultdict(lambda: np.zeros(1))
         for seeds in grouped(runs, "cell", "within", "row"):
             first, row = seeds[0], contrast.rows.index(seeds[0].row)
-            part, whole = np.stack(list(map(texts.counts, seeds)), axis=1)
+            part, whole = texts.counts(seeds)
             self._is_scored &= texts.totals(whole.sum(axis=0)).all(axis=1)
             self.sizes += whole.mean(axis=0)
             if contrast.at_equal_length:

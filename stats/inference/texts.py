@@ -29,6 +29,11 @@ class Texts:
             for test, by_key in enumerate(distinct)
             for key, own in by_key.items()
         }
+        # A run is usually tested on all of a set, and a slice is many times faster.
+        self._indices = {
+            (test, key): self.slices[test] if len(places) == len(units[test]) else places
+            for (test, key), places in self._places.items()
+        }
 
     def __len__(self) -> int:
         return len(self.unit)
@@ -39,12 +44,14 @@ class Texts:
             for name in names:
                 yield run.tested[name], self._places[test, id(run.tested[name].units)]
 
-    def counts(self, run: Run) -> Floats:
-        """(2, columns, texts): the run's part and whole, which are zero where it was not tested."""
-        pieces = list(self.of(run))
-        counts = np.zeros((2, len(pieces[0][0].part), len(self)))
-        for scored, places in pieces:
-            counts[..., places] += scored.by_unit
+    def counts(self, runs: Sequence[Run]) -> Floats:
+        """(2, runs, columns, texts): part and whole, which are zero where a run was not tested."""
+        columns = len(runs[0].tested[self._sets[0][0]].part)
+        counts = np.zeros((2, len(runs), columns, len(self)))
+        for own, run in zip(counts.swapaxes(0, 1), runs, strict=True):
+            for test, names in enumerate(self._sets):
+                for scored in map(run.tested.__getitem__, names):
+                    own[..., self._indices[test, id(scored.units)]] += scored.by_unit
         return counts
 
     def totals(self, counts: Floats) -> Floats:
@@ -56,8 +63,14 @@ class Texts:
 
     def falls(self, part: Floats, whole: Floats) -> Floats:
         """(..., texts): how far its test set's score falls without each text."""
-        all_part, all_whole = (self.totals(counts)[..., self.test] for counts in (part, whole))
-        return ratio(all_part, all_whole) - ratio(all_part - part, all_whole - whole)
+        falls = np.empty(part.shape)
+        for own in self.slices:
+            parts, wholes = part[..., own], whole[..., own]
+            all_part, all_whole = (one.sum(axis=-1, keepdims=True) for one in (parts, wholes))
+            falls[..., own] = ratio(all_part, all_whole) - ratio(
+                all_part - parts, all_whole - wholes
+            )
+        return falls
 
     def shifts(self, falls: Floats, weights: Floats) -> Floats:
         """From `falls` of (rows, texts) to (units, values). A unit leaves all test sets at once."""
