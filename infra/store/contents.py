@@ -228,9 +228,12 @@ class TrialFolder:
         return list(map(whole, keys))
 
     def counts(self, key: str) -> dict[str, NDArray[Any]]:
-        content = io.BytesIO(self.get_file(f"evaluations/{key}.npy") or b"")
-        table = np.load(content, allow_pickle=False)
-        return {name: table[name] for name in table.dtype.names}
+        """Views of the file's bytes: `np.load` would copy them, at three times the cost."""
+        header = io.BytesIO(content := self.get_file(f"evaluations/{key}.npy") or b"")
+        np.lib.format.read_magic(header)
+        (size,), _, columns = np.lib.format.read_array_header_1_0(header)
+        table = np.frombuffer(content, columns, size, header.tell())
+        return {name: table[name] for name in columns.names or ()}
 
     def finish_evaluation(
         self, key: str, record: EvaluationRecord, counts: Mapping[str, NDArray[Any]]
