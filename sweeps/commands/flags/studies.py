@@ -1,6 +1,7 @@
 """The commands that run a study and read its store."""
 
 import dataclasses
+import gc
 from typing import Annotated
 
 import typer
@@ -96,4 +97,6 @@ def report(
     from .. import terminal
     from ..report import report as rebuild
 
+    # The results live to the end, and by default the collector walks them again and again.
+    gc.set_threshold(100_000)
     terminal.show_report(rebuild(out, to, all_figures), terminal.plain_console(), verbose)
