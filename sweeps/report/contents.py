@@ -37,7 +37,7 @@ CHOICES = "What moves the score"
 _MOST_STATEMENTS = 12
 _MOST_UNFOLDED = 6
 _MOST_TREEBANKS_DRAWN = 10
-_FIRST_TREEBANKS, _FIRST_BREAKDOWNS = 3, 4
+_FIRST_TREEBANKS, _MOST_BREAKDOWNS = 3, 4
 """A figure takes most of a second, and a large study has hundreds that nobody asked for."""
 _TITLES = {"train_on": "Training groups", "architecture": "Architectures"}
 
@@ -169,9 +169,12 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
 
 
 def _first_errors(figures: Sequence[Figure]) -> list[Figure]:
+    """The overlays sum up the breakdowns, so of many of those one example is enough."""
     overlays = [figure for figure in figures if figure.for_paper]
     breakdowns = [figure for figure in figures if not figure.for_paper]
-    return overlays[:_FIRST_TREEBANKS] + breakdowns[:_FIRST_BREAKDOWNS]
+    if len(breakdowns) > _MOST_BREAKDOWNS:
+        del breakdowns[1:]
+    return overlays[:_FIRST_TREEBANKS] + breakdowns
 
 
 def _undrawn(drawn: int, total: int, what: str = "figures") -> list[str]:

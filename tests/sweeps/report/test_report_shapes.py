@@ -111,9 +111,9 @@ def test_the_error_figures_that_are_not_drawn_are_counted(tmp_path):
 
     report = report_of(tmp_path, BOTH, "grid.train_on=all")
     first = errors(report)
-    assert len(first) == 5 and "Of 9 figures, 5 are drawn" in report.page.read_text()
+    assert len(first) == 2 and "Of 9 figures, 2 are drawn" in report.page.read_text()
     every = errors(parsesweep.report(tmp_path / "out", all_figures=True))
-    assert len(every) == 9 and every[:5] == first
+    assert len(every) == 9 and every[:2] == first
 
 
 def test_compare_draws_all_figures_when_asked(tmp_path):
