@@ -124,7 +124,7 @@ class ForestPlot(Figure):
         from matplotlib.ticker import MaxNLocator
 
         low, high = self.limits
-        found = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high).round(10)
+        found = (round(x, 10) for x in MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high))
         return [(x, f"{x:+g}".replace("-", "−") if x else "0") for x in found if low <= x <= high]
 
 
