@@ -1,6 +1,7 @@
 """The commands that run a study and read its store."""
 
 import dataclasses
+import gc
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ import typer
 from .common import AsJson, Output, Overrides, StudyName, print_json, warn
 
 Verbose = Annotated[bool, typer.Option("--verbose", help="Print the tables too.")]
+AllFigures = Annotated[bool, typer.Option("--all-figures", help="Not only the first of each kind.")]
 
 
 def run(
@@ -89,12 +91,12 @@ def report(
     to: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Write it here, not to DIR/report.")
     ] = None,
-    all_figures: Annotated[
-        bool, typer.Option("--all-figures", help="Also with over ten treebanks.")
-    ] = False,
+    all_figures: AllFigures = False,
 ) -> None:
     """Rebuild the report from the finished trials."""
     from .. import terminal
     from ..report import report as rebuild
 
+    # The results live to the end, and by default the collector walks them again and again.
+    gc.set_threshold(100_000)
     terminal.show_report(rebuild(out, to, all_figures), terminal.plain_console(), verbose)
