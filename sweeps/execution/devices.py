@@ -3,9 +3,17 @@
 from collections import defaultdict
 
 from ...infra.store.contents import Store
+from ...parsers.devices import device_fault
 from ..plan.axes import Cell, Role, axes_with, without
 from ..plan.plan import Plan
 from ..plan.trial import Trial
+
+
+def device_of_this_worker() -> str:
+    """Ray shows its GPUs to every trial; only those count that it granted and that work."""
+    import ray
+
+    return "cuda" if ray.get_gpu_ids() and not device_fault("cuda") else "cpu"
 
 
 def cell_of(trial: Trial) -> Cell:

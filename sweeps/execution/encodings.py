@@ -25,7 +25,7 @@ from ..plan.trial import Trial
 from ..study.file import Resources
 from ..tasks.kinds import TASKS
 from ..tasks.preprocessing import Preprocessing
-from .worker import device_of_this_worker
+from .devices import device_of_this_worker
 
 _FOLDER = "encodings"
 _ENCODER_BYTES = 5 * 2**29

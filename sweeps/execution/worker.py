@@ -12,15 +12,9 @@ from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.store.contents import Store
 from ...parsers.devices import device_fault
 from ..plan.trial import Trial
+from .devices import device_of_this_worker
 
 GPU_REMEDY = 'Mend its driver or torch, or set `gpus = "auto"` under [resources].'
-
-
-def device_of_this_worker() -> str:
-    """Ray shows its GPUs to every trial; only those count that it granted and that work."""
-    import ray
-
-    return "cuda" if ray.get_gpu_ids() and not device_fault("cuda") else "cpu"
 
 
 def trainable(config: dict[str, Any]) -> None:
