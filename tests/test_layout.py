@@ -24,7 +24,8 @@ ORDER = {
     "parsers": "* < feedforward | encoders | decoders"
     " < transition | graph | pcfgla | biaffine | span | own",
     "stats": "scoring | inference",
-    "sweeps": "tasks < plan < study | analysis < execution | report < commands < *",
+    "sweeps": "tasks < plan < questions < designs < study | analysis < execution | report"
+    " < commands < *",
 }
 FOLDERS = ("infra", "datasets", "parsers", "stats", "sweeps")
 KINDS = {"dependency", "constituency"}
@@ -60,7 +61,7 @@ def imports():
 
 @functools.cache
 def file_of(name):
-    """The file that defines a name below `parsesweep`; None if only `moves.toml` knows it."""
+    """The file that defines a name below `parsesweep`; None if there is none."""
     path = Path(*name.split(".")[1:])
     for file in (Path(f"{path}.py"), path / "__init__.py", Path(f"{path.parent}.py")):
         if file in sources():
@@ -83,10 +84,10 @@ def crossings():
             yield "/".join(a[:depth]), a[depth], b[depth], f"{path}:{line} imports {target}"
 
 
-def test_the_source_imports_itself_by_todays_paths():
+def test_every_import_of_our_own_goes_through_the_package_and_finds_its_file():
     outside = [found for found in imports() if found[2].split(".")[0] in FOLDERS]
-    released = [found for found in own_imports() if not file_of(found[2])]
-    refuse(f"{path}:{line} imports {name}" for path, line, name in outside + released)
+    missing = [found for found in own_imports() if not file_of(found[2])]
+    refuse(f"{path}:{line} imports {name}" for path, line, name in outside + missing)
 
 
 def test_imports_run_one_way():
@@ -103,10 +104,12 @@ def test_imports_run_one_way():
     )
 
 
-def test_no_folders_import_each_other():
+def test_no_files_import_each_other_in_a_circle():
+    """Imports inside functions and under `TYPE_CHECKING` count too."""
     needs = defaultdict(dict)
-    for folder, a, b, place in crossings():
-        needs[folder, a][folder, b] = place
+    for path, line, name in own_imports():
+        if target := file_of(name):
+            needs[path][target] = f"{path}:{line} imports {target}"
     try:
         graphlib.TopologicalSorter(needs).prepare()
     except graphlib.CycleError as error:
