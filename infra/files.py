@@ -57,10 +57,6 @@ def write_atomically(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def write_json(path: Path, value: Any) -> None:
-    write_atomically(path, json.dumps(value, ensure_ascii=False).encode())
-
-
 def read_json(path: Path) -> Any:
     """None for a file that is missing or cut short."""
     try:

@@ -74,11 +74,6 @@ def architecture_named(name: str) -> Architecture:
     return ARCHITECTURES[name]
 
 
-def architecture_of(model: Path) -> Architecture:
-    """The architecture of a saved model, if it is a built-in one."""
-    return architecture_named(description_of(model)["architecture"])
-
-
 def description_of(model: Path) -> dict[str, Any]:
     """The content of a model's `MODEL_FILE`."""
     try:

@@ -14,7 +14,7 @@ from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.datasets.readers.trees import format_tree
 from parsesweep.infra.overrides import apply_overrides
-from parsesweep.infra.tracking.tracker import import_mlflow
+from parsesweep.infra.tracking.client import import_mlflow
 from parsesweep.sweeps.cli import app
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.grid import expand

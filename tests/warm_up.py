@@ -4,7 +4,7 @@ import importlib
 import tempfile
 from pathlib import Path
 
-from parsesweep.infra.tracking.tracker import import_mlflow
+from parsesweep.infra.tracking.client import import_mlflow
 from tests.sweeps.support import filled_store
 
 if __name__ == "__main__":

@@ -17,8 +17,6 @@ from .conll_rows import MAX_WORDS, NUMBERS, Block, RowReader
 from .conll_source import SourceRows
 from .layouts import CONLL_U, LAYOUTS, Columns, check_columns, places_of, with_predicted
 
-__all__ = ["MAX_WORDS", "BadTree", "BadTrees", "conll_sentences", "format_conll", "read_conll"]
-
 BadTrees = Literal["error", "skip", "ignore"]
 """`skip` leaves out and counts sentences whose tree is none; `ignore` reads no trees at all."""
 NO_TEXT = "sentences without their text: every form is _"

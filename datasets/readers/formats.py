@@ -12,8 +12,8 @@ from ...infra.settings import suggestion
 from ..sentence import Sentence, Tally, TreeKind
 from ..text import first_lines, read_lines
 from ..tree_settings import TreeSettings
-from .conll import MAX_WORDS, BadTrees, conll_sentences
-from .conll_rows import names_columns, row_width
+from .conll import BadTrees, conll_sentences
+from .conll_rows import MAX_WORDS, names_columns, row_width
 from .layouts import LAYOUTS, check_columns, least_width
 from .trees import TreeFormat, tree_format, trees_from_lines
 
@@ -78,10 +78,6 @@ def _format(lines: Sequence[str], text: bool = False) -> Format:
     if row is None:
         return "text" if text and not all(map(_CONLL_COMMENT.match, lines)) else "conll"
     return "conll" if _CONLL_ROW.match(row) else "text"
-
-
-def file_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
-    return read_lines(path, encoding)
 
 
 def family_of(format: FileFormat | None, columns: Sequence[str] = ()) -> Format | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from ...infra.errors import InputError
 from ..sentence import Sentence, Tally
 from ..tree_settings import TreeSettings
-from .conll import MAX_WORDS
+from .conll_rows import MAX_WORDS
 from .formats import sentences_from_lines, text_sentences
 
 Given = str | Iterable[Sentence | str | Sequence[str]]

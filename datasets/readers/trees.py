@@ -8,24 +8,15 @@ from typing import Literal
 
 from ...infra.errors import InputError
 from ..sentence import Sentence, Tally
-from ..text import STANDARD_INPUT, encoding_of, open_bytes, read_lines
+from ..text import read_lines
 from ..tree_settings import TreeSettings
 from .constituency.builder import TreeBuilder
 from .constituency.discbracket import has_indices, read_discbracket
-from .constituency.escapes import unescape_word
 from .constituency.negra import read_negra
 from .constituency.penn import COMMENT_MARKS, format_tree, read_penn
 from .constituency.tiger import read_tiger
 
-__all__ = [
-    "TreeFormat",
-    "declared_encoding",
-    "format_tree",
-    "read_trees",
-    "tree_format",
-    "trees_from_lines",
-    "unescape_word",
-]
+__all__ = ["TreeFormat", "format_tree", "read_trees", "tree_format", "trees_from_lines"]
 
 TreeFormat = Literal["brackets", "discbracket", "tiger-xml", "negra"]
 
@@ -49,15 +40,6 @@ def tree_format(first_lines: Sequence[str]) -> TreeFormat | None:
                 return None
             return "discbracket" if has_indices(lines[index:]) else "brackets"
     return None
-
-
-def declared_encoding(path: str | Path) -> str | None:
-    """The encoding in a file's XML declaration. Pipes are left unread."""
-    if str(path) == STANDARD_INPUT or not Path(path).is_file():
-        return None
-    with open_bytes(path) as stream:
-        encoding = encoding_of(stream.read(256))
-    return None if encoding.startswith("utf") else encoding
 
 
 def read_trees(

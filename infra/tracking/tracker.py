@@ -23,7 +23,6 @@ from .database import (
     tracking_uri,
 )
 from .entries import Entry
-from .names import mlflow_name
 from .packaging import MODEL_DATA, Wrappers
 from .runs import KEY_TAG, Curve, Run, Runs, as_text, is_same, points_of
 
@@ -117,17 +116,8 @@ class Tracker:
             elif trial.record():
                 self._drop_model(run)
 
-    def state(self, key: str) -> str:
-        """What `close` was last told about this trial."""
-        run = self._runs.hold(key, lambda run: not run.is_deleted)
-        return run.tags.get(_STATE_TAG, "") if run else ""
-
     def is_open(self, key: str) -> bool:
         return key in self._runs.held and self._runs.held[key].status == "RUNNING"
-
-    def is_closed_with(self, key: str, state: str) -> bool:
-        is_known = self.state(key) == state and key in self._runs.held
-        return is_known and self._runs.held[key].status in ("FINISHED", "FAILED")
 
     def open(
         self, key: str, name: str, params: Mapping[str, object], other_params: Collection[str] = ()
@@ -140,13 +130,6 @@ class Tracker:
 
     def log_curve(self, key: str, points: Curve) -> None:
         self._runs.log(self._runs.held[key], curve=points)
-
-    def log_scores(self, key: str, scores: Mapping[str, float]) -> None:
-        self._runs.log(self._runs.held[key], scores={mlflow_name(n): v for n, v in scores.items()})
-
-    def close(self, key: str, status: str, state: str, tags: Mapping[str, object]) -> None:
-        self._runs.log(self._runs.held[key], tags={**tags, _STATE_TAG: state})
-        self._runs.set_status(self._runs.held[key], status)
 
     def log_model(
         self,

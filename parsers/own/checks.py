@@ -5,7 +5,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from ...datasets.readers.trees import unescape_word
+from ...datasets.readers.constituency.escapes import unescape_word
 from ...datasets.sentence import Bracket, Sentence, TreeKind
 from ...datasets.shapes import word_in_cycle
 from ...datasets.tree_settings import ROOT

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ...datasets.labels import split_label
-from ...datasets.readers.trees import unescape_word
+from ...datasets.readers.constituency.escapes import unescape_word
 from ...datasets.sentence import Sentence
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.labels import function_labels, strip_functions
-from ...datasets.readers.trees import format_tree, unescape_word
+from ...datasets.readers.constituency.escapes import unescape_word
+from ...datasets.readers.trees import format_tree
 from ...datasets.sentence import Sentence, Tally
 from ...infra.settings import key_values
 from ...stats.scoring import brackets

@@ -18,7 +18,7 @@ from parsesweep.parsers.feedforward.training import fit
 from parsesweep.parsers.feedforward.vocabulary import UNKNOWN
 from parsesweep.parsers.graph.parser import GraphParser
 from parsesweep.parsers.protocol import Training
-from parsesweep.parsers.registry import architecture_named, architecture_of
+from parsesweep.parsers.registry import architecture_named, description_of
 from parsesweep.parsers.transition.parser import TransitionParser
 from parsesweep.stats.scoring.attachment import attachment_scores
 from tests.conftest import ROOT
@@ -139,7 +139,8 @@ def test_the_first_epoch_with_the_best_dev_las_is_kept(name, tmp_path):
 def test_a_loaded_model_parses_and_saves_as_the_trained_one(name, tmp_path):
     trained = train(name)
     files = saved(trained, tmp_path / "model")
-    loaded = architecture_of(tmp_path / "model").implementation.load(tmp_path / "model")
+    name = description_of(tmp_path / "model")["architecture"]
+    loaded = architecture_named(name).implementation.load(tmp_path / "model")
     assert loaded.parse(DEV) == trained.parser.parse(DEV)
     assert saved(dataclasses.replace(trained, parser=loaded), tmp_path / "again") == files
 

@@ -14,7 +14,7 @@ from parsesweep.parsers.pcfgla import parser as pcfgla
 from parsesweep.parsers.pcfgla.model import ARRAYS_FILE
 from parsesweep.parsers.pcfgla.settings import Decoding, Settings
 from parsesweep.parsers.protocol import MODEL_FILE
-from parsesweep.parsers.registry import architecture_of
+from parsesweep.parsers.registry import architecture_named, description_of
 from parsesweep.stats.scoring.brackets import bracket_scores
 from tests.conftest import ROOT
 
@@ -57,7 +57,8 @@ def test_the_seed_alone_decides_the_bytes(parser, tmp_path):
 @pytest.mark.parametrize("decoding", [None, GOLD, Decoding(decoder="viterbi")])
 def test_a_loaded_model_parses_alike_in_any_order(parser, tmp_path, decoding):
     files = saved(parser, tmp_path)
-    loaded = architecture_of(tmp_path).implementation.load(tmp_path, "cpu", 1)
+    name = description_of(tmp_path)["architecture"]
+    loaded = architecture_named(name).implementation.load(tmp_path, "cpu", 1)
     assert (
         loaded.parse(DEV[::-1], decoding).sentences[::-1] == parser.parse(DEV, decoding).sentences
     )

@@ -286,10 +286,11 @@ def test_wrong_records_of_the_release_are_replaced(study):
     tracker = Tracker(store, study.name)
     for trial in Plan.load(store).distinct_trials():
         tracker.open(trial.key, trial.name, trial.axes | {"trial": trial.key})
-        tracker.log_scores(trial.key, {"test_<30_las": 28.38})
+        (run,) = study.runs(f"params.trial = '{trial.key}'")
+        study.client.log_metric(run.info.run_id, "test__30_las", 28.38)
+        study.client.set_tag(run.info.run_id, "parsesweep.state", "1:2")
+        study.client.set_terminated(run.info.run_id)
         tracker.log_model(trial.key, store.trial(trial.key).model, "parsesweep.sweeps.pyfunc")
-        tracker.close(trial.key, "FINISHED", "1:2", {})
-        assert tracker.is_closed_with(trial.key, "1:2")
     name = "odd.news.transition.none.<30.rare_threshold-0.data_seed-1"
     tracker.register(trial.key, name)
     assert parsesweep.sync(study.out) is None
