@@ -13,7 +13,7 @@ from . import patience
 from .machine import memory_for_trials, usable_cpus
 from .session import stand_in_home
 
-_RAY = (sys.executable, "-m", "ray.scripts.scripts")
+_RAY = (sys.executable, "-m", patience.__name__)
 
 
 def serve_head(
@@ -37,7 +37,7 @@ def serve_head(
     if token.returncode:
         raise InputError(f"Ray has no token ({token.stderr.strip()})", "Set RAY_AUTH_TOKEN.")
     environment["RAY_AUTH_TOKEN"] = token.stdout
-    command = [sys.executable, "-m", patience.__name__, "start", "--head", "--block"]
+    command = [*_RAY, "start", "--head", "--block"]
     command += [f"--node-ip-address={listen or LOOPBACK}", f"--port={port}"]
     command += [f"--dashboard-host={LOOPBACK}", f"--dashboard-port={jobs_port}"]
     command += ["--dashboard-agent-listen-port=0", "--disable-usage-stats"]

@@ -2,10 +2,13 @@
 
 import contextlib
 import importlib
+import importlib.metadata
 import inspect
+import sys
 from collections.abc import Iterator
 from typing import Any
 
+from ..processes import environment
 from ..serving import free_ports
 
 LONGER_WAITS = {
@@ -26,35 +29,51 @@ def agents_on_chosen_ports() -> Iterator[None]:
 
     Ray has no setting for this. In a version whose insides differ, nothing is changed.
     """
-    from ray._private import services
-
-    _raylet = importlib.import_module("ray._raylet")
-    usual = services.start_raylet
-    signature = inspect.signature(usual)
+    services = _private("ray._private.services")
+    usual = getattr(services, "start_raylet", None)
+    persist_port = getattr(_private("ray._raylet"), "persist_port", None)
+    if usual is None or persist_port is None:
+        yield
+        return
 
     def start_raylet(*arguments: Any, **named: Any) -> Any:
-        given = signature.bind(*arguments, **named).arguments
-        for name, port in zip(_AGENT_PORTS, free_ports(len(_AGENT_PORTS)), strict=True):
-            given[name] = port
-            _raylet.persist_port(given["session_dir"], given["node_id"], name, port)
-        return usual(**given)
+        try:
+            signature = inspect.signature(usual)
+            given = signature.bind(*arguments, **named).arguments
+            ports = dict(zip(_AGENT_PORTS, free_ports(len(_AGENT_PORTS)), strict=True))
+            chosen = signature.bind(**given | ports).arguments
+            for name, port in ports.items():
+                persist_port(given["session_dir"], given["node_id"], name, port)
+        except (KeyError, TypeError):  # it takes other arguments
+            return usual(*arguments, **named)
+        return usual(**chosen)
 
-    needed = {*_AGENT_PORTS, "session_dir", "node_id"}
-    if needed <= set(signature.parameters) and hasattr(_raylet, "persist_port"):
-        services.start_raylet = start_raylet
+    services.start_raylet = start_raylet
     try:
         yield
     finally:
         services.start_raylet = usual
 
 
+def _omit_the_client_server() -> None:
+    """No sweep uses ray://, and its server takes the head down if it waits 30 s for the node.
+
+    Ray has no setting for this either. In a version whose insides differ, the server starts.
+    """
+    if node := getattr(_private("ray._private.node"), "Node", None):
+        node.start_ray_client_server = lambda *arguments, **named: None
+
+
+def _private(module: str) -> Any:
+    """One of Ray's own modules, or None if this version has moved it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        return None
+
+
 if __name__ == "__main__":
-    from ..processes import environment
-
     with environment(LONGER_WAITS), agents_on_chosen_ports():
-        from ray._private.node import Node
-        from ray.scripts.scripts import main
-
-        # No sweep uses ray://, and its server takes the head down if it waits 30 s for the node.
-        Node.start_ray_client_server = lambda node: None
-        main()
+        _omit_the_client_server()
+        (command,) = importlib.metadata.distribution("ray").entry_points.select(name="ray")
+        sys.exit(command.load()())

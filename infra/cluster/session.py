@@ -5,6 +5,7 @@ import functools
 import gc
 import logging
 import os
+import re
 import secrets
 import site
 import tempfile
@@ -22,7 +23,7 @@ from .patience import LONGER_WAITS, agents_on_chosen_ports
 
 _REAL_HOME = "PARSESWEEP_REAL_HOME"
 # Ray's sockets lie deep in its folder, and a socket's path may have about 100 characters.
-_LONGEST_TEMPORARY_PATH = 20
+_LONGEST_TEMPORARY_PATH = 16
 _QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.CRITICAL}
 _STARTS = 3
 _OBJECT_STORE_BYTES = 2**28  # small, as data goes through the store
@@ -135,16 +136,22 @@ def _local_ray(cpus: int | None) -> Iterator[None]:
 def _start(cpus: int | None, variables: dict[str, str]) -> None:
     import ray
 
-    with environment(LONGER_WAITS | variables), keeping_signal_handlers():
-        ray.init(
-            "local",
-            num_cpus=usable_cpus() if cpus is None else cpus,
-            object_store_memory=_OBJECT_STORE_BYTES,
-            include_dashboard=False,
-            _memory=memory_for_trials(),
-            _temp_dir=variables["HOME"],
-            **_QUIET,
-        )
+    start = functools.partial(
+        ray.init,
+        "local",
+        num_cpus=usable_cpus() if cpus is None else cpus,
+        object_store_memory=_OBJECT_STORE_BYTES,
+        include_dashboard=False,
+        **_QUIET,
+    )
+    variables = LONGER_WAITS | variables | {"RAY_TMPDIR": variables["HOME"]}
+    with environment(variables), keeping_signal_handlers():
+        try:
+            start(_memory=memory_for_trials())
+        except (RuntimeError, TypeError) as error:
+            if not re.search(r"\b_memory\b", str(error)):
+                raise
+            start()  # Ray calls that keyword experimental; without it, it makes its own estimate
 
 
 @contextlib.contextmanager

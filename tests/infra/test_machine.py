@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from parsesweep.infra.cluster import machine, session
+from parsesweep.infra.cluster import machine, patience, session
 from parsesweep.infra.errors import InputError, Stopped
 from parsesweep.infra.processes import terminable
 
@@ -85,7 +85,7 @@ def test_a_start_that_times_out_is_tried_again_and_then_explained(node, monkeypa
     starts = []
 
     def start(address, **settings):
-        starts.append(settings)
+        starts.append(settings | {"folder": os.environ["RAY_TMPDIR"]})
         signal.signal(signal.SIGTERM, lambda *_: os.abort())
         if len(starts) != 3:
             raise Exception("The current node timed out during startup. This could happen...")
@@ -97,4 +97,30 @@ def test_a_start_that_times_out_is_tried_again_and_then_explained(node, monkeypa
     assert starts[-1]["num_cpus"] == 4
     with pytest.raises(Stopped, match=r"3 tries \(.*timed out during startup\)"):
         session.ray_session(None).__enter__()
-    assert not any(os.path.exists(settings["_temp_dir"]) for settings in starts)
+    assert not any(os.path.exists(settings["folder"]) for settings in starts)
+
+
+def test_a_ray_that_no_longer_takes_our_figure_for_memory_starts_without(monkeypatch):
+    import ray
+
+    starts = []
+
+    def start(address, **settings):
+        if "_memory" in settings:
+            raise RuntimeError("Unknown keyword argument(s): _memory")
+        starts.append(settings["num_cpus"])
+
+    monkeypatch.setattr(ray, "init", start)
+    with session.ray_session(None, 3):
+        assert starts == [3]
+
+
+def test_a_ray_with_other_insides_starts_its_nodes_in_its_own_way(monkeypatch):
+    from ray._private import services
+
+    monkeypatch.setattr(services, "start_raylet", usual := lambda node_id, port=0: (node_id, port))
+    with patience.agents_on_chosen_ports():
+        assert services.start_raylet("a") == ("a", 0)
+    monkeypatch.setitem(sys.modules, "ray._private.services", None)
+    with patience.agents_on_chosen_ports():
+        assert services.start_raylet is usual
