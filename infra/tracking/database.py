@@ -1,19 +1,16 @@
 """Where MLflow's records lie, and the repairs to them for which MLflow has no call."""
 
 import contextlib
-import itertools
+import functools
 import logging
 import os
-import sqlite3
-import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..files import write_atomically
 from ..store.contents import Store
 from ..store.locks import can_lock
+from .database_file import make_fit
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
 DATABASE = "mlflow.db"
@@ -23,10 +20,6 @@ _PATH_COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
     ("logged_models", "artifact_location"),
-)
-_ENGINE_HOLDERS = (
-    "mlflow.store.tracking.sqlalchemy_store",
-    "mlflow.store.model_registry.sqlalchemy_store",
 )
 _LOG = logging.getLogger("parsesweep")
 
@@ -57,16 +50,8 @@ def is_served(uri: str) -> bool:
 def prepare_database(store: Store, mlflow: Any) -> None:
     """Leaves a sound database in the store's records folder, all of whose paths point there."""
     folder, uri = records_folder(store), tracking_uri(store)
-    _forget_connections(uri)
-    if (path := folder / DATABASE).exists() and _is_damaged(path):
-        names = (path.with_suffix(f".damaged-{number}") for number in itertools.count(1))
-        kept = path.rename(next(name for name in names if not name.exists()))
-        _LOG.warning("%s was damaged, so it is made anew. The old file is %s.", path, kept.name)
-    if not path.exists():
-        # Elsewhere first: MLflow can never open a database whose creation was cut off.
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            mlflow.MlflowClient(f"sqlite:///{scratch}/{DATABASE}").search_experiments()
-            write_atomically(path, Path(scratch, DATABASE).read_bytes())
+    make_fit(folder / DATABASE, mlflow)
+    _reconnect(uri, mlflow)
     here = (folder / ARTIFACTS).as_uri()
     # MLflow puts the artifacts of its default experiment below the current folder.
     astray = (
@@ -89,31 +74,51 @@ def move_artifacts(uri: str, old: str, new: str) -> None:
 
 
 def _execute(uri: str, statement: str, **values: str) -> list[Any]:
+    """MLflow's tables are its own affair. Should they change, only a moved store suffers."""
     import sqlalchemy
 
-    with sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool).begin() as connection:
-        result = connection.execute(sqlalchemy.text(statement), values)
-        return list(result) if result.returns_rows else []
-
-
-def _is_damaged(path: Path) -> bool:
-    """A database that is only busy or out of reach is not, and raises its error."""
-    uri = path.as_uri() + ("" if can_lock(path.parent) else "?nolock=1")
     try:
-        with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
-            has_runs = database.execute(
-                "SELECT 1 FROM sqlite_master WHERE name = 'runs'"
-            ).fetchone()
-            return not has_runs or database.execute("PRAGMA quick_check").fetchone() != ("ok",)
-    except sqlite3.OperationalError:
-        raise
-    except sqlite3.DatabaseError:
-        return True
+        with sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool).begin() as connection:
+            result = connection.execute(sqlalchemy.text(statement), values)
+            return list(result) if result.returns_rows else []
+    except sqlalchemy.exc.DBAPIError as error:
+        # SQLite has no code for an unknown table or column; other databases call it this.
+        is_unknown = isinstance(error, sqlalchemy.exc.ProgrammingError)
+        if not (is_unknown or str(error.orig).startswith(("no such table", "no such column"))):
+            raise
+        _warn_of_other_tables(str(error.orig).partition("\n")[0])
+        return []
 
 
-def _forget_connections(uri: str) -> None:
-    """MLflow keeps them open for good, and so would go on writing to a file that has moved."""
-    for name in _ENGINE_HOLDERS:
-        holder = getattr(sys.modules.get(name), "SqlAlchemyStore", None)
-        if engine := getattr(holder, "_engine_map", {}).get(uri):
+@functools.cache
+def _warn_of_other_tables(cause: str) -> None:
+    _LOG.warning(
+        "This MLflow keeps its paths in another way (%s). If the store has moved, MLflow may "
+        "look for models in the old place; a later parsesweep may mend that.",
+        cause,
+    )
+
+
+def _reconnect(uri: str, mlflow: Any) -> None:
+    """MLflow keeps its connections for good, and would go on writing to a file that has moved.
+
+    It has no call that closes them, so we ask it something and see which engines it uses.
+    """
+    from sqlalchemy import Engine, event, make_url
+
+    engines = set()
+
+    def note(connection: Any) -> None:
+        engines.add(connection.engine)
+
+    event.listen(Engine, "engine_connect", note)
+    try:
+        client = mlflow.MlflowClient(uri, uri)
+        for search in (client.search_experiments, client.search_registered_models):
+            with contextlib.suppress(mlflow.MlflowException):  # the old file may be damaged
+                search(max_results=1)
+    finally:
+        event.remove(Engine, "engine_connect", note)
+    for engine in engines:
+        if engine.url == make_url(uri):
             engine.dispose()

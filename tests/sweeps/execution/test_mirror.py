@@ -15,6 +15,7 @@ import sys
 import sysconfig
 import zipfile
 
+import alembic.command
 import pytest
 
 import parsesweep
@@ -22,7 +23,7 @@ from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.store.contents import Store
 from parsesweep.infra.tracking.client import experiment_name, import_mlflow
-from parsesweep.infra.tracking.database import tracking_uri
+from parsesweep.infra.tracking.database import move_artifacts, tracking_uri
 from parsesweep.infra.tracking.tracker import Tracker
 from parsesweep.sweeps.execution.one_trial import run_trial
 from parsesweep.sweeps.plan.completion import missing_trials
@@ -300,10 +301,53 @@ def test_wrong_records_of_the_release_are_replaced(study):
     assert_agreement(study)
 
 
-def test_a_damaged_database_is_kept_and_made_anew(study, caplog):
+def test_a_damaged_database_is_kept_and_made_anew_though_mlflow_has_it_open(study, caplog):
+    Tracker(Store(study.out), "another study")
     (study.out / "mlflow.db").write_text("This is no database, though it has the name of one.")
     assert_agreement(study)
     assert "mlflow.damaged-1" in caplog.text and (study.out / "mlflow.damaged-1").exists()
+    assert sql(study.out / "mlflow.db", "SELECT COUNT(*) FROM runs") == [(5,)]
+
+
+def sql(path, statement):
+    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
+        return database.execute(statement).fetchall()
+
+
+def test_a_database_that_is_behind_is_backed_up_and_upgraded(study, caplog):
+    from mlflow.store.db.utils import _get_alembic_config
+
+    def kept(path):
+        runs = sql(path, "SELECT run_uuid FROM runs ORDER BY 1")
+        return runs, sql(path, "SELECT name, version, run_id FROM model_versions ORDER BY 1, 2")
+
+    assert parsesweep.sync(study.out) is None
+    study.move()
+    path = study.out / "mlflow.db"
+    before, current = kept(path), sql(path, "SELECT * FROM alembic_version")
+    alembic.command.downgrade(_get_alembic_config(f"sqlite:///{path}"), "-1")
+    assert sql(path, "SELECT * FROM alembic_version") != current
+    behind = path.read_bytes()
+
+    assert_agreement(study)
+    assert all(before) and kept(path) == before
+    assert sql(path, "SELECT * FROM alembic_version") == current
+    assert [backup.read_bytes() for backup in study.out.glob("mlflow.backup-*")] == [behind]
+    assert "mlflow.backup-1" in caplog.text
+
+
+def test_a_database_of_a_later_mlflow_is_left_as_it_is(study):
+    sql(path := study.out / "mlflow.db", "UPDATE alembic_version SET version_num = 'later'")
+    before = path.read_bytes()
+    assert "If a later MLflow has written to it" in parsesweep.sync(study.out)
+    assert [file.read_bytes() for file in study.out.glob("mlflow.*")] == [before]
+
+
+def test_paths_that_mlflow_keeps_in_another_way_cost_only_a_warning(tmp_path, caplog):
+    sql(path := tmp_path / "mlflow.db", "CREATE TABLE runs AS SELECT 'file:/a/1' AS artifact_uri")
+    move_artifacts(f"sqlite:///{path}", "file:/a/", "file:/b/")
+    assert sql(path, "SELECT * FROM runs") == [("file:/b/1",)]
+    assert "no such table: model_versions" in caplog.text
 
 
 def test_sync_does_not_take_mlflows_word(study, monkeypatch):
