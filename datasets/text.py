@@ -1,16 +1,12 @@
 """Lines from users' files, however they were compressed, encoded or joined."""
 
-import bz2
 import contextlib
 import glob
-import gzip
 import hashlib
 import io
-import lzma
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -21,8 +17,6 @@ STANDARD_INPUT = "-"
 MAX_LINE_CHARACTERS = 10_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 _CHUNK_BYTES = 1 << 20
-_UNPACK: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open}
-_UNPACK.update({b"BZh%d" % level: bz2.open for level in range(1, 9)})
 
 
 class WrongEncoding(InputError):
@@ -42,7 +36,7 @@ def user_path(path: str | Path) -> Path:
 
 def file_stem(file: str) -> str:
     """A sentence's `file` attribute: `wsj_0012` for `wsj_0012.conll`, packed or not."""
-    return PurePath(re.sub(r"(?i)\.(gz|xz|bz2)$", "", file)).stem
+    return PurePath(re.sub(r"(?i)\.(gz|xz|bz2|zst)$", "", file)).stem
 
 
 def find_files(patterns: Iterable[str | Path], base: Path = Path()) -> list[Path]:
@@ -89,22 +83,28 @@ def _files_under(path: Path) -> list[Path]:
 
 @contextlib.contextmanager
 def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
-    """The unpacked content of a file, or of standard input for `-`."""
+    """The unpacked content of a file, or of standard input for `-`. The block may only read."""
+    from xopen import xopen  # late: `parsers/` does without
+
     try:
         with contextlib.ExitStack() as stack:
             stream: Any = sys.stdin.buffer
             if str(path) != STANDARD_INPUT:
-                stream = stack.enter_context(open(path, "rb"))
-            if not hasattr(stream, "peek"):
-                stream = io.BufferedReader(stream)
-            for magic, unpack in _UNPACK.items():
-                if stream.peek(8).startswith(magic):
-                    stream = stack.enter_context(unpack(stream))
-                    break
-            yield stream
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+                # By number, or xopen would trust the name, and browsers unpack `.gz` files.
+                number = stack.enter_context(open(path, "rb", buffering=0)).fileno()
+                stream = stack.enter_context(open(number, "rb", closefd=False))
+            unpacked = xopen(stream, "rb", threads=0)
+            yield stream if unpacked is stream else stack.enter_context(unpacked)
+    except InputError:
+        raise
+    except Exception as error:  # each decompressor has its own class for a damaged file
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot be read ({cause})", "Check or replace it.", path) from None
+
+
+def is_packed(stream: IO[bytes]) -> bool:
+    """Of a file that `open_bytes` has opened."""
+    return not isinstance(getattr(stream, "raw", None), io.FileIO)
 
 
 def _too_large(path: str | Path) -> InputError:
@@ -116,7 +116,7 @@ def _check_size(path: str | Path) -> None:
     """Unpacking alone is far quicker than reading lines, and takes no memory."""
     with open_bytes(path) as stream:
         size = Path(path).stat().st_size
-        if not isinstance(stream, io.BufferedReader):
+        if is_packed(stream):
             size = 0
             while size <= MAX_UNPACKED_BYTES and (chunk := stream.read(_CHUNK_BYTES)):
                 size += len(chunk)
@@ -124,27 +124,33 @@ def _check_size(path: str | Path) -> None:
         raise _too_large(path)
 
 
-def encoding_of(content: bytes, named: str | None = None, *, spreadsheet: bool = False) -> str:
+def encoding_of(start: bytes, named: str | None = None) -> str:
     """A byte-order mark's, else the `named` one, else an XML declaration's, else UTF-8.
 
-    The start of a file is enough. Of a `spreadsheet`, which is Windows-1252 if it is not
-    Unicode, it takes the whole.
+    The library would go on to guess from the letters; a wrong guess changes words unnoticed.
     """
-    from bs4.dammit import EncodingDetector, UnicodeDammit  # late: `parsers/` does without
+    from bs4.dammit import EncodingDetector  # late: `parsers/` does without
 
-    if spreadsheet and not named:
-        # Two more bytes, as the library complains of a file without any text.
-        found = UnicodeDammit(content + b"  ", user_encodings=["utf-8", "cp1252"]).original_encoding
-        return found if found and found.startswith("utf") else "cp1252"
-    marked = EncodingDetector.strip_byte_order_mark(content[:4].ljust(4))[1]
-    first_tag = b"".join(content[:256].partition(b">")[0].split()) + b">"
-    declared = EncodingDetector.find_declared_encoding(first_tag) or "utf"
-    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    return marked or named or ("utf-8" if declared.startswith("utf") else declared)
+    stated = named or _declared_in_xml(start) or "utf-8"
+    return next(EncodingDetector(start[:4].ljust(4), user_encodings=[stated]).encodings)
+
+
+def _declared_in_xml(start: bytes) -> str | None:
+    """Unless it is Unicode: a declaration that reads as ASCII is not in UTF-16, as some claim."""
+    from bs4.dammit import EncodingDetector
+
+    first_tag = b"".join(start[:256].partition(b">")[0].split()) + b">"
+    declared = EncodingDetector.find_declared_encoding(first_tag)
+    return declared if declared and not declared.startswith("utf") else None
 
 
 def spreadsheet_encoding(path: str | Path) -> str:
-    return encoding_of(read_bytes(path), spreadsheet=True)
+    """Windows-1252, in which Excel saves Western languages, for a table that is not Unicode."""
+    from bs4.dammit import UnicodeDammit
+
+    content = read_bytes(path) + b"  "  # the library complains of a file without any text
+    found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).original_encoding
+    return found if found and found.startswith("utf") else "cp1252"
 
 
 def read_bytes(path: str | Path) -> bytes:

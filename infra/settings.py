@@ -101,7 +101,11 @@ def _fields(cls: Any) -> dict[str, Any]:
 
 
 def _shaped(hint: Any, value: Any, where: str) -> Any:
-    """`value` with single values wrapped where `hint` wants a tuple; unknown keys are refused."""
+    """`value` with single values wrapped where `hint` wants a tuple; unknown keys are refused.
+
+    pydantic could refuse them, but would not say which keys the table has, and the remedy names
+    the nearest. It wraps single values only in classes that import it, which `parsers/` may not.
+    """
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if type(None) in arguments and len(arguments) == 2 and origin is not dict:
         inner = next(argument for argument in arguments if argument is not type(None))

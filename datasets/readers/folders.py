@@ -14,7 +14,7 @@ from .formats import KNOWN_FORMATS, FileFormat, family_of, sniff
 NO_TREES = "no trees"
 NOT_RELEASED = "not the treebank's released *-ud-* files"
 
-_PACKED = r"(\.(gz|xz|bz2))?"
+_PACKED = r"(\.(gz|xz|bz2|zst))?"
 _UD_RELEASE = re.compile(rf".+-ud-(train(-\w+)?|dev|test)\.conllu{_PACKED}")
 _TREEBANK = re.compile(rf"(?i).*\.(conll\w*|cupt|mrg|psd|ptb|export|discbracket){_PACKED}")
 _ABOUT_THE_DATA = re.compile(r"(?i)(readme|licen[cs]e|copying|contributing|changelog)\b.*")

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...infra.errors import InputError
 from ..sentence import Tally
-from ..text import open_bytes, read_utf8_lines
+from ..text import is_packed, open_bytes, read_utf8_lines
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
@@ -123,7 +123,7 @@ def _read_binary(
         remedy = "Run `pip install 'parsesweep[fasttext]'`, or give the .vec file."
         raise InputError("reading a fastText .bin file needs gensim", remedy, path) from None
     with open_bytes(path) as stream:
-        if not isinstance(stream, io.BufferedReader):  # gensim takes packed bytes for the numbers
+        if is_packed(stream):  # gensim takes packed bytes for the numbers
             raise InputError("a packed fastText model cannot be read", "Unpack it.", path)
         try:
             _check_layout(stream)

@@ -1,4 +1,8 @@
-"""The CPUs and memory that this process may use, which are often less than the machine has."""
+"""The CPUs and memory that this process may use, which are often less than the machine has.
+
+joblib and Ray read only the topmost control group, and so miss the limits that SLURM and systemd
+set on a job's own.
+"""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""One driver per store: a lock of the operating system where there is one, or else a lease."""
+"""One driver per store: a lock of the operating system where there is one, or else a lease.
+
+`filelock` takes the lock. Where there are none, it makes do with a file that outlives a killed
+driver, and it knows no buckets; so we probe for locks ourselves, and keep our own leases.
+"""
 
 import _thread
 import contextlib

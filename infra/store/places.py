@@ -1,4 +1,8 @@
-"""Where a store's files lie: in a folder, or under an s3:// or gs:// URI."""
+"""Where a store's files lie: in a folder, or under an s3:// or gs:// URI.
+
+Arrow talks to the buckets. The rest is ours because neither Arrow nor fsspec promises that a file
+appears whole or not at all, and a record's being there is what marks work as finished.
+"""
 
 import contextlib
 import os

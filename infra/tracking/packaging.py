@@ -1,12 +1,9 @@
 """What MLflow needs beside a model's own files: `MLmodel`, requirements, and our code."""
 
-import base64
-import hashlib
 import importlib.metadata
-import io
 import os
 import platform
-import zipfile
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +18,7 @@ _SOURCE_FOLDERS = ("infra", "datasets", "parsers", "stats", "sweeps")
 _LIBRARIES = (
     *("mlflow", "torch", "numpy", "numba", "safetensors", "conllu"),
     *("filelock", "pooch", "psutil", "pydantic", "rich", "tomlkit"),
+    *("beautifulsoup4", "xopen"),
 )
 _PARAM_TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
 
@@ -97,6 +95,8 @@ def _pinned(library: str) -> str | None:
 
 def _wheel() -> bytes:
     """Of the code that is running, which may lie in a checkout, a Ray job's folder or a wheel."""
+    from distlib.wheel import Wheel
+
     package, version = importlib.import_module("parsesweep"), provenance()["parsesweep"]
     start = Path(os.path.realpath(str(package.__file__)))
     files = {"parsesweep/__init__.py": start.read_bytes()}
@@ -104,20 +104,13 @@ def _wheel() -> bytes:
         for name, path in files_in(start.parent / source, f"parsesweep/{source}/").items():
             if path.suffix in (".py", ".toml") and "/studies/" not in name:
                 files[name] = path.read_bytes()
-    facts = f"parsesweep-{version}.dist-info"
-    texts = {
-        "METADATA": f"Metadata-Version: 2.1\nName: parsesweep\nVersion: {version}\n",
-        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    }
-    files |= {f"{facts}/{name}": text.encode() for name, text in texts.items()}
-    record = [f"{name},sha256={_hash(content)},{len(content)}" for name, content in files.items()]
-    files[f"{facts}/RECORD"] = "\n".join([*record, f"{facts}/RECORD,,\n"]).encode()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    metadata = f"Metadata-Version: 2.1\nName: parsesweep\nVersion: {version}\n"
+    files[f"parsesweep-{version}.dist-info/METADATA"] = metadata.encode()
+    with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
-
-
-def _hash(content: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+            (path := Path(folder, "site", name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        wheel = Wheel()
+        wheel.name, wheel.version, wheel.dirname = "parsesweep", version, folder
+        built = wheel.build({"purelib": os.path.join(folder, "site")}, {"pyver": ["py3"]})
+        return Path(built).read_bytes()

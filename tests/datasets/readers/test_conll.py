@@ -107,9 +107,17 @@ def test_another_encoding_must_be_named(tmp_path):
     assert read(tmp_path, TEXT.encode("latin-1"), encoding="latin-1") == read(tmp_path, TEXT)
 
 
-def test_a_cut_archive_is_an_error(tmp_path):
-    with pytest.raises(InputError, match="cannot be read"):
-        read(tmp_path, gzip.compress(TEXT.encode())[:-20])
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress, bz2.compress])
+def test_a_cut_or_damaged_archive_is_an_error(tmp_path, pack):
+    whole = pack(TEXT.encode())
+    for content in (whole[:-20], whole[:12] + b"\xff" * 20 + whole[32:]):
+        with pytest.raises(InputError, match="cannot be read"):
+            read(tmp_path, content)
+
+
+def test_a_file_that_the_browser_has_unpacked_may_keep_its_name(tmp_path):
+    (tmp_path / "a.conllu.gz").write_bytes(TEXT.encode())
+    assert "".join(map(format_conll, read_conll(tmp_path / "a.conllu.gz"))) == TEXT
 
 
 def test_writing_changes_only_heads_and_relations(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from parsesweep.datasets.readers.folders import data_files
-from parsesweep.datasets.text import encoding_of
+from parsesweep.datasets.text import encoding_of, spreadsheet_encoding
 from parsesweep.infra.errors import InputError
 
 ROW = "1\tcafé\t_\tX\t_\t_\t0\troot\t_\t_\n"
@@ -50,10 +50,6 @@ def test_text_is_data_only_where_it_is_welcome(tmp_path):
     ("content", "options", "expected"),
     [
         ("é".encode("latin-1"), {}, "utf-8"),
-        ("é".encode("latin-1"), {"spreadsheet": True}, "cp1252"),
-        ("é".encode(), {"spreadsheet": True}, "utf-8"),
-        (b"", {"spreadsheet": True}, "utf-8"),
-        ("\ufeff".encode(), {"spreadsheet": True}, "utf-8"),
         ("\ufeffé".encode("utf-16-be"), {"named": "latin-1"}, "utf-16be"),
         (b"<?xml version='1.0'\n encoding = 'ISO-8859-2'?>", {}, "iso-8859-2"),
         (b'<?xml version="1.0" encoding="UTF-16"?>', {}, "utf-8"),
@@ -62,3 +58,18 @@ def test_text_is_data_only_where_it_is_welcome(tmp_path):
 )
 def test_an_encoding_is_never_guessed_from_the_letters(content, options, expected, caplog):
     assert (encoding_of(content, **options), caplog.text) == (expected, "")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("é".encode("latin-1"), "cp1252"),
+        ("Příliš žluťoučký kůň".encode("cp1250"), "cp1252"),
+        ("é".encode(), "utf-8"),
+        (b"", "utf-8"),
+        ("\ufeff".encode(), "utf-8"),
+    ],
+)
+def test_a_table_is_unicode_or_else_windows_1252(tmp_path, content, expected, caplog):
+    (tmp_path / "table").write_bytes(content)
+    assert (spreadsheet_encoding(tmp_path / "table"), caplog.text) == (expected, "")
