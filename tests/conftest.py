@@ -31,7 +31,6 @@ MARKED = {
         "test_cluster",
         "test_failures",
         "test_sweep",
-        "test_tutorial",
         "test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model",
     ],
     "slow": [

@@ -1,6 +1,7 @@
 """Commands in processes of their own, and what they leave in a store and in MLflow."""
 
 import contextlib
+import itertools
 import os
 import shutil
 import signal
@@ -46,8 +47,7 @@ class Command:
         self.kill()
 
     def kill(self):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            self.started |= set(self.process.children(recursive=True))
+        self._note_children()
         for process in self.alive():
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -63,12 +63,18 @@ class Command:
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not condition():
+        for turn in itertools.count():
+            if condition():
+                return
+            if turn % 5 == 0:  # not each time, as it reads about every process of the machine
+                self._note_children()
             assert time.monotonic() < deadline, self.log.read_text()
             assert self.process.poll() is None or condition(), self.log.read_text()
-            with contextlib.suppress(psutil.NoSuchProcess):
-                self.started |= set(self.process.children(recursive=True))
             time.sleep(0.1)
+
+    def _note_children(self):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self.started |= set(self.process.children(recursive=True))
 
     def finish(self, code):
         self.until(lambda: self.process.poll() is not None)

@@ -10,6 +10,7 @@ from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
 from parsesweep.sweeps.cli import main
 from parsesweep.sweeps.execution.one_trial import run_trial
+from parsesweep.sweeps.plan.completion import missing_trials
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 
@@ -77,6 +78,16 @@ def filled_store(folder, *overrides, text=STUDY):
     for trial in plan.distinct_trials():
         run_trial(trial, store, lambda step, metrics: None)
     return plan, store
+
+
+def train_without_ray(study, out, overrides=()):
+    """Does what `run` would hand to Ray, so that `run` then finds nothing to do and starts none."""
+    store = Store(out)
+    with store.driving():
+        plan = make_plan(load_study(study, overrides), store.put_data)
+        plan.save(store)
+        for trial in missing_trials(plan, store):
+            run_trial(trial, store, lambda step, metrics: None)
 
 
 def invent_results(plan, store, draw, skip=lambda trial: False):

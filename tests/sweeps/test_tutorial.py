@@ -1,5 +1,6 @@
 """Runs both tutorials as written, and compares what the pages say they give."""
 
+import itertools
 import os
 import re
 import shlex
@@ -13,10 +14,10 @@ from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from tests.conftest import ROOT
 from tests.sweeps.processes import Command
-from tests.sweeps.support import cli
+from tests.sweeps.support import cli, train_without_ray
 
 
-def printed_by(block, log):
+def printed_by(block, log, with_ray):
     """Scripts and the run that starts Ray get a shell; the other commands are quicker here."""
     active = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     printed = ""
@@ -24,7 +25,11 @@ def printed_by(block, log):
         block.replace("\\\n", "").splitlines() if block.startswith("parsesweep") else [block]
     ):
         program, *arguments = shlex.split(line.partition("\n")[0])
-        if program == "parsesweep" and (arguments[0] != "run" or "--dry-run" in arguments):
+        trains = arguments[:1] == ["run"] and "--dry-run" not in arguments
+        if trains and not with_ray:
+            changes = [value for flag, value in itertools.pairwise(arguments) if flag == "--set"]
+            train_without_ray(arguments[1], arguments[arguments.index("--out") + 1], changes)
+        if program == "parsesweep" and not (trains and with_ray):
             done = cli(*arguments)
             assert done.code == 0, done.err
             printed += done.out
@@ -53,8 +58,14 @@ def clone(names):
             Path(f"{name}/l{seed}_x-ud-{part}.conllu").write_text("".join(trees[start::3]))
 
 
-@pytest.mark.parametrize("name", ["tutorial", "tutorial-settings"])
-def test_a_tutorial_leads_from_a_corpus_to_a_report(name, tmp_path, monkeypatch, few_figures):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "with_ray"),
+    [pytest.param("tutorial", True, marks=pytest.mark.ray), ("tutorial-settings", False)],
+)
+def test_a_tutorial_leads_from_a_corpus_to_a_report(
+    name, with_ray, tmp_path, monkeypatch, few_figures
+):
     page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
@@ -62,7 +73,7 @@ def test_a_tutorial_leads_from_a_corpus_to_a_report(name, tmp_path, monkeypatch,
     printed = ""
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```$", page, re.M | re.S):
         if language == "sh":
-            printed = printed_by(block, tmp_path / "log")
+            printed = printed_by(block, tmp_path / "log", with_ray)
         elif language == "text":
             assert block.strip() in printed
         else:

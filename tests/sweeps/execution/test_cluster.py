@@ -21,6 +21,7 @@ from parsesweep.infra.store.places import below
 from parsesweep.sweeps.plan.plan import Plan
 from tests.conftest import ROOT
 from tests.infra.buckets import gs_bucket
+from tests.sweeps.own_parsers import CLASS
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,
@@ -43,7 +44,7 @@ from ray._private.parameter import RayParams
 from parsesweep.infra.cluster.patience import LONGER_WAITS, agents_on_chosen_ports
 params = RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", num_cpus=1, num_gpus=1,
                    object_store_memory=100_000_000, dashboard_agent_listen_port=0,
-                   runtime_env_dir_name=f"code_of_{os.getpid()}")
+                   runtime_env_dir_name=f"code_of_{os.getpid()}", include_log_monitor=False)
 os.environ.update(LONGER_WAITS)
 with agents_on_chosen_ports():
     node = Node(params, head=False)
@@ -53,6 +54,19 @@ signal.pause()
 RAY = [sys.executable, "-m", "ray.scripts.scripts"]
 SMALL = STUDY.replace('["female", "male"]', '["female"]')
 SMALL += "[evaluation]\ntest_on = 'female'\n[resources]\ngpus = 'never'\ncheckpoint_seconds = 0\n"
+# Where the parser does not matter: this one spares each worker the loading of torch.
+LIGHT = """name = "small"
+treebanks.toy.generated = { sentences = 300, authors = 40 }
+architectures.chain.python_class = "chains.py:Chain"
+architectures.network.python_class = "chains.py:Network"
+grid = { architecture = ["network", "chain"], train_on = "generic", seed = 1 }
+evaluation.test_on = "generic"
+"""
+
+
+def write_light_study(folder, text=LIGHT):
+    (folder / "chains.py").write_text(f"{CLASS}\n\nclass Network(Chain):\n    uses_gpu = True\n")
+    return write_study(folder, text)
 
 
 @dataclass
@@ -97,9 +111,10 @@ def cluster(tmp_path_factory):
         shutil.copy(ROOT / name, checkout)
     (checkout / "sweeps/__init__.py").write_text("# the copy")
     (checkout / "small.toml").write_text(SMALL)
+    write_light_study(checkout)
     port, jobs = free_port(), free_port()
     head = ["head", "--cpus=0", f"--port={port}", f"--jobs-port={jobs}"]
-    head += ["--out", folder / "bare", "--study", "small.toml"]
+    head += ["--out", folder / "bare", "--study", "study.toml"]
     with contextlib.ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
         env = {"HOME": home}
@@ -124,19 +139,24 @@ def cluster(tmp_path_factory):
         head.finish(0)
 
 
-def test_the_bare_command_runs_on_a_head_started_in_the_checkout(cluster):
+@pytest.fixture(scope="module")
+def bare_job(cluster):
+    """Its log. The head knows the study and the output."""
     with cluster.submit("sweeps/full.py") as job:
-        log = job.finish(0)
-    assert "2/2 trials" in log and "planned 2, done 2, failed 0" in log
+        return job.finish(0)
+
+
+def test_the_bare_command_runs_on_a_head_started_in_the_checkout(cluster, bare_job):
+    assert "2/2 trials" in bare_job and "planned 2, done 2, failed 0" in bare_job
     assert [r.info.status for r in runs_of(cluster.folder / "bare", "small")[2]] == ["FINISHED"] * 2
 
 
-def test_the_script_runs_the_uploaded_code_with_its_output_from_the_environment(cluster, tmp_path):
-    variables = {"PARSESWEEP_OUT": str(tmp_path / "out")}
-    with cluster.submit("--working-dir", ".", "sweeps/full.py", variables=variables) as job:
-        assert "planned 2, done 2, failed 0" in job.finish(0)
-    (code,) = {record["provenance"]["code"] for record in records_in(tmp_path / "out")}
-    assert code != provenance()["code"]
+def test_declared_gpus_go_to_the_networks_only_if_torch_can_use_them(cluster, bare_job):
+    real = torch.cuda.is_available()
+    network, other = records_in(cluster.folder / "bare")
+    assert other["provenance"]["device"] == "cpu"
+    assert network["provenance"]["device"] == ("cuda" if real else "cpu")
+    assert ("Torch cannot use the GPU" in bare_job) != real
 
 
 def test_an_output_in_the_jobs_own_folder_is_refused_and_the_job_fails(cluster):
@@ -164,19 +184,6 @@ def test_a_request_that_no_node_can_meet_ends_with_a_message(cluster, tmp_path):
     assert "No node has offered 2 CPU(s)" in run(tmp_path, *command, code=1)
 
 
-def test_declared_gpus_go_to_the_networks_only_if_torch_can_use_them(cluster, tmp_path):
-    changes = ["--set=resources.gpus=auto", "--set=grid.architecture=[transition,pcfgla]"]
-    command = cluster.run(
-        write_study(tmp_path, SMALL), tmp_path / "out", *changes, "--set=grid.seed=1"
-    )
-    real = torch.cuda.is_available()
-    log = run(tmp_path, *command)
-    network, grammar = records_in(tmp_path / "out")
-    assert grammar["provenance"]["device"] == "cpu"
-    assert network["provenance"]["device"] == ("cuda" if real else "cpu")
-    assert ("Torch cannot use the GPU" in log) != real
-
-
 def as_kuberay_submits(job, address):
     """The script of its submitter pod, into which it pastes the entrypoint as it stands."""
     submit = f"ray job submit --address {address} --no-wait"
@@ -188,7 +195,8 @@ def as_kuberay_submits(job, address):
 
 
 def test_the_schedules_own_commands_replicate_on_googles_storage(cluster, tmp_path):
-    deploy, study = ROOT / "infra/deploy", write_study(tmp_path, SMALL.replace("[1, 2]", "1"))
+    deploy = ROOT / "infra/deploy"
+    study = write_light_study(tmp_path, LIGHT.replace('["network", "chain"]', '"chain"'))
     cron = (deploy / "weekly.crontab").read_text().splitlines()[-1].split(maxsplit=5)[5]
     image = dict(
         re.findall(r'(?m)^(?:ENV)? +([A-Z_]+)="?([^" \n]*)', (deploy / "Dockerfile").read_text())
@@ -214,12 +222,13 @@ def test_the_schedules_own_commands_replicate_on_googles_storage(cluster, tmp_pa
         assert Store(out).place.read(f"{rerun}/diff.txt").startswith(b"The rerun is identical.")
 
 
-def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_anything(
+def test_both_nodes_run_the_uploaded_code_and_no_killed_worker_or_node_loses_anything(
     cluster, tmp_path
 ):
     """It kills a node, so it comes last."""
     changes, out = ["grid.seed=[1,2,3,4,5,6]", "parsers.transition.epochs=25"], tmp_path / "out"
-    script = "python", "sweeps/full.py", f"--out={out}", *(f"--set={change}" for change in changes)
+    script = "sweeps/full.py", *(f"--set={change}" for change in changes)
+    variables = {"PARSESWEEP_OUT": str(out), "PARSESWEEP_STUDY": "small.toml"}
     first, second = cluster.nodes
 
     def both_are_midway():
@@ -227,7 +236,7 @@ def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_an
             map(training_on, cluster.nodes)
         )
 
-    with cluster.submit("--working-dir", ".", "--", *script) as job:
+    with cluster.submit("--working-dir", ".", "--", *script, variables=variables) as job:
         job.until(both_are_midway)
         job.until(lambda: [worker.kill() for worker in training_on(first)])
         job.until(lambda: len(list(out.glob("trials/*/trial.json"))) >= 2 and training_on(second))
@@ -236,6 +245,8 @@ def test_both_nodes_train_and_neither_a_killed_worker_nor_a_killed_node_loses_an
         assert "planned 6, done 6, failed 0" in job.finish(0)
     assert finished.items() <= models_in(out).items()
     assert any(record["resumed"] for record in records_in(out))
+    (code,) = {record["provenance"]["code"] for record in records_in(out)}
+    assert code != provenance()["code"]
     assert [r.info.status for r in runs_of(out, "small")[2]] == ["FINISHED"] * 6
     (tmp_path / "calm").mkdir()
     assert scores_in(out) == scores_in(

@@ -13,15 +13,16 @@ from parsesweep.infra.errors import InputError
 from parsesweep.infra.store import locks
 from parsesweep.infra.store.contents import Store
 from parsesweep.infra.store.places import below
+from parsesweep.infra.tracking.database_file import make_fit
 from parsesweep.sweeps.execution.reruns import baseline_store
 from parsesweep.sweeps.plan.plan import Plan
+from tests.conftest import ROOT
 from tests.infra.buckets import s3_bucket
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,
     answer_from,
     free_port,
-    run,
     runs_of,
     scores_in,
 )
@@ -39,19 +40,26 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
-def mlflow_server(folder, port):
+@pytest.fixture
+def mlflow_port(tmp_path):
+    port = free_port()
     command = [sys.executable, "-m", "mlflow", "server", "--host=127.0.0.1", f"--port={port}"]
-    command += ["--workers=1", f"--backend-store-uri=sqlite:///{folder}/server.db"]
+    command += ["--workers=1", f"--backend-store-uri=sqlite:///{tmp_path}/mlflow.db"]
+    make_fit(tmp_path / "mlflow.db", mlflow)
     variables = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    return Command(folder / "server", *command, env=variables, cwd=folder)
+    with Command(tmp_path / "server", *command, env=variables, cwd=tmp_path) as server:
+        server.until(lambda: answer_from(port, "/health"))
+        yield port
 
 
 def test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model(
-    bucket, tmp_path, monkeypatch, few_figures
+    bucket, mlflow_port, tmp_path, monkeypatch, few_figures
 ):
+    """The sweep reaches the server through a relay, whose end is the outage."""
     out, port = below(bucket, "weekly/study"), free_port()
-    uri = f"http://me:hush@127.0.0.1:{port}"
+    uri = f"http://me:hush@127.0.0.1:{mlflow_port}"
     text = "register = true\n" + STUDY.replace("epochs = 2", "epochs = 8")
+    text += "[resources]\ncpus = 1\n"
     monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
     command = [*PARSESWEEP, "run", write_study(tmp_path, text), "--out", out]
 
@@ -60,37 +68,37 @@ def test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model(
         found = client.get_experiment_by_name("small")
         return found and client.search_runs([found.experiment_id], "metrics.dev_las > 0")
 
-    with mlflow_server(tmp_path, port) as server:
-        server.until(lambda: answer_from(port, "/health"))
-        with Command(tmp_path / "log", *command) as sweep:
+    program = ROOT / "tests/infra/refusing_proxy.py"
+    with Command(tmp_path / "relay", sys.executable, program, port, mlflow_port) as relay:
+        relay.until(lambda: answer_from(port, "/health"))
+        relayed = {"MLFLOW_TRACKING_URI": f"http://me:hush@127.0.0.1:{port}"}
+        with Command(tmp_path / "log", *command, env=relayed) as sweep:
             sweep.until(has_a_curve)
-            server.kill()
+            relay.kill()
             assert "lease ends in" in cli(*command[3:]).err
             log = sweep.finish(0)
     assert "planned 4, done 4, failed 0" in log and "MLflow is behind" in log
     assert "hush" not in log
 
     store = Store.open(out)
-    with mlflow_server(tmp_path, port) as server:
-        server.until(lambda: answer_from(port, "/health"))
-        assert "Trained 0 model(s)" in cli(*command[3:]).out
-        assert parsesweep.sync(out) is None
-        client, parent, runs = runs_of(None, "small", uri)
-        assert [found.info.status for found in runs] == ["FINISHED"] * 4
-        assert client.list_artifacts(parent.info.run_id, "report")
+    assert "Trained 0 model(s)" in cli(*command[3:]).out
+    assert parsesweep.sync(out) is None
+    client, parent, runs = runs_of(None, "small", uri)
+    assert [found.info.status for found in runs] == ["FINISHED"] * 4
+    assert client.list_artifacts(parent.info.run_id, "report")
 
-        name = "small.toy.transition.length-matched.male.rare_threshold-0.data_seed-1"
-        (version,) = client.search_model_versions(f"name = '{name}'")
-        dev = {
-            found.info.run_id: max(
-                m.value for m in client.get_metric_history(found.info.run_id, "dev_las")
-            )
-            for found in runs
-            if found.data.params["train_on"] == "male"
-        }
-        assert dev[version.run_id] == max(dev.values())
-        model = mlflow.pyfunc.load_model(f"models:/{name}@best")
-        assert model.predict(["a b c ."])[0].count("\troot\t") == 1
+    name = "small.toy.transition.length-matched.male.rare_threshold-0.data_seed-1"
+    (version,) = client.search_model_versions(f"name = '{name}'")
+    dev = {
+        found.info.run_id: max(
+            m.value for m in client.get_metric_history(found.info.run_id, "dev_las")
+        )
+        for found in runs
+        if found.data.params["train_on"] == "male"
+    }
+    assert dev[version.run_id] == max(dev.values())
+    model = mlflow.pyfunc.load_model(f"models:/{name}@best")
+    assert model.predict(["a b c ."])[0].count("\troot\t") == 1
 
     assert json.loads(cli("status", out, "--json").out)["done"] == 4
     assert b"hush" not in (page := store.place.read("report/index.html")) and b"Findings" in page
@@ -100,7 +108,7 @@ def test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model(
     assert baseline_store(out, calm, fresh=False).identity() == store.identity()
 
     monkeypatch.delenv("MLFLOW_TRACKING_URI")
-    run(tmp_path, *PARSESWEEP, "sync", out)
+    assert cli("sync", out).code == 0
     assert store.root.is_relative_to(tmp_path / "cache")
     assert len(runs_of(store.root, "small")[2]) == len(Plan.load(store).trials)
 
@@ -109,9 +117,9 @@ def test_a_silent_drivers_lease_blocks_only_until_it_runs_out(bucket, tmp_path):
     out = below(bucket, "leased")
     holder = f"""
 import time
-from parsesweep.infra import locks, store
+from parsesweep.infra.store import contents, locks
 locks.LEASE_SECONDS = 4
-with store.Store({out!r}).driving():
+with contents.Store({out!r}).driving():
     print("held", flush=True)
     while True:
         time.sleep(0.1)

@@ -1,18 +1,16 @@
 """Whole sweeps in processes of their own, on real Ray and real MLflow."""
 
-import json
 import os
 import re
 import shutil
-import signal
 import socket
 import sys
 
 import mlflow
 import pandas as pd
 import pytest
-import torch
 
+import parsesweep
 from parsesweep.datasets.readers.conll import conll_sentences, format_conll
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.store.contents import Store
@@ -23,13 +21,11 @@ from tests.sweeps.processes import (
     PARSESWEEP,
     Command,
     answer_from,
-    finished_models_in,
     models_in,
     run,
     runs_of,
-    scores_in,
 )
-from tests.sweeps.support import NETWORK, cli, filled_store, planned_store
+from tests.sweeps.support import NETWORK, cli, filled_store, train_without_ray
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +47,7 @@ def gender(shared, tmp_path_factory):
         "HOME": str(folder / "home"),
     }
     command = [*(trace if shutil.which("strace") else []), ROOT / "sweeps/full.py", *arguments]
-    return folder, run(folder, *command, env=env), arguments, env
+    return folder, run(folder, *command, env=env), changes
 
 
 def test_the_user_sees_progress_and_findings_but_not_rays_logs(gender):
@@ -125,73 +121,25 @@ def test_a_model_from_mlflow_parses_to_its_recorded_score(gender, monkeypatch):
 def test_running_again_or_changing_test_set_and_scorer_trains_nothing(
     gender, tmp_path, catalog_data, few_figures
 ):
-    folder, _, arguments, env = gender
-    shutil.copytree(folder / "out", out := tmp_path / "out", ignore=shutil.ignore_patterns("ml*"))
-    command = [*PARSESWEEP, "run", "gender", *arguments, "--out", out]
+    """Ray's part in an evaluation without training is in test_failures.py."""
+    folder, _, changes = gender
+    shutil.copytree(folder / "out", out := tmp_path / "out")
     before = models_in(out)
-    assert "Trained 0 model(s)" in cli(*command[3:]).out
-    changes = ["--set=evaluation.test_on=all", "--set=evaluation.punctuation=false"]
-    assert "0 to train, 8 only to evaluate" in run(tmp_path, *command, *changes, env=env)
+
+    def run_with(changes, *flags):
+        return cli("run", "gender", "--out", out, *(f"--set={c}" for c in changes), *flags).out
+
+    assert "Trained 0 model(s)" in run_with(changes)
+    changes = [*changes, "evaluation.test_on=all", "evaluation.punctuation=false"]
+    assert "0 to train, 8 only to evaluate" in run_with(changes, "--dry-run")
+    train_without_ray("gender", out, changes)
+    assert parsesweep.sync(out) is None
     assert models_in(out) == before
     runs = runs_of(out, "gender")[2]
     assert len(runs) == 8
     assert all(
         {"test_male_las", "test_all_las.punctuation-False"} < set(r.data.metrics) for r in runs
     )
-
-
-def test_after_sigterm_ctrl_c_and_a_failure_a_sweep_ends_as_an_undisturbed_one(tmp_path):
-    changes = ["grid.architecture=[transition,pcfgla]", "grid.seed=[1,2,3]"]
-    plan, store = planned_store(tmp_path, *changes)
-    out, command = store.root, [*PARSESWEEP, "run", tmp_path / "study.toml", "--out", store.root]
-    command += [f"--set={change}" for change in changes]
-    obstacle = store.trial(plan.trials[-1].key).model
-    obstacle.parent.mkdir(parents=True)
-    obstacle.touch()
-
-    def records():
-        return len(list(out.glob("trials/*/trial.json")))
-
-    # As in an allocation of one core on a Mac, where Ray counts a GPU.
-    machine = {"SLURM_CPUS_ON_NODE": "1", "RAY_OVERRIDE_RESOURCES": '{"GPU": 1}'}
-    with Command(tmp_path / "log", *command, env=machine) as sweep:
-        sweep.until(records)
-        words = [word for p in sweep.alive() if p.name() == "raylet" for word in p.cmdline()]
-        (ray_folder,) = set(re.findall(r"--temp_dir=(\S+)", " ".join(words)))
-        sweep.process.terminate()
-        log = sweep.finish(130)
-    assert "CPU,1," in " ".join(words) and not os.path.exists(ray_folder)
-    assert "Traceback" not in log and "SIGTERM" not in log
-    assert ("Torch cannot use the GPU" in log) != torch.cuda.is_available()
-    _, parent, runs = runs_of(out, "small")
-    assert "RUNNING" not in [found.info.status for found in (parent, *runs)]
-
-    before = records()
-    with Command(tmp_path / "log", *command) as sweep:
-        sweep.until(lambda: records() > before)
-        assert "another parsesweep" in cli(*command[3:]).err
-        os.killpg(sweep.process.pid, signal.SIGINT)
-        assert "Traceback" not in sweep.finish(130)
-        assert len(sweep.started) > 5
-    finished = finished_models_in(out)
-
-    assert "FileExistsError" in run(tmp_path, *command, code=1)
-    status = json.loads(cli("status", out, "--json").out)
-    assert (status["planned"], status["done"], status["failed"]) == (12, 11, 1)
-    assert "FileExistsError" in status["failures"][0]["cause"]
-    assert sorted(r.info.status for r in runs_of(out, "small")[2]) == ["FAILED"] + ["FINISHED"] * 11
-
-    obstacle.unlink()
-    assert "Trained 1 model" in run(tmp_path, *command)
-    assert finished.items() <= models_in(out).items()
-    client, _, runs = runs_of(out, "small")
-    assert [r.info.status for r in runs] == ["FINISHED"] * 12
-    for found in runs:
-        name = "dev_f1" if found.data.params["architecture"] == "pcfgla" else "dev_las"
-        steps = [metric.step for metric in client.get_metric_history(found.info.run_id, name)]
-        assert steps and len(steps) == len(set(steps))
-    (tmp_path / "calm").mkdir()
-    assert scores_in(out) == scores_in(filled_store(tmp_path / "calm", *changes)[1].root)
 
 
 def test_ui_rebuilds_mlflow_from_the_store_and_serves_it_on_loopback(tmp_path):
