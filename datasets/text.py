@@ -93,6 +93,8 @@ def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
                 # By number, or xopen would trust the name, and browsers unpack `.gz` files.
                 number = stack.enter_context(open(path, "rb", buffering=0)).fileno()
                 stream = stack.enter_context(open(number, "rb", closefd=False))
+            if not hasattr(stream, "peek"):
+                stream = io.BufferedReader(stream)
             unpacked = xopen(stream, "rb", threads=0)
             yield stream if unpacked is stream else stack.enter_context(unpacked)
     except InputError:

@@ -54,6 +54,8 @@ MARKED = {
         "test_report_shapes",
         "test_binarise",
         "test_papers",
+        "test_tutorial",
+        "test_real_trees_equal_nltks",
         "test_real_corpora_are_drafted",
         "test_scores_of_real_predictions_equal_udtools",
         "test_running_it_again_trains_evaluates_and_records_nothing",

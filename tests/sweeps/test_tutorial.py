@@ -1,11 +1,11 @@
 """Runs both tutorials as written, and compares what the pages say they give."""
 
-import itertools
 import os
 import re
 import shlex
 import sys
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -17,19 +17,18 @@ from tests.sweeps.processes import Command
 from tests.sweeps.support import cli, train_without_ray
 
 
-def printed_by(block, log, with_ray):
-    """Scripts and the run that starts Ray get a shell; the other commands are quicker here."""
+def printed_by(block, log):
+    """Scripts get a shell. Commands are quicker here, and Ray has its own tests."""
     active = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     printed = ""
     for line in (
         block.replace("\\\n", "").splitlines() if block.startswith("parsesweep") else [block]
     ):
         program, *arguments = shlex.split(line.partition("\n")[0])
-        trains = arguments[:1] == ["run"] and "--dry-run" not in arguments
-        if trains and not with_ray:
-            changes = [value for flag, value in itertools.pairwise(arguments) if flag == "--set"]
-            train_without_ray(arguments[1], arguments[arguments.index("--out") + 1], changes)
-        if program == "parsesweep" and not (trains and with_ray):
+        if program == "parsesweep":
+            if arguments[0] == "run" and "--dry-run" not in arguments:
+                changes = [value for flag, value in pairwise(arguments) if flag == "--set"]
+                train_without_ray(arguments[1], arguments[arguments.index("--out") + 1], changes)
             done = cli(*arguments)
             assert done.code == 0, done.err
             printed += done.out
@@ -58,14 +57,8 @@ def clone(names):
             Path(f"{name}/l{seed}_x-ud-{part}.conllu").write_text("".join(trees[start::3]))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "with_ray"),
-    [pytest.param("tutorial", True, marks=pytest.mark.ray), ("tutorial-settings", False)],
-)
-def test_a_tutorial_leads_from_a_corpus_to_a_report(
-    name, with_ray, tmp_path, monkeypatch, few_figures
-):
+@pytest.mark.parametrize("name", ["tutorial", "tutorial-settings"])
+def test_a_tutorial_leads_from_a_corpus_to_a_report(name, tmp_path, monkeypatch, few_figures):
     page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
@@ -73,7 +66,7 @@ def test_a_tutorial_leads_from_a_corpus_to_a_report(
     printed = ""
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```$", page, re.M | re.S):
         if language == "sh":
-            printed = printed_by(block, tmp_path / "log", with_ray)
+            printed = printed_by(block, tmp_path / "log")
         elif language == "text":
             assert block.strip() in printed
         else:
