@@ -183,7 +183,7 @@ def assert_agreement(study):
     for run in runs:
         metrics, wanted = dict(run.data.metrics), expected[run.info.run_id]
         main = run.data.tags["score_of"]
-        assert main.startswith("test_") and main.endswith("_las")
+        assert main.startswith("test_") and main.endswith("_las_universal")
         assert metrics.pop("score") == metrics[main]
         if run.data.params.get("fold", "all") == "all":  # one fold's scores are in no table
             curves = ("loss", "dev_uas", "dev_las")
