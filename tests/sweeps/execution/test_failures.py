@@ -13,6 +13,8 @@ import torch
 
 import parsesweep
 from parsesweep.infra.store.contents import Store
+from parsesweep.infra.tracking.client import import_mlflow
+from parsesweep.infra.tracking.database_file import make_fit
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,
@@ -25,7 +27,7 @@ from tests.sweeps.processes import (
 )
 from tests.sweeps.support import STUDY, cli, filled_store, plan_of, train_without_ray, write_study
 
-EPOCHS = 10
+EPOCHS = 20
 LONG = STUDY.replace("epochs = 2", f"epochs = {EPOCHS}") + "[resources]\ncheckpoint_seconds = 0\n"
 LONG = LONG.replace('architecture = "transition"', 'architecture = ["transition", "pcfgla"]')
 ONE_CORE = {"SLURM_CPUS_ON_NODE": "1"}
@@ -54,14 +56,13 @@ class Sweep:
     def trained(self):
         return len(list(self.out.glob("trials/*/trial.json")))
 
-    def is_running_in_mlflow(self, since):
+    def is_running_in_mlflow(self):
         address = f"{(self.out / 'mlflow.db').as_uri()}?mode=ro"
-        query = f"SELECT 1 FROM runs WHERE status = 'RUNNING' AND start_time > {1000 * since}"
         with (
             contextlib.suppress(sqlite3.OperationalError),
             contextlib.closing(sqlite3.connect(address, uri=True)) as database,
         ):
-            return database.execute(query).fetchone()
+            return database.execute("SELECT 1 FROM runs WHERE status = 'RUNNING'").fetchone()
 
     def statuses(self):
         return sorted(found.info.status for found in runs_of(self.out, "small")[2])
@@ -77,9 +78,9 @@ def fill_the_disk(sweep):
 def terminate(sweep):
     """As in an allocation of one core on a Mac, where Ray counts a GPU."""
     before, machine = sweep.trained(), ONE_CORE | {"RAY_OVERRIDE_RESOURCES": '{"GPU": 1}'}
+    make_fit(sweep.out / "mlflow.db", import_mlflow())  # or the trials might end before it is made
     with Command(sweep.folder / "log", *sweep.command(), env=machine) as driver:
-        began = driver.process.create_time()
-        driver.until(lambda: sweep.trained() > before and sweep.is_running_in_mlflow(began))
+        driver.until(lambda: sweep.trained() > before and sweep.is_running_in_mlflow())
         words = " ".join(w for p in driver.alive() if p.name() == "raylet" for w in p.cmdline())
         (ray_folder,) = set(re.findall(r"--temp_dir=(\S+)", words))
         driver.process.terminate()
@@ -93,21 +94,17 @@ def terminate(sweep):
 def press_ctrl_c(sweep):
     before, command = sweep.trained(), sweep.command()
     with Command(sweep.folder / "log", *command, env=ONE_CORE) as driver:
-        driver.until(lambda: sweep.trained() > before)
+        driver.until(lambda: len(driver.started) > 5)
         assert "another parsesweep" in cli(*command[3:]).err
+        driver.until(lambda: sweep.trained() > before)
         os.killpg(driver.process.pid, signal.SIGINT)
         assert "Traceback" not in driver.finish(130)
-        assert len(driver.started) > 5
 
 
 def kill_the_driver(sweep):
-    before, stale = sweep.trained(), set(sweep.out.glob("trials/*/checkpoint"))
-
-    def midway():
-        return set(sweep.out.glob("trials/*/checkpoint")) - stale and sweep.trained() > before
-
+    stale = set(sweep.out.glob("trials/*/checkpoint"))
     with Command(sweep.folder / "log", *sweep.command("resources.cpus=2")) as driver:
-        driver.until(midway)
+        driver.until(lambda: set(sweep.out.glob("trials/*/checkpoint")) - stale)
         driver.process.kill()
         assert not psutil.wait_procs(driver.alive(), timeout=120)[1] or not driver.alive()
 
