@@ -186,7 +186,7 @@ def assert_agreement(study):
         assert main.startswith("test_") and main.endswith("_las_universal")
         assert metrics.pop("score") == metrics[main]
         if run.data.params.get("fold", "all") == "all":  # one fold's scores are in no table
-            curves = ("loss", "dev_uas", "dev_las")
+            curves = ("loss", "dev_uas", "dev_las", "dev_las_universal")
             assert {name: v for name, v in metrics.items() if name not in curves} == wanted
             assert len(study.client.get_metric_history(run.info.run_id, main)) == 1
 
