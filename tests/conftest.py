@@ -31,7 +31,6 @@ MARKED = {
         "test_cluster",
         "test_failures",
         "test_sweep",
-        "test_tutorial",
         "test_a_sweep_on_s3_outlasts_its_mlflow_server_and_registers_the_best_model",
     ],
     "slow": [
@@ -55,6 +54,8 @@ MARKED = {
         "test_report_shapes",
         "test_binarise",
         "test_papers",
+        "test_tutorial",
+        "test_real_trees_equal_nltks",
         "test_real_corpora_are_drafted",
         "test_scores_of_real_predictions_equal_udtools",
         "test_running_it_again_trains_evaluates_and_records_nothing",

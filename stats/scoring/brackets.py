@@ -8,8 +8,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from ...datasets.labels import split_label
+from ...datasets.readers.constituency.escapes import unescape_word
 from ...datasets.readers.malformed.attempts import Malformed
-from ...datasets.readers.trees import unescape_word
 from ...datasets.sentence import Sentence
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError

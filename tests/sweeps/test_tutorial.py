@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -13,18 +14,21 @@ from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
 from tests.conftest import ROOT
 from tests.sweeps.processes import Command
-from tests.sweeps.support import cli
+from tests.sweeps.support import cli, train_without_ray
 
 
 def printed_by(block, log):
-    """Scripts and the run that starts Ray get a shell; the other commands are quicker here."""
+    """Scripts get a shell. Commands are quicker here, and Ray has its own tests."""
     active = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     printed = ""
     for line in (
         block.replace("\\\n", "").splitlines() if block.startswith("parsesweep") else [block]
     ):
         program, *arguments = shlex.split(line.partition("\n")[0])
-        if program == "parsesweep" and (arguments[0] != "run" or "--dry-run" in arguments):
+        if program == "parsesweep":
+            if arguments[0] == "run" and "--dry-run" not in arguments:
+                changes = [value for flag, value in pairwise(arguments) if flag == "--set"]
+                train_without_ray(arguments[1], arguments[arguments.index("--out") + 1], changes)
             done = cli(*arguments)
             assert done.code == 0, done.err
             printed += done.out
