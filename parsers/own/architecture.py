@@ -19,6 +19,7 @@ from ..registry import ARCHITECTURES, Architecture
 from .class_source import ClassSource
 from .command_source import CommandSource
 from .fields import defaults_of
+from .imports import file_checksum
 from .parser import OwnImplementation, Source
 from .running.transcript import Keep
 from .spec import ALSO_FOR_A_CLASS, WHOLE_CONLLU, ArchitectureSpec
@@ -80,9 +81,9 @@ class OwnArchitecture(Architecture):
     def _checksum(self, name: str, path: Path) -> str:
         try:
             if not path.is_dir():
-                return _checksum(path)
+                return file_checksum(path)
             below = sorted(p for p in path.rglob("*") if p.is_file() and _counts(p, path))
-            lines = (f"{p.relative_to(path).as_posix()} {_checksum(p)}\n" for p in below)
+            lines = (f"{p.relative_to(path).as_posix()} {file_checksum(p)}\n" for p in below)
             return hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
         except OSError as error:
             key = f"architectures.{self.name}.files.{name}"
@@ -111,7 +112,8 @@ def defined(name: str, spec: ArchitectureSpec, base: Path) -> OwnArchitecture:
                 remedy = f"Remove it; a class's settings go under [parsers.{name}]."
                 raise setting_error(f"{where}.{key}", "is for command lines, not a class", remedy)
         version, key = str(spec.version), f"{where}.python_class"
-        source = ClassSource(name, spec.python_class, base, version, key, spec.whole_conllu)
+        listed = [base / user_path(path) for path in spec.files.values()]
+        source = ClassSource(name, spec.python_class, base, version, key, spec.whole_conllu, listed)
     return OwnArchitecture(*_basics(source), source=source, spec=spec, base=base)
 
 
@@ -139,16 +141,3 @@ def _counts(file: Path, folder: Path) -> bool:
     """Not what running or version control leaves in a folder."""
     parts = file.relative_to(folder).parts
     return not any(part.startswith(".") or part == "__pycache__" for part in parts)
-
-
-def _checksum(path: Path) -> str:
-    status = path.stat()
-    if not path.is_file():
-        raise OSError(0, "neither a file nor a folder", str(path))
-    return _read_checksum(path, status.st_size, status.st_ctime_ns)
-
-
-@functools.lru_cache(maxsize=4096)
-def _read_checksum(path: Path, *state: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

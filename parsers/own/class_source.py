@@ -7,6 +7,7 @@ import inspect
 import sys
 import traceback
 import types
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,10 +18,12 @@ from ...infra.settings import build, setting_error, suggestion
 from ..protocol import Workplace
 from .classes import Instance
 from .fields import check_fields, dataclass_of, defaults_of
+from .modules import own_modules
 from .running.transcript import Keep
 from .spec import WHOLE_CONLLU
 
 _CONTRACT = "docs/own-parser.md shows a whole class."
+_EMPTY = hashlib.sha256().hexdigest()
 
 
 class ClassSource:
@@ -34,14 +37,42 @@ class ClassSource:
         version: str,
         where: str,
         whole_conllu: bool = False,
+        listed: Sequence[Path] = (),
     ) -> None:
+        """`listed` are the `files` of its table in the study."""
         self.name, self._where = name, where
-        self._class = cls = _imported(target, base, where)
+        module, attribute, path = _parts_of(target, base, where)
+        folder = path.parent if path else base
+        self._modules = own_modules(path.name if path else module, folder, listed)
+        with self._modules.in_place():
+            self._class = _imported(module, attribute, path, where)
+            self._check()
+            file = _file_of(self._class)
+        self._modules.note_import()
+        self.definition: dict[str, Any] = {
+            "class": attribute if path else target,
+            "source": hashlib.sha256(file.read_bytes()).hexdigest() if file else "",
+        }
+        known = self.definition["source"], _EMPTY
+        imports = {n: found for n, found in self._modules.imported().items() if found not in known}
+        # Version 0.1 could run another parser's module of the same name. The entry gives every
+        # parser that has modules a key that it did not have then, and leaves the others' alone.
+        if imports or any(one != file for given in listed for one in _python_files(given)):
+            self.definition["imports"] = imports
+        if whole_conllu or getattr(self._class, WHOLE_CONLLU, False) is True:
+            if self.kind != "dependency":
+                raise setting_error(
+                    where, f"{WHOLE_CONLLU} is for dependency parsers", "Remove it."
+                )
+            self.definition[WHOLE_CONLLU] = True
+        self.version = " ".join(filter(None, [str(getattr(self._class, "version", "")), version]))
+
+    def _check(self) -> None:
+        cls, where = self._class, self._where
         self.kind: TreeKind = getattr(cls, "kind", None)  # type: ignore[assignment]
         if self.kind not in get_args(TreeKind):
             remedy = 'Give it kind = "dependency" or kind = "constituency".'
             raise setting_error(where, f"{cls.__name__}.kind is {self.kind!r}", remedy)
-        self.version = " ".join(filter(None, [str(getattr(cls, "version", "")), version]))
         self.uses_gpu = bool(getattr(cls, "uses_gpu", False))
         self.settings = self._dataclass("Settings") or dataclass_of("Settings", {"seed": 1})
         self.decoding = self._dataclass("Decoding")
@@ -56,20 +87,9 @@ class ClassSource:
         self._check_method("__init__", "settings", "place")
         self._check_method("train", "training")
         self._check_method("parse", "sentences", *["decoding"] * bool(decoding))
-        module, _, attribute = target.rpartition(":")
-        self.definition: dict[str, Any] = {
-            "class": attribute if module.endswith(".py") else target,
-            "source": _source_checksum(cls),
-        }
-        if whole_conllu or getattr(cls, WHOLE_CONLLU, False) is True:
-            if self.kind != "dependency":
-                raise setting_error(
-                    where, f"{WHOLE_CONLLU} is for dependency parsers", "Remove it."
-                )
-            self.definition[WHOLE_CONLLU] = True
 
     def start(self, settings: Any, place: Workplace, keep: Keep | None) -> Instance:
-        return Instance(self._class, self.definition["class"], settings, place, keep)
+        return Instance(self._class, self.definition["class"], settings, place, keep, self._modules)
 
     def _dataclass(self, name: str) -> Any:
         cls = getattr(self._class, name, None)
@@ -101,7 +121,8 @@ class ClassSource:
             pass
 
 
-def _imported(target: str, base: Path | None, where: str) -> type:
+def _parts_of(target: str, base: Path | None, where: str) -> tuple[str, str, Path | None]:
+    """The module, the class, and the module's path if it is named as a file."""
     module, _, attribute = target.rpartition(":")
     if not module or not attribute:
         remedy = "Write file.py:Class or package.module:Class."
@@ -109,9 +130,10 @@ def _imported(target: str, base: Path | None, where: str) -> type:
     path = (base or Path()) / user_path(module) if module.endswith(".py") else None
     if path and not path.is_file():
         raise setting_error(where, f"there is no file {path}", "Give it relative to the study.")
-    # Last, so that a folder beside the study hides no installed package.
-    if (folder := path.parent if path else base) and str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    return module, attribute, path
+
+
+def _imported(module: str, attribute: str, path: Path | None, where: str) -> type:
     try:
         importlib.invalidate_caches()
         found: Any = _from_file(path) if path else importlib.import_module(module)
@@ -151,7 +173,10 @@ def _place(error: BaseException) -> str:
     return f" at {Path(frames[0].filename).name}:{frames[0].lineno}" if frames else ""
 
 
-def _source_checksum(cls: type) -> str:
+def _file_of(cls: type) -> Path | None:
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-    readable = file is not None and Path(file).is_file()
-    return hashlib.sha256(Path(str(file)).read_bytes()).hexdigest() if readable else ""
+    return Path(file) if file and Path(file).is_file() else None
+
+
+def _python_files(path: Path) -> list[Path]:
+    return [path] if path.suffix == ".py" else list(path.rglob("*.py"))

@@ -10,16 +10,23 @@ from ...infra.errors import InputError
 from ..protocol import ParserClass, Training, Workplace
 from .checks import WrongOutput
 from .fields import is_plain
+from .modules import OwnModules
 from .parser import Facts
 from .running.transcript import Keep, printing_to, transcript
 
 
 class Instance:
     def __init__(
-        self, cls: type, name: str, settings: Any, place: Workplace, keep: Keep | None
+        self,
+        cls: type,
+        name: str,
+        settings: Any,
+        place: Workplace,
+        keep: Keep | None,
+        modules: OwnModules,
     ) -> None:
         self._class, self._name, self._keep = cls, name, keep
-        self._settings, self._place = settings, place
+        self._settings, self._place, self._modules = settings, place, modules
         self._parser: Any = None
 
     def train(self, training: Training) -> Facts:
@@ -50,6 +57,7 @@ class Instance:
             if self._keep:
                 log = transcript(self._place.model.parent / f"{step}.log", self._keep)
                 stack.enter_context(printing_to(stack.enter_context(log)))
+            stack.enter_context(self._modules.in_place())
             try:
                 yield
             except SystemExit as stop:  # it would end the worker
