@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -15,11 +15,14 @@ from ...datasets.sentence import Sentence, Tally
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
 from ...infra.files import replacing
+from ...infra.processes import terminable
 from ...infra.settings import build
 from ...parsers.devices import check_device
+from ...parsers.own.architecture import OwnArchitecture
 from ...parsers.own.lookup import find_architecture
 from ...parsers.protocol import MODEL_FILE, CurveReporter, Trained
 from ...parsers.registry import Architecture
+from ...stats.scoring.titles import metric_title
 from ..study.saved_models import defining_study
 from ..tasks.fitting import fit
 from ..tasks.kinds import TASKS
@@ -49,10 +52,12 @@ def train(
     device: str = "cpu",
     report: CurveReporter = lambda step, metrics: None,
     study: str | Path | None = None,
+    say: Callable[[str], None] = lambda message: None,
 ) -> Trained:
     """Trains one model and saves it in the folder `out`, which may hold an older model.
 
-    `study` gives the definition of a user's own architecture, and nothing else.
+    `study` gives the definition of a user's own architecture, and nothing else. `say` is told
+    what the dev scores that `report` gets are measured on.
     """
     values, out = dict(settings or {}), Path(out)
     source = defining_study(study, values)
@@ -81,7 +86,8 @@ def train(
         if not architecture.takes_vectors:
             raise InputError(f"{arch} uses no word vectors", "Leave `vectors` out.")
         vectors = read_vectors(inputs.vectors, {w for s in sets[0] for w in s.words}, tally)
-    with replacing(out) as folder:
+    say(_dev_note(architecture, chosen, len(sets[1])))
+    with terminable(), replacing(out) as folder:
         folder.mkdir()
         model, trained = fit(
             architecture,
@@ -96,6 +102,31 @@ def train(
         model.save(folder)
     trained.tally.update(tally)
     return trained
+
+
+def curve_line(step: int, metrics: Mapping[str, float]) -> str:
+    """A point of the learning curve, with each dev score under the name that reports give it."""
+
+    def title(name: str) -> str:
+        metric = name.removeprefix("dev_")
+        return name if metric == name else f"dev {metric_title(metric)}"
+
+    return f"{step}: " + ", ".join(f"{title(name)} {value:.2f}" for name, value in metrics.items())
+
+
+def _dev_note(architecture: Architecture, settings: Any, sentences: int) -> str:
+    whole = f"all {sentences:,} dev sentences"
+    if isinstance(architecture, OwnArchitecture):
+        return f"Dev scores are measured on {whole}, unless {architecture.name} reports its own."
+    sample = getattr(settings, "dev_sample", sentences)
+    if not sample:
+        return "No dev score is measured, as `dev_sample` is 0."
+    if sample >= sentences:
+        return f"Dev scores are measured on {whole}."
+    return (
+        f"Dev scores are measured on {sample:,} of the {sentences:,} dev sentences, evenly spaced. "
+        f"`--set dev_sample={sentences}` takes all."
+    )
 
 
 def _read_treebank(

@@ -42,16 +42,26 @@ def train(
     format: Format = None,
 ) -> None:
     """Train one model, without Ray."""
+    from ..train import curve_line
     from ..train import train as train_model
 
     def show(step: int, metrics: Mapping[str, float]) -> None:
-        print(f"{step}: " + ", ".join(f"{k} {v:.2f}" for k, v in metrics.items()), flush=True)
+        print(curve_line(step, metrics), flush=True)
 
     settings = settings_from(
         overrides, seed=seed, rare_threshold=rare_threshold, encoding=encoding, format=format
     )
     trained = train_model(
-        arch, train, dev, out, settings, threads=threads, device=device, study=study, report=show
+        arch,
+        train,
+        dev,
+        out,
+        settings,
+        threads=threads,
+        device=device,
+        study=study,
+        report=show,
+        say=print,
     )
     print_values(trained.facts | dict(trained.tally))
     print(f"Saved in {out}")

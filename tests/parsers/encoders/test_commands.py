@@ -27,3 +27,17 @@ def test_a_trained_model_tags_and_parses_plain_text(name, gold_tags, tmp_path):
     assert [one.words for one in found] == [tree.words for tree in trees]
     assert all(one.tags and (one.heads or one.brackets) for one in found)
     assert _load_pyfunc(str(model)).predict(text.read_text()) == [parsed.read_text()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("sample", "said"), [(5, "5 of the 20"), (300, "all 20")])
+def test_train_says_what_its_dev_scores_are_and_where_they_are_measured(sample, said, tmp_path):
+    (data := tmp_path / "data").write_text(
+        "".join(map(TASKS["dependency"].format, held_out()[:20]))
+    )
+    settings = [f"--set={one}" for one in ("epochs=1", "hidden_dim=8", f"dev_sample={sample}")]
+    files = "--train", data, "--dev", data, "--out", tmp_path / "model"
+    note, point, *_ = cli("train", "--arch", "biaffine", *files, *settings).out.splitlines()
+    assert note.startswith(f"Dev scores are measured on {said} dev sentences")
+    names = [part.rpartition(" ")[0] for part in point.split(", ")]
+    assert names == ["1: loss", "dev UAS", "dev LAS", "dev LAS with subtypes"]
