@@ -1,11 +1,14 @@
 """What an architecture declares of itself, so that no other part need know it by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..infra.digests import digest_json
+from ..infra.settings import added_later, key_values, require
 
+_MOST_WEIGHTS = 4_000_000_000
+"""With their gradients and Adam's moments they take 64 GB."""
 _ENCODING_VERSION = 1
 """Raise it when the same encoder would give other vectors."""
 
@@ -35,10 +38,16 @@ class EncoderIdentity:
     """Of its weights, configuration and tokeniser."""
     layer: int
     width: int
+    spaced: bool = added_later(False)
+    """Whether each word is given as text after a space. Handed a list of words, as the others are,
+    its tokeniser would not give the pieces of running text."""
 
     @property
     def key(self) -> str:
-        return digest_json([self.digest, self.layer, _ENCODING_VERSION])
+        return digest_json([self.digest, self.layer, _ENCODING_VERSION, *["spaced"] * self.spaced])
+
+    def as_json(self) -> dict[str, Any]:
+        return key_values(self)
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,10 @@ class Capabilities:
     """For a report's methods: a noun phrase that follows its name and the verb is."""
     whole_conllu: bool = False
     """Whether it reads each sentence's CoNLL-U lines, which the store must then keep."""
+    idle: Callable[[Any], Mapping[str, str]] = lambda settings: {}
+    """The settings that do nothing beside the others, each with the reason."""
+    conflict: Callable[[Mapping[str, Any]], str | None] = lambda values: None
+    """Takes the values that a study gives, and says why they cannot go together, if so."""
 
 
 def by_field_names(settings_class: Any) -> Capabilities:
@@ -64,6 +77,12 @@ def by_field_names(settings_class: Any) -> Capabilities:
         gold_tags=lambda settings: getattr(settings, "tag_column", None),
         vector_width=(lambda s: s.word_dim) if hasattr(settings_class, "word_dim") else None,
     )
+
+
+def require_room(weights: int) -> None:
+    """For the `__post_init__` of a network's settings."""
+    rule = f"and the other sizes make {weights:,} weights, and the limit is {_MOST_WEIGHTS:,}"
+    require(weights <= _MOST_WEIGHTS, "hidden_dim", rule)
 
 
 def vocabulary_size(words: int) -> float:

@@ -154,7 +154,7 @@ class PairParser(abc.ABC):
         facts = {
             "architecture": self.architecture,
             "settings": dataclasses.asdict(self.settings),
-            "encoder_identity": self.encoder and dataclasses.asdict(self.encoder.identity),
+            "encoder_identity": self.encoder and self.encoder.identity.as_json(),
         }
         write_model_files(folder, files, facts)
 

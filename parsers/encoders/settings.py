@@ -1,10 +1,12 @@
 """The settings that `biaffine` and `span` share."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from ...infra.settings import require
-from ..capabilities import Capabilities, Cost, EncoderUse, vocabulary_size
+from ..capabilities import Capabilities, Cost, EncoderUse, require_room, vocabulary_size
 
 NO_ENCODER = "none"
 _DEFAULT_WIDTH, _DEFAULT_LAYERS = 128, 2
@@ -50,6 +52,8 @@ class StackSettings:
             require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
         for key in rates:
             require(0 < getattr(self, key) < math.inf, key, "must be above 0")
+        require(self.seed < 2**64, "seed", "must be below 2^64")
+        require_room(_network_weights(self.hidden_dim, self.hidden_layers))
         require(0 <= self.dropout < 1, "dropout", "must be at least 0 and below 1")
         # What trains the same model must give the same trial key.
         object.__setattr__(self, "encoder", self.encoder or NO_ENCODER)
@@ -58,10 +62,27 @@ class StackSettings:
         require(self.encoder != NO_ENCODER or not self.finetune, "finetune", "needs an `encoder`")
 
 
+def _network_weights(width: int, layers: int) -> int:
+    """Without the embeddings."""
+    return (24 * layers + 12) * width**2
+
+
 def encoder_use(settings: StackSettings) -> EncoderUse | None:
     if settings.encoder == NO_ENCODER:
         return None
     return EncoderUse(settings.encoder, settings.encoder_layer, not settings.finetune)
+
+
+def _idle(settings: StackSettings) -> dict[str, str]:
+    if settings.encoder == NO_ENCODER:
+        return dict.fromkeys(("encoder_layer", "encoder_rate"), "without an encoder")
+    return {} if settings.finetune else {"encoder_rate": "without `finetune`"}
+
+
+def _conflict(values: Mapping[str, Any]) -> str | None:
+    if values.get("finetune") is True and (values.get("encoder") or NO_ENCODER) == NO_ENCODER:
+        return "finetune = true and encoder = none: there is no encoder to fine-tune"
+    return None
 
 
 def stack_capabilities(epoch_seconds: float, summary: str) -> Capabilities:
@@ -71,11 +92,16 @@ def stack_capabilities(epoch_seconds: float, summary: str) -> Capabilities:
         width, layers = settings.hidden_dim, settings.hidden_layers
         size = (width / _DEFAULT_WIDTH) ** 2 * layers / _DEFAULT_LAYERS
         seconds = epoch_seconds * (_FIXED_SHARE + (1 - _FIXED_SHARE) * size)
-        numbers = 2 * vocabulary_size(words) * width + (24 * layers + 12) * width**2
+        numbers = 2 * vocabulary_size(words) * width + _network_weights(width, layers)
         extra = _FINETUNING if settings.finetune else Cost(0, 0)
         total = (seconds + extra.seconds) * settings.epochs * words
         return Cost(total, 4 * numbers + extra.model_bytes)
 
     return Capabilities(
-        lambda s: "upos" if s.gold_tags else None, cost=cost, encoder=encoder_use, summary=summary
+        lambda s: "upos" if s.gold_tags else None,
+        cost=cost,
+        encoder=encoder_use,
+        summary=summary,
+        idle=_idle,
+        conflict=_conflict,
     )

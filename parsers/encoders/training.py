@@ -19,7 +19,7 @@ from ..protocol import Trained, Training, dev_sample
 from .batches import Corpus
 from .model import PairParser, require_tags
 from .network import dropout
-from .pretrained.source import identify, located
+from .pretrained.source import commit_of, identify, located
 from .settings import StackSettings, encoder_use
 from .vocabulary import RESERVED, UNKNOWN, Pair, Vocabulary
 
@@ -60,6 +60,7 @@ def fit(
     }
     if identity:
         facts |= {"encoder_digest": identity.digest, "encoder_layer": identity.layer}
+        facts |= {"encoder_commit": commit} if (commit := commit_of(settings.encoder)) else {}
     return Trained(parser, trainer.curve, tally, facts)
 
 

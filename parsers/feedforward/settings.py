@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...infra.settings import require
-from ..capabilities import Capabilities, Cost, vocabulary_size
+from ..capabilities import Capabilities, Cost, require_room, vocabulary_size
 
 BY_SCHEDULE: Any = None
 """The default of a field that takes its value from the named schedule."""
@@ -57,6 +57,8 @@ class NeuralSettings:
         amounts = "word_dropout", "word_scale", "embedding_rate", "weight_decay"
         for key in ("seed", "rare_threshold", *amounts):
             require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
+        inputs = self.word_dim + self.tag_dim
+        require_room(self.hidden_dim * (inputs + self.hidden_dim * (self.hidden_layers - 1)))
         require(0 <= self.dropout < 1, "dropout", "must be at least 0 and below 1")
         require(0 < self.learning_rate < math.inf, "learning_rate", "must be above 0")
         shrinking = self.weight_decay * self.learning_rate

@@ -19,7 +19,7 @@ from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.files import write_atomically
 from ...infra.store.contents import Store
 from ...parsers.capabilities import EncoderIdentity, EncoderUse
-from ...parsers.encoders.pretrained.shards import SUFFIX, Shards, Words, portions
+from ...parsers.encoders.pretrained.shards import SUFFIX, Shards, Words, is_intact, portions
 from ...parsers.protocol import Encodings
 from ..plan.trial import Trial
 from ..study.file import Resources
@@ -45,11 +45,11 @@ def encodings_of(trial: Trial, store: Store) -> Encodings | None:
     if store.is_remote:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            sizes = {file: listed.size for file, listed in store.place.listing(name).items()}
+            names = store.place.listing(name)
             for path in folder.iterdir():
-                if sizes.get(path.name) != path.stat().st_size:
+                if path.name not in names or not is_intact(path):
                     path.unlink()
-            for file in sizes:
+            for file in names:
                 if file.endswith(SUFFIX) and not (folder / file).exists():
                     write_atomically(folder / file, store.place.read(f"{name}/{file}") or b"")
     return Encodings(use.name, identity, folder)
@@ -66,7 +66,12 @@ def encode_corpora(
     for identity, users in by_encoder.items():
         use, stored = users[0].encoder, encodings_of(users[0], store)
         assert use and stored and stored.folder
-        if lacking := Shards(stored.folder).lacking(_sentences(users, store)):
+        shards = Shards(stored.folder)
+        for path in shards.damaged:
+            store.place.remove(f"{_FOLDER}/{identity.key}/{path.name}")
+        if shards.damaged:
+            say(f"{len(shards.damaged)} damaged file(s) of {use.name}'s vectors were removed.")
+        if lacking := shards.lacking(_sentences(users, store)):
             words = sum(map(len, lacking))
             size = f"{max(1, 2 * identity.width * words / 1e6):,.0f} MB"
             say(f"Encoding {words:,} words with {use.name}, once for all trials ({size}).")

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import gzip
+import importlib.metadata
 import os
 import time
 from collections.abc import Callable
@@ -27,6 +28,7 @@ from ..tasks.preprocessing import Preprocessing
 from .encodings import encodings_of
 
 _EARLIER_LOG_BYTES = 1_000_000
+_ENCODER_LIBRARIES = ("transformers", "tokenizers")
 
 
 def run_trial(
@@ -139,12 +141,16 @@ def _train(
         threads=threads,
         encodings=encodings_of(trial, store),
     )
+    made = provenance()
+    if "encoder" in inputs:
+        versions = {name: importlib.metadata.version(name) for name in _ENCODER_LIBRARIES}
+        made = made | {"libraries": made["libraries"] | versions}
     record: TrialRecord = {
         "training": inputs,
         "curve": trained.curve,
         "tally": dict(trained.tally),
         "facts": trained.facts,
-        "provenance": {**provenance(), "device": device, "threads": threads},
+        "provenance": {**made, "device": device, "threads": threads},
         "started": started,
         "resumed": checkpoint.resumed,
         "cpu_seconds": _cpu_seconds() - cpu_started,

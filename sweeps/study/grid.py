@@ -76,6 +76,8 @@ class Grid:
     measures: dict[str, list[Measure]]
     architectures: dict[str, Architecture]
     """Those that the study runs."""
+    left_out: list[str]
+    """The combinations of settings that cannot be trained, each with the reason."""
 
 
 def expand(study: Study, base: Path | None = None) -> Grid:
@@ -90,7 +92,9 @@ def expand(study: Study, base: Path | None = None) -> Grid:
     _check_architectures("grid.architecture", data.architecture or (), known)
     for name, table in study.parsers.items():
         _check_architectures(f"parsers.{name}", [name], known)
-        _settings(known[name], table, f"parsers.{name}")
+        # The grid may give what the table lacks, such as the encoder that it fine-tunes.
+        if not known[name].capabilities.conflict(table):
+            _settings(known[name], table, f"parsers.{name}")
 
     everything = known.values()
     settings = [name for arch in everything for name in _names(arch.settings)]
@@ -118,6 +122,12 @@ def expand(study: Study, base: Path | None = None) -> Grid:
         {name: variants_of(study, arch) for name, arch in run.items()},
         measures,
         run,
+        [
+            f"{name} with {conflict}"
+            for name, arch in run.items()
+            for conflict in dict.fromkeys(_conflict(study, arch, c) for c in _choices(study, arch))
+            if conflict
+        ],
     )
 
 
@@ -145,12 +155,37 @@ def check_size(trials: int) -> None:
 
 
 def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
+    """Without the combinations that cannot be trained; if that is all of them, it is an error."""
+    fixed, choices = study.parsers.get(architecture.name, {}), _choices(study, architecture)
+    possible = [choice for choice in choices if not _conflict(study, architecture, choice)]
+    if not possible:
+        _settings(architecture, fixed, f"parsers.{architecture.name}")
+    # A user's parser may count rare words in its own way, so only the grid makes that an axis.
+    always = ["seed"] if isinstance(architecture, OwnArchitecture) else ["seed", "rare_threshold"]
+    variants = []
+    for choice in possible or choices:
+        settings = _settings(architecture, fixed | choice, "grid")
+        shown = dict.fromkeys([*always, *choice])
+        labels = {name: axis_label(getattr(settings, name)) for name in shown}
+        variants.append(Variant(labels, settings, _seeded_by_repeat(study, architecture)))
+    return variants
+
+
+def _seeded_by_repeat(study: Study, architecture: Architecture) -> bool:
+    named = "seed" in study.parsers.get(architecture.name, {}) or "seed" in study.grid
+    return not named and DESIGNS[study.design].repeated
+
+
+def _conflict(study: Study, architecture: Architecture, choice: dict[str, Any]) -> str | None:
+    return architecture.capabilities.conflict(study.parsers.get(architecture.name, {}) | choice)
+
+
+def _choices(study: Study, architecture: Architecture) -> list[dict[str, Any]]:
+    """Each combination of the grid's values for this architecture's settings."""
     fixed = study.parsers.get(architecture.name, {})
     known = _names(architecture.settings)
-    unseeded = "seed" not in fixed and "seed" not in study.grid
-    by_repeat = unseeded and DESIGNS[study.design].repeated
-    usual = {} if "seed" in fixed else {"seed": [1] if by_repeat else DEFAULT_SEEDS}
-    grid = usual | study.grid
+    seeds = [1] if _seeded_by_repeat(study, architecture) else DEFAULT_SEEDS
+    grid = ({} if "seed" in fixed else {"seed": seeds}) | study.grid
     axes: dict[str, list[Any]] = {}
     for name, values in grid.items():
         where = f"grid.{name}"
@@ -161,15 +196,7 @@ def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
                 key = f"parsers.{architecture.name}.{name}"
                 raise setting_error(key, "is also a grid axis", f"Set `{where}` instead.")
             axes[name] = _values(values, where)
-    # A user's parser may count rare words in its own way, so only the grid makes that an axis.
-    always = ["seed"] if isinstance(architecture, OwnArchitecture) else ["seed", "rare_threshold"]
-    variants = []
-    for choice in _product(axes):
-        settings = _settings(architecture, fixed | choice, "grid")
-        shown = dict.fromkeys([*always, *choice])
-        labels = {name: axis_label(getattr(settings, name)) for name in shown}
-        variants.append(Variant(labels, settings, by_repeat))
-    return variants
+    return _product(axes)
 
 
 def _settings(architecture: Architecture, values: Mapping[str, Any], where: str) -> Any:

@@ -21,16 +21,16 @@ from .file import Study
 class TrialKeys:
     def __init__(self, study: Study, base: Path) -> None:
         self._study, self._base = study, base
-        self._identify = functools.cache(identify)
+        self._located, self._identify = functools.cache(located), functools.cache(identify)
 
     def key(self, training: TrainingInputs, architecture: Architecture, settings: Any) -> str:
         """Adds to `training` the encoder, if there is one. Its digest stands in the key for its
         name: a folder may move, and a name may come to mean other weights."""
         if (use := architecture.capabilities.encoder(settings)) is None:
             return digest_json(training)
-        name = training["settings"]["encoder"] = located(use.name, self._base)
         try:
-            training["encoder"] = dataclasses.asdict(self._identify(name, use.layer))
+            name = training["settings"]["encoder"] = self._located(use.name, self._base)
+            training["encoder"] = self._identify(name, use.layer).as_json()
         except InputError as error:
             if error.file is not None:
                 raise

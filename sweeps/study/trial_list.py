@@ -13,7 +13,7 @@ from ...infra.settings import key_values
 from ...infra.store.records import TrainingInputs
 from ...parsers.own.architecture import OwnArchitecture
 from ...parsers.registry import Architecture
-from ..plan.axes import Axes
+from ..plan.axes import Axes, Cell, shown, without
 from ..plan.plan import Plan
 from ..plan.trial import Evaluation, OwnTrial, Part, Trial
 from ..tasks.kinds import TASKS
@@ -33,6 +33,7 @@ class TrialList:
         self._plan, self._study, self._grid = plan, study, grid
         self._keys = TrialKeys(study, base)
         self._excluded: Counter[int] = Counter()
+        plan.left_out.extend(grid.left_out)
         # Before the data is read, so that a missing jar or program is reported at once.
         self._definitions = {
             name: architecture.definition
@@ -86,6 +87,37 @@ class TrialList:
         rules = enumerate(self._study.exclude)
         return next((number for number, rule in rules if is_excluded(axes, rule)), None)
 
+    def _distinct_points(
+        self, treebank: Treebank, architecture: Architecture, place: Axes
+    ) -> list[tuple[Axes, Variant]]:
+        """Those that no rule excludes, and of those that would train the same model, one.
+
+        Without an encoder, say, `encoder_layer` does nothing. That model keeps the baseline's layer
+        or else the first, where it meets the models with an encoder, and no other layer.
+        """
+        baseline, idle = self._study.comparison.baseline, architecture.capabilities.idle
+        alike: dict[Cell, list[tuple[Axes, Variant]]] = {}
+        points = []
+        for axes, variant in self._points(treebank, architecture, place):
+            if (rule := self._rule_against(axes)) is not None:
+                self._excluded[rule] += 1
+            else:
+                points.append((axes, variant))
+                alike.setdefault(without(axes, [*idle(variant.settings)]), []).append(points[-1])
+        needless = set()
+        for same in alike.values():
+            kept, variant = max(
+                same, key=lambda p: sum(p[0].get(n) == v for n, v in baseline.items())
+            )
+            needless |= {id(axes) for axes, _ in same if axes is not kept}
+            for name, reason in idle(variant.settings).items():
+                if any(axes.get(name) != kept.get(name) for axes, _ in same):
+                    self.leave_out(
+                        f"{architecture.name} {reason} at any {name} but {shown(kept[name])}: "
+                        "it would be the same model"
+                    )
+        return [point for point in points if id(point[0]) not in needless]
+
     def add(
         self,
         sample: Sample,
@@ -97,10 +129,7 @@ class TrialList:
         kind, train = architecture.kind, sample.split.train[train_on]
         whole = architecture.capabilities.whole_conllu
         words, place = sum(map(len, train)), sample.axes | {"train_on": train_on}
-        for axes, variant in self._points(sample.treebank, architecture, place):
-            if (rule := self._rule_against(axes)) is not None:
-                self._excluded[rule] += 1
-                continue
+        for axes, variant in self._distinct_points(sample.treebank, architecture, place):
             labels = bool(axes.get("function_labels"))
             if not (evaluations := self._evaluations(sets, architecture, scored, labels)):
                 continue

@@ -12,8 +12,9 @@ from ....infra.errors import InputError
 from ...capabilities import EncoderIdentity, EncoderUse
 from ...hardware import Hardware
 from ...protocol import MODEL_FILE, Encodings
+from .loading import subword_embeddings
 from .shards import Shards, Words, pack_shard, portions
-from .source import folder_of, identify
+from .source import digests_of, folder_of
 from .transformer import Transformer
 
 
@@ -25,15 +26,23 @@ class Encoder:
     @functools.cached_property
     def transformer(self) -> Transformer:
         """Loaded when it is first needed: a trial on stored vectors never does."""
-        self._require(identify(self._use.name, self.identity.layer))
-        transformer = Transformer(folder_of(self._use.name), self.identity.layer, self._hardware)
+        name, identity = self._use.name, self.identity
+        if Path(name).is_absolute() and not Path(name).is_dir():
+            remedy = f"If it has moved, give its new path as `encoder` in the model's {MODEL_FILE}."
+            raise InputError(f"the encoder's folder {name} is not there", remedy)
+        folder = folder_of(name)
+        if identity.digest not in (found := digests_of(folder)):
+            raise self._another(found[0])
+        transformer = Transformer(folder, identity.layer, self._hardware, identity.spaced)
         # The subword embeddings are most of a multilingual encoder, and a treebank has few of them.
-        transformer.model.get_input_embeddings().requires_grad_(False)
+        if (embeddings := subword_embeddings(transformer.model)) is not None:
+            embeddings.requires_grad_(False)
         return transformer
 
     def use(self, encodings: Encodings) -> None:
         self._use = dataclasses.replace(self._use, name=encodings.name)
-        self._require(encodings.identity)
+        if encodings.identity != self.identity:
+            raise self._another(encodings.identity.digest)
         self._shards = Shards(encodings.folder) if encodings.folder else None
 
     def forget_shards(self) -> None:
@@ -64,11 +73,10 @@ class Encoder:
             (folder / name).write_bytes(content)
             shards.add(folder / name)
 
-    def _require(self, found: EncoderIdentity) -> None:
-        if found != self.identity:
-            cause = (
-                f"the encoder '{self._use.name}' has the digest {found.digest}, "
-                f"but the model needs {self.identity.digest}"
-            )
-            remedy = f"Give a folder with that one as `encoder` in {MODEL_FILE}, or train anew."
-            raise InputError(cause, remedy)
+    def _another(self, digest: str) -> InputError:
+        cause = (
+            f"the encoder '{self._use.name}' has the digest {digest}, "
+            f"but the model needs {self.identity.digest}"
+        )
+        remedy = f"Give a folder with that one as `encoder` in {MODEL_FILE}, or train anew."
+        return InputError(cause, remedy)

@@ -1,6 +1,7 @@
 """One encoder's vectors in a folder of shards, found by the words of their sentence.
 
-The shards are mapped into memory, so all trials on a machine read the same copy.
+The shards are mapped into memory, so all trials on a machine read the same copy. Each is
+named by the digest of its content, which shows any damage.
 """
 
 import hashlib
@@ -27,15 +28,16 @@ class Shards:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._places: dict[bytes, tuple[Any, int]] = {}
+        self.damaged: list[Path] = []
+        """They are passed over, so their sentences are encoded again."""
         for path in sorted(folder.glob(f"*{SUFFIX}")):
             self.add(path)
 
     def add(self, path: Path) -> None:
-        """A shard that is cut short is passed over, so its sentences are encoded again."""
-        try:
-            file = safe_open(path, "numpy")
-        except SafetensorError:
+        if not is_intact(path):
+            self.damaged.append(path)
             return
+        file = safe_open(path, "numpy")
         vectors, starts = file.get_slice("vectors"), file.get_tensor("starts").tolist()
         for name, start in zip(file.get_tensor("sentences"), starts, strict=True):
             self._places.setdefault(name.tobytes(), (vectors, start))
@@ -71,7 +73,27 @@ def pack_shard(sentences: Sequence[Words], vectors: np.ndarray) -> tuple[str, by
         "starts": np.cumsum([0, *map(len, sentences)][:-1], dtype=np.int64),
         "vectors": vectors,
     }
-    return digest(names) + SUFFIX, safetensors.numpy.save(tensors)
+    content = safetensors.numpy.save(tensors)
+    return digest(content) + SUFFIX, content
+
+
+def is_intact(path: Path) -> bool:
+    content = path.read_bytes()
+    if digest(content) == path.stem:
+        return True
+    # Version 0.1 named a shard by its sentences, so there only damage that shows is noticed:
+    # numbers that are not finite, as one in 32 random ones is, and blocks of zeros.
+    try:
+        tensors = safetensors.numpy.load(content)
+        names, starts, vectors = (tensors[name] for name in ("sentences", "starts", "vectors"))
+    except (SafetensorError, KeyError):
+        return False
+    return bool(
+        digest(names.tobytes()) == path.stem
+        and (np.diff([-1, *starts, len(vectors)]) > 0).all()
+        and np.isfinite(vectors).all()
+        and bytes(16) not in vectors.tobytes()
+    )
 
 
 def _name(words: Words) -> bytes:

@@ -1,17 +1,20 @@
-"""Finds an encoder's files, and names them by their content. Loads neither torch nor a model."""
+"""Finds an encoder's files, names them by their content, and makes sure that they work."""
 
 import functools
 import hashlib
 import importlib.util
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from ....infra.digests import digest_json
 from ....infra.errors import InputError
 from ...capabilities import EncoderIdentity
+from .hub import snapshot
 
 _WEIGHTS = "model*.safetensors"
-_FILES = (
+_VOCABULARIES = ("tokenizer.json", "vocab*", "*.model", "*.spm", "*.tokenizer", "tekken.json")
+_USUAL_FILES = (
     _WEIGHTS,
     "model.safetensors.index.json",
     "config.json",
@@ -22,82 +25,102 @@ _FILES = (
     "merges.txt",
     "*.model",
 )
+"""The models that version 0.1 saved hold a digest of these alone."""
+_FILES = (
+    *_USUAL_FILES,
+    *_VOCABULARIES,
+    *("bpe.codes", "dict.txt", "byte_maps.json", "emoji.json", "*_vocab.json", "word_*.json"),
+)
 """All that is downloaded and digested: no code, and no pickle."""
+_WITHOUT_VOCABULARY = ("ByT5Tokenizer", "CanineTokenizer", "PerceiverTokenizer", "MyT5Tokenizer")
+_DEPTHS = ("encoder_layers", "num_hidden_layers", "n_layers", "num_layers", "n_layer")
 
 
 def located(name: str, base: Path = Path()) -> str:
-    """A folder by its full path, where `base` has one of this name; else the name on the hub."""
+    """A folder by its full path, where `base` has one of this name; else `NAME@COMMIT` on the hub,
+    so that every node and every later use of the model gets the same files."""
     path = base / Path(name).expanduser()
-    return str(path.resolve()) if path.is_dir() else name
+    if path.is_dir():
+        return str(path.resolve())
+    return f"{name.partition('@')[0]}@{_from_hub(name).name}"
+
+
+def commit_of(name: str) -> str | None:
+    """Of a name that `located` gave; None for a folder."""
+    return None if Path(name).is_absolute() else name.partition("@")[2] or None
 
 
 def identify(name: str, layer: int = 0) -> EncoderIdentity:
-    """Downloads the encoder if need be. Layer 0 stands for two thirds of its depth."""
+    """Downloads the encoder if need be, and tries it. Layer 0 means two thirds of its depth."""
     folder = folder_of(name)
     try:
         config = json.loads((folder / "config.json").read_bytes())
-        depth = _first_of(config, "num_hidden_layers", "n_layers", "num_layers", "n_layer")
-        width = _first_of(config, "hidden_size", "dim", "d_model", "n_embd", "emb_dim")
-    except (ValueError, TypeError):
-        cause = "does not give the layers and width of a text encoder"
+        depth = int(next(config[key] for key in _DEPTHS if key in config))
+    except (ValueError, TypeError, StopIteration):
+        cause = "does not give the layers of a text encoder"
         raise InputError(cause, "Choose another `encoder`.", folder / "config.json") from None
     if layer > depth:
         raise InputError(f"the encoder '{name}' has {depth} layers", "Lower `encoder_layer`.")
-    files = {path for pattern in _FILES for path in folder.glob(pattern) if path.is_file()}
-    digests = {f.name: _sha256(f, f.stat().st_size, f.stat().st_mtime_ns) for f in files}
-    return EncoderIdentity(digest_json(digests), layer or max(1, round(2 * depth / 3)), width)
+    return _tried(folder, _digest(folder, _FILES), layer or max(1, round(2 * depth / 3)))
+
+
+def digests_of(folder: Path) -> tuple[str, str]:
+    """Its digest, and the one that version 0.1 gave it."""
+    return _digest(folder, _FILES), _digest(folder, _USUAL_FILES)
 
 
 def folder_of(name: str) -> Path:
     """The folder itself, or the hub's model in the Hugging Face cache."""
-    if importlib.util.find_spec("transformers") is None:
-        remedy = "Install it with: pip install 'parsesweep[transformers]'"
-        raise InputError(f"the encoder '{name}' needs the package transformers", remedy)
+    _require_transformers(name)
     folder = Path(name).expanduser()
     if not folder.is_dir():
         folder = _from_hub(name)
-    if not _is_whole(folder):
+    if not _has_model(folder):
         cause = f"the encoder '{name}' lacks config.json or model.safetensors"
         remedy = "Pickled weights are never read: save them anew with `save_pretrained`."
         raise InputError(cause, remedy)
     return folder
 
 
+@functools.cache
+def _tried(folder: Path, digest: str, layer: int) -> EncoderIdentity:
+    from .trial_pass import trial_pass  # late, as it loads torch
+
+    return EncoderIdentity(digest, layer, *trial_pass(folder, layer))
+
+
+def _require_transformers(name: str) -> None:
+    if importlib.util.find_spec("transformers") is None:
+        remedy = "Install it with: pip install 'parsesweep[transformers]'"
+        raise InputError(f"the encoder '{name}' needs the package transformers", remedy)
+
+
 def _from_hub(name: str) -> Path:
-    """A copy in the cache is used as it is, so that a new upload changes no study."""
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
-
-    fetch = functools.partial(snapshot_download, name, allow_patterns=list(_FILES))
-    try:
-        if _is_whole(cached := Path(fetch(local_files_only=True))):
-            return cached
-    except HFValidationError:
-        cause = f"the encoder '{name}' is neither a folder nor a name on the Hugging Face hub"
-        raise InputError(cause, "Check the path.") from None
-    except LocalEntryNotFoundError:
-        pass
-    try:
-        return Path(fetch())
-    except Exception as error:  # the hub's errors and its HTTP library's share no class
-        reason = str(error).partition("\n")[0]
-        remedy = (
-            f"Check the name. Without a network, run `hf download {name} --local-dir FOLDER` "
-            "on a machine that has one, copy the folder, and give it as `encoder`."
-        )
-        cause = f"the encoder '{name}' is no folder, and cannot be downloaded ({reason})"
-        raise InputError(cause, remedy) from None
+    _require_transformers(name)
+    return snapshot(name, _FILES, lambda folder: _has_model(folder) and _has_tokeniser(folder))
 
 
-def _is_whole(folder: Path) -> bool:
+def _has_model(folder: Path) -> bool:
     return (folder / "config.json").is_file() and any(folder.glob(_WEIGHTS))
 
 
-def _first_of(config: dict[str, int], *names: str) -> int:
-    for name in names:
-        if name in config:
-            return int(config[name])
-    raise ValueError(names[0])
+def _has_tokeniser(folder: Path) -> bool:
+    """A program that needed only the weights leaves a copy without one in the cache."""
+    files = [folder / name for name in ("config.json", "tokenizer_config.json")]
+    settings = "".join(path.read_text(errors="replace") for path in files if path.is_file())
+    for kinds, needed in ((("Phobert", "Bertweet"), "bpe.codes"), (("Bartpho",), "dict.txt")):
+        if any(f'"{kind}Tokenizer"' in settings for kind in kinds):
+            return (folder / needed).is_file()
+    return bool(_matching(folder, _VOCABULARIES)) or any(n in settings for n in _WITHOUT_VOCABULARY)
+
+
+def _matching(folder: Path, patterns: Sequence[str]) -> set[Path]:
+    return {path for pattern in patterns for path in folder.glob(pattern) if path.is_file()}
+
+
+def _digest(folder: Path, patterns: Sequence[str]) -> str:
+    files = _matching(folder, patterns)
+    return digest_json({f.name: _sha256(f, f.stat().st_size, f.stat().st_mtime_ns) for f in files})
 
 
 @functools.cache

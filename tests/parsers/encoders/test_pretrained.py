@@ -4,9 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import safetensors.torch
 import torch
 
+from parsesweep.infra.digests import digest
 from parsesweep.infra.errors import InputError
 from parsesweep.parsers.encoders.pretrained.shards import Shards, pack_shard, portions
 from parsesweep.parsers.encoders.pretrained.source import folder_of, identify
@@ -74,7 +76,7 @@ def test_windows_cover_each_subword_once_and_with_context(tiny):
     transformer = Transformer(tiny, 1)
     for length in range(1, 90):
         words = tuple("abcdefghijklmnopqrstuvwxyz"[n % 26] for n in range(length))
-        windows, _ = transformer.windows([words])
+        windows, _ = transformer.subwords.windows([words])
         assert [n for w in windows for n in w.ids[w.kept]] == [5 + n % 26 for n in range(length)]
         assert all(len(w.ids) == min(length, 24) + 2 for w in windows)
         assert all(w.kept.start > 6 for w in windows[1:])
@@ -92,6 +94,20 @@ def test_shards_give_back_each_sentence_and_pass_over_a_damaged_file(tmp_path):
     assert shards.lacking([*sentences, (), ("new",), ("new",)]) == [("new",)]
     (tmp_path / name).write_bytes(content[:-1])
     assert Shards(tmp_path).lacking(sentences) == [("c", "d", "e")]
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_damage_that_keeps_a_shards_size_is_noticed(released, tmp_path):
+    words, random = ("a",) * 50, np.random.default_rng(0)
+    name, content = pack_shard([words], random.normal(size=(50, 16)).astype("f2"))
+    if released:
+        name = digest(safetensors.numpy.load(content)["sentences"].tobytes()) + ".safetensors"
+    (tmp_path / name).write_bytes(content)
+    assert not Shards(tmp_path).lacking([words])
+    one_bit = [] if released else [bytes([content[-900] ^ 1])]
+    for damage in (bytes(64), random.bytes(512), *one_bit):
+        (tmp_path / name).write_bytes(content[:-900] + damage + content[len(damage) - 900 :])
+        assert Shards(tmp_path).lacking([words]) == [words]
 
 
 def test_a_parser_trains_on_a_real_encoder_and_parses_new_text_with_it(tmp_path):
