@@ -2,8 +2,6 @@
 
 import contextlib
 import re
-import tomllib
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -18,6 +16,7 @@ from ...infra.settings import SettingError, build, require, setting_error, sugge
 from ...parsers.own.spec import ArchitectureSpec
 from ..designs.table import DESIGNS
 from ..plan.terms import Terms
+from .slips import check_escapes, parsed_toml
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
 _SOURCES = {"files", "train", "test", "generated", "ud"}
@@ -100,7 +99,9 @@ def load_study(study: str | Path, overrides: Overrides = ()) -> StudyFile:
             raise InputError(cause, suggestion(study, built_in_studies()))
         path = BUILT_IN / f"{study}.toml"
     text = "\n".join(read_utf8_lines(path))
-    values = _parsed(text, path)
+    values = parsed_toml(text, path)
+    with _located(path, text, ()):
+        check_escapes(values)
     overridden = apply_overrides(values, overrides)
     with _located(path, text, overridden):
         values.setdefault("name", path.stem)
@@ -141,25 +142,6 @@ def _check_design(study: Study, repeats_alone: bool) -> None:
                 raise setting_error(f"treebanks.{name}.test_treebanks", cause, remedy)
 
 
-def _parsed(text: str, path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        place = re.search(r"line (\d+), column (\d+)", str(error))
-        number = int(place[1]) if place else text.rstrip().count("\n") + 1
-        line = text.split("\n")[number - 1]
-        character = line[int(place[2]) - 1 :][:1] if place else ""
-        remedy = "Check the quotes and brackets there."
-        if not character.isascii():
-            name = unicodedata.name(character, "character").lower()
-            remedy = f"The {name} there must be a plain space or quote, or stand in quotes."
-        elif "\\" in line:
-            remedy = "Write paths with /, or put text that holds \\ in single quotes."
-        elif line.startswith("```"):
-            remedy = "Remove the code fence."
-        raise InputError(f"not TOML: {error}", remedy, path, number) from None
-
-
 def _with_catalog(name: str, table: dict[str, Any]) -> dict[str, Any]:
     if "catalog" not in table and _SOURCES & set(table):
         return table
@@ -186,7 +168,11 @@ def _located(path: Path, text: str, overridden: Sequence[str]) -> Iterator[None]
     except SettingError as error:
         if any(f"{error.key}.".startswith(f"{key}.") for key in overridden):
             raise InputError(error.cause, error.remedy, "--set") from None
-        raise InputError(error.cause, error.remedy, path, _line_of(error.key, text)) from None
+        remedy, (table, _, name) = error.remedy, error.key.rpartition(".")
+        is_unknown = error.cause.endswith((f"'{name}' is unknown", "no such setting"))
+        if table and is_unknown and name in {f.name for f in fields(Study)}:
+            remedy = f"It belongs to the whole study: move `{name}` above the first table."
+        raise InputError(error.cause, remedy, path, _line_of(error.key, text)) from None
 
 
 def _line_of(key: str, text: str) -> int | None:
