@@ -4,13 +4,15 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ...infra.errors import InputError
 from ...infra.settings import suggestion
 from ..sentence import Sentence, Tally
+from ..spelling import composed
 from .spec import TableSpec, TreebankSpec, label_form
-from .tables import RowsByKey
+from .tables import RowsByKey, check_code_page, stacked
 
 CONFLICT = "\0conflict"
 """The value of a sentence for which a table gives two."""
@@ -28,13 +30,16 @@ class Join(NamedTuple):
 
 
 class Attributes:
-    """Looks a key up for all sentences: in the last table with that column, else in comments."""
+    """Looks a key up for all sentences: in the last table with that column and a row for the
+    sentence. A key that no table has is looked up in comments."""
 
     def __init__(
         self, sentences: Sequence[Sentence], spec: TreebankSpec, joins: Sequence[Join] = ()
     ) -> None:
+        joins = _stacked(joins)
         self._sentences = sentences
         self._aliases = {"sentence": "sent_id", "document": spec.document, "author": spec.author}
+        self._joins = joins
         self._join = joins[-1] if joins else None
         self._earlier = Attributes(sentences, spec, joins[:-1]) if joins else None
         self._keys = {} if joins else dict.fromkeys(k for s in sentences for k in s.attributes)
@@ -63,16 +68,21 @@ class Attributes:
         if column is None or (is_key and earlier.has(key)):
             return earlier.values(key)
         ids = earlier.values(self._aliases.get(join.spec.on) or join.spec.on)
-        rows = _rows(join, ids)
+        guessed = next(filter(None, (one.table.guessed for one in reversed(self._joins))), None)
+        rows = _rows(join, ids, guessed)
         if is_key:
             return ids
-        # One spelling for each value, or an author could stand in both train and test.
-        spellings: dict[str, str] = {}
         agreed: dict[str | None, str | None] = {None: None, CONFLICT: CONFLICT}
         for name, own in rows.items():
-            value = _agreed([cell for row in own for cell in column.get(row, [])])
-            agreed[name] = value and spellings.setdefault(label_form(value), value)
-        return [agreed[name] for name in ids]
+            agreed[name] = _agreed([cell for row in own for cell in column.get(row, [])])
+        found = [agreed[name] for name in ids]
+        if any(label_form(key) in one.table for one in self._joins[:-1]):
+            in_turn = zip(ids, found, earlier.values(key), strict=True)
+            found = [value if rows.get(name or "") else before for name, value, before in in_turn]
+        # One spelling for each value, or an author could stand in both train and test.
+        spellings: dict[str, str] = {}
+        spelt = {v: v and spellings.setdefault(label_form(v), v) for v in dict.fromkeys(found)}
+        return [spelt[value] for value in found]
 
     def _comments(self, key: str) -> Values:
         """A key that stands only on the first sentences of documents holds for all of each."""
@@ -115,7 +125,27 @@ def value_counts(values: Iterable[str | None]) -> Counter[str]:
     return counts
 
 
-def _rows(join: Join, ids: Values) -> dict[str, list[str]]:
+def _stacked(joins: Sequence[Join]) -> list[Join]:
+    """Tables that follow each other and say the same of the same ids, as one a sitting does, are
+    one table."""
+    whole = list(joins[:1])
+    for join in joins[1:]:
+        last, key = whole[-1], label_form(join.spec.key)
+        first_key = label_form(last.spec.key)
+        if join.spec.on == last.spec.on and (join.table.keys() & last.table.keys()) - {
+            key,
+            first_key,
+            "",
+        }:
+            rows = RowsByKey(join.table | {first_key: join.table[key]})
+            rows.guessed = join.table.guessed
+            whole[-1] = last._replace(table=stacked([last.table, rows]))
+        else:
+            whole.append(join)
+    return whole
+
+
+def _rows(join: Join, ids: Values, guessed: Path | None) -> dict[str, list[str]]:
     """The table's ids for each of ours: the same one, and unclaimed ones in `label_form`."""
     theirs = join.table[label_form(join.spec.key)]
     if not theirs:
@@ -129,6 +159,9 @@ def _rows(join: Join, ids: Values) -> dict[str, list[str]]:
         name: ([name] if name in theirs else []) + unclaimed.get(label_form(name), [])
         for name in ours
     }
+    claimed = {row for own in rows.values() for row in own}
+    lost = (name for name, own in rows.items() if not own)
+    check_code_page(guessed, lost, [name for name in theirs if name not in claimed])
     if not any(rows.values()):
         cause = (
             f"the table matches no sentence: its '{join.spec.key}' looks like "
@@ -142,4 +175,4 @@ def _rows(join: Join, ids: Values) -> dict[str, list[str]]:
 
 def _agreed(values: Sequence[str]) -> str | None:
     forms = {label_form(value): value for value in values if label_form(value) not in _UNLABELLED}
-    return CONFLICT if len(forms) > 1 else next(iter(forms.values()), None)
+    return CONFLICT if len(forms) > 1 else next(map(composed, forms.values()), None)

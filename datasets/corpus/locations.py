@@ -9,6 +9,7 @@ from ..readers.folders import data_files
 from ..sentence import Tally
 from ..text import NoSuchFile, user_path
 from .spec import TreebankSpec
+from .tables import table_files
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Locations:
         if tally is not None:
             tally.update(found.notes())
         return found.files
+
+    def tables(self, setting: str, pattern: str) -> list[Path]:
+        try:
+            return table_files(pattern, self.folder)
+        except NoSuchFile as error:
+            raise self._missing(setting, error.file) from None
 
     def file(self, setting: str, name: str) -> Path:
         path = self.folder / user_path(name)

@@ -24,6 +24,7 @@ class TableSpec:
     """A CSV, TSV or Excel file whose column `key` matches the sentences' attribute `on`."""
 
     file: str
+    """A glob or a folder may name several, which are read as one."""
     key: str
     on: str = "document"
     """`sentence`, `document`, `author`, a comment key, or a column of an earlier table."""
@@ -33,7 +34,7 @@ class TableSpec:
     by_value: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Columns that have no fixed place in a row, each with the values by which it is known."""
     sheet: str | None = None
-    """Of a workbook; by default the one with most rows."""
+    """Of a workbook; by default the visible one that has `key`."""
 
     def __post_init__(self) -> None:
         others = set(map(label_form, self.columns)) - {label_form(self.key)}

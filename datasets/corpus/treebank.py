@@ -21,7 +21,7 @@ from .attributes import Join, with_derived
 from .groups import label_sentences
 from .locations import Locations
 from .spec import ALL, PARTS, Parts, TreebankSpec
-from .tables import read_table
+from .tables import read_tables
 
 Read = list[tuple[str, Sentence]]
 """Each sentence with the setting that named its file: `files`, or a part of a given split."""
@@ -97,10 +97,11 @@ def load_treebank(
     else:
         pairs = read_parts(files, spec, tally)
     joins = [
-        Join(setting, table, read_table(table_files[setting], table, tally))
+        Join(setting, table, read_tables(table_files[setting], table, tally))
         for setting, table in spec.joined.items()
     ]
-    used = dict.fromkeys([*(sentence.file for _, sentence in pairs), *table_files.values()])
+    tables = (path for paths in table_files.values() for path in paths)
+    used = dict.fromkeys([*(sentence.file for _, sentence in pairs), *tables])
     checksums = file_checksums(Path(file) for file in used if file)
     treebank = (_whole_treebank if whole else labelled_treebank)(name, spec, pairs, joins, tally)
     credit = download[0].credit if download else None
@@ -189,19 +190,19 @@ def _with_ud_defaults(spec: TreebankSpec, entry: CatalogEntry) -> TreebankSpec:
 
 def _find(
     locations: Locations, download: _Download | None, tally: Tally
-) -> tuple[dict[str, list[Path]], dict[str, Path]]:
+) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:
     """The files of trees and of tables, each by the setting that names them."""
     spec = locations.spec
     sources = {part: getattr(spec, part) for part in ("files", *PARTS) if getattr(spec, part)}
-    pinned: dict[str, Path] = {}
+    pinned: dict[str, list[Path]] = {}
     if download:
         entry, folder = download
         files = {part: entry.matching(patterns, folder) for part, patterns in sources.items()}
-        pinned = {name: folder / name for name in entry.sha256}
+        pinned = {name: [folder / name] for name in entry.sha256}
     else:
         files = {part: locations.files(part, patterns, tally) for part, patterns in sources.items()}
     tables = {
-        setting: pinned.get(table.file) or locations.file(f"{setting}.file", table.file)
+        setting: pinned.get(table.file) or locations.tables(f"{setting}.file", table.file)
         for setting, table in spec.joined.items()
     }
     return files, tables

@@ -5,41 +5,35 @@ import csv
 import io
 import warnings
 import zipfile
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ...infra.errors import InputError
 from ...infra.settings import suggestion
-from ..sentence import Tally
 from ..text import MAX_UNPACKED_BYTES
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 
-def sheet_lines(path: Path, sheet: str | None, tally: Tally) -> list[str]:
-    """One line for each row of `sheet`, or else of the sheet with most rows."""
+def shown_sheets(path: Path, sheet: str | None) -> dict[str, list[str]]:
+    """One line for each row of `sheet`, or else of each sheet that is not hidden."""
     try:
-        sheets = _sheets(path)
+        sheets, hidden = _sheets(path)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         remedy = "Save it again as .xlsx without a password, or as CSV."
         raise InputError(f"not a readable workbook ({error})", remedy, path) from None
-    if sheet is not None:
-        if sheet not in sheets:
-            raise InputError(f"there is no sheet '{sheet}'", suggestion(sheet, sheets), path)
-        return sheets[sheet]
-    rows = +Counter({name: sum(map(bool, lines)) for name, lines in sheets.items()})
-    if not rows:
-        return []
-    ((longest, _),) = rows.most_common(1)
-    tally[f"sheets passed over: the table is '{longest}' (see `sheet`)"] += len(rows) - 1
-    return sheets[longest]
+    if sheet is None:
+        return {name: lines for name, lines in sheets.items() if name not in hidden}
+    if sheet not in sheets:
+        raise InputError(f"there is no sheet '{sheet}'", suggestion(sheet, sheets), path)
+    return {sheet: sheets[sheet]}
 
 
-def _sheets(path: Path) -> dict[str, list[str]]:
+def _sheets(path: Path) -> tuple[dict[str, list[str]], set[str]]:
+    """With the names of the hidden ones."""
     import openpyxl
 
     with zipfile.ZipFile(path) as archive:
@@ -53,7 +47,7 @@ def _sheets(path: Path) -> dict[str, list[str]]:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs state too few rows
                 sheets[sheet.title] = [_line(row) for row in sheet.iter_rows()]
-    return sheets
+    return sheets, {one.title for one in book.worksheets if one.sheet_state != "visible"}
 
 
 def _line(row: Iterable[Any]) -> str:

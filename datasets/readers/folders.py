@@ -68,6 +68,9 @@ def data_files(
         return DataFiles(found, {})
     named = {base / user_path(pattern) for pattern in patterns}
     released = {path for path in found if _UD_RELEASE.fullmatch(path.name)}
+    # A clone keeps earlier versions, under the same names, in a folder beside the released files.
+    kept_back = {path.parent / "not-to-release" for path in released}
+    released = {path for path in released if kept_back.isdisjoint(path.parents)}
     clones = {path.parent for path in released if any(map(path.is_relative_to, folders))}
     free_layout = family_of(format, columns) == "conll"
     passed_over = {}

@@ -8,11 +8,12 @@ from typing import Any
 
 from ...datasets.corpus.compared_files import gold_files, prediction_files
 from ...datasets.corpus.spec import ALL, TreebankSpec
+from ...datasets.corpus.tables import table_files
 from ...datasets.corpus.treebank import Treebank, load_treebank
 from ...datasets.readers.conll import BadTree
 from ...datasets.sampling.records import TreebankProfile
 from ...datasets.sentence import Tally
-from ...datasets.text import file_checksums, user_path
+from ...datasets.text import NoSuchFile, file_checksums
 from ...infra.errors import InputError
 from ...infra.settings import build, key_values, setting_error, suggestion
 from ...infra.store.contents import Store
@@ -128,8 +129,10 @@ def _missing(files: _Files, golds: Mapping[str, Path]) -> list[str]:
 def _gold_treebank(name: str, path: Path, spec: TreebankSpec) -> Treebank:
     """A sentence without a group stays, as the predictions hold it too; it is only in `all`."""
     for setting, table in spec.joined.items():
-        if not user_path(table.file).is_file():
-            raise InputError("no such file", f"Check `{setting}.file`.", table.file)
+        try:
+            table_files(table.file)
+        except NoSuchFile:
+            raise InputError("no such file", f"Check `{setting}.file`.", table.file) from None
     try:
         return load_treebank(name, dataclasses.replace(spec, files=(str(path),)), whole=True)
     except BadTree as error:

@@ -7,11 +7,12 @@ from typing import Any
 
 from ...datasets.corpus.spec import TreebankSpec
 from ...datasets.sentence import Sentence
-from ...datasets.text import user_path
+from ...datasets.text import NoSuchFile, user_path
 from ...infra.errors import InputError
 from ...infra.settings import build
 from ..analysis.forecast import forecast
-from ..study.draft.choice import choose_designs
+from ..study.draft.choice import TooSmall, choose_designs
+from ..study.draft.joining import GivenTables
 from ..study.draft.sources import Sources, choose_treebanks, tree_files
 from ..study.draft.study_text import DraftedTreebank, text_of_study
 from ..study.draft.summary import summary, summary_of_several
@@ -25,28 +26,39 @@ def init(
     out: str | Path = "study.toml",
     *,
     group: str | None = None,
-    table: str | None = None,
+    table: str | Path | Sequence[str | Path] | None = None,
     encoding: str | None = None,
     format: str | None = None,
     columns: Sequence[str] = (),
+    table_encoding: str | None = None,
 ) -> str:
     """Writes the study to `out`, which must be new, and returns what was found and chosen.
 
     Each folder that has a split of its own is one treebank. Without `group`, an attribute named
     gender or sex makes the groups, if there is one.
     """
-    target, table_file = user_path(out), user_path(table) if table else None
+    target, named = user_path(out), [table] if isinstance(table, str | Path) else table or []
+    tables = GivenTables(list(map(user_path, named)), table_encoding) if named else None
     if target.exists() or target.is_symlink():
         raise InputError("exists already", "Remove it, or name another with --out.", out)
-    if table_file and not table_file.is_file():
-        raise InputError("no such file", "Check the path after --table.", table)
+    try:
+        table_files = tables.files if tables else []
+    except NoSuchFile as error:
+        raise InputError("no such file", "Check the path after --table.", error.file) from None
     stated = {"encoding": encoding, "format": format, "columns": columns or ()}
     reading = build(TreebankSpec, stated | {"files": "*"}).reading
     notes: list[str] = []
     given = [files] if isinstance(files, str | Path) else files
-    found = choose_treebanks(given, tree_files(given, table_file, notes, **reading), notes)
-    surveys = _surveys(found, reading, table_file, target.parent)
-    designs = choose_designs(surveys, group)
+    found = choose_treebanks(given, tree_files(given, table_files, notes, **reading), notes)
+    surveys = _surveys(found, reading, tables, target.parent)
+    while True:
+        try:
+            designs = choose_designs(surveys, group)
+            break
+        except TooSmall as error:
+            del found[error.treebank]
+            notes.append(f"Not used: {error.cause}.")
+            surveys = _surveys(found, reading, tables, target.parent)
 
     name = surveys[0].name if target.stem == "study" and not surveys[1:] else target.stem
     treebanks = [
@@ -72,7 +84,7 @@ def _outlook(study: Path) -> list[str]:
 
 
 def _surveys(
-    found: dict[str, Sources], reading: dict[str, Any], table: Path | None, base: Path
+    found: dict[str, Sources], reading: dict[str, Any], table: GivenTables | None, base: Path
 ) -> list[Survey]:
     """A treebank with only a test file serves the others of its language, if there are any."""
     languages = {name: language_in(sources) for name, sources in found.items()}
@@ -90,7 +102,8 @@ def _surveys(
             one.spec = dataclasses.replace(one.spec, test_treebanks=tested)
         surveys.append(one)
     if table and not any(one.joins for one in surveys):
-        raise InputError("matches no treebank", "Try it with one, to see the ids of both.", table)
+        remedy = "Try it with one, to see the ids of both."
+        raise InputError("matches no treebank", remedy, table.patterns[0])
     return surveys
 
 

@@ -21,7 +21,11 @@ def init(
         "study.toml"
     ),
     group: Annotated[str | None, typer.Option(metavar="KEY", help="Group by this.")] = None,
-    table: Annotated[str | None, typer.Option(metavar="FILE", help="A table to join.")] = None,
+    table: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A table to join; repeat, or use a glob."),
+    ] = None,
+    table_encoding: Annotated[str | None, typer.Option(help="Such as cp1250.")] = None,
     encoding: Encoding = None,
     format: Annotated[str | None, typer.Option(help="Such as conllx; default: guessed.")] = None,
     columns: Annotated[str, typer.Option(metavar="ID,FORM,...", help="A CoNLL layout.")] = "",
@@ -30,7 +34,14 @@ def init(
     from ..init import init as write_study
 
     said = write_study(
-        files, out, group=group, table=table, encoding=encoding, format=format, columns=columns
+        files,
+        out,
+        group=group,
+        table=table,
+        encoding=encoding,
+        format=format,
+        columns=columns,
+        table_encoding=table_encoding,
     )
     print(said)
 

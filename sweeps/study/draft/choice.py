@@ -32,6 +32,14 @@ _LEAST_TESTED = 3
 _GROUPS_NAMED = 5
 
 
+class TooSmall(InputError):
+    """One treebank of several cannot be split."""
+
+    def __init__(self, treebank: str, error: InputError) -> None:
+        super().__init__(f"{treebank}: {error.cause}", "Leave this treebank out.")
+        self.treebank = treebank
+
+
 def choose_designs(surveys: Sequence[Survey], group: str | None) -> list[Draft]:
     """One draft for each treebank. Those that are trained on all get the same design.
 
@@ -94,7 +102,7 @@ def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> di
                 own = notes[one.name]
                 drafts[one.name] = _halves(one, None, own) or _dealt(one, "sentence", None, {}, own)
         except InputError as error:
-            raise InputError(f"{one.name}: {error.cause}", "Leave this treebank out.") from None
+            raise TooSmall(one.name, error) from None
     return drafts
 
 

@@ -24,15 +24,15 @@ _FILES_NAMED = 3
 
 
 def choose_files(
-    given: Sequence[str | Path], table: Path | None, encoding: str | None, notes: list[str]
+    given: Sequence[str | Path], tables: Sequence[Path], encoding: str | None, notes: list[str]
 ) -> Sources:
     """All the files of trees, as one treebank."""
-    return _as_one(tree_files(given, table, notes, encoding=encoding), notes)
+    return _as_one(tree_files(given, tables, notes, encoding=encoding), notes)
 
 
 def tree_files(
     given: Sequence[str | Path],
-    table: Path | None,
+    tables: Sequence[Path],
     notes: list[str],
     *,
     encoding: str | None = None,
@@ -43,8 +43,8 @@ def tree_files(
     if not given or STANDARD_INPUT in map(str, given):
         raise InputError("a study needs files to name", "Give files, folders or globs.")
     found = data_files(given, encoding=encoding, format=format, columns=columns)
-    files = [path for path in found.files if not (table and path.samefile(table))]
-    others = [path for path in found.passed_over if not (table and path.samefile(table))]
+    files = [path for path in found.files if not any(map(path.samefile, tables))]
+    others = [path for path in found.passed_over if not any(map(path.samefile, tables))]
     if not files:
         remedy = "Give CoNLL, Penn brackets, TIGER-XML or NEGRA export."
         raise InputError(f"no trees in {_named(others) or 'the table'}", remedy)

@@ -130,10 +130,11 @@ def _treebank(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
         yield _line("bad_trees", "skip", "sentences that are no tree are left out and counted")
     if spec.untagged == "skip":
         yield _line("untagged", "skip", "sentences without tags are left out and counted")
-    if spec.table:
+    if spec.joined:
         yield "# The table's column `key` holds the values of the sentences' attribute `on`."
-        table = {key: getattr(spec.table, key) for key in ("file", "key", "on", "columns")}
-        yield _line("table", {key: value for key, value in table.items() if value})
+    for setting, joined in spec.joined.items():
+        table = {key: getattr(joined, key) for key in ("file", "key", "on", "columns", "encoding")}
+        yield _line(setting, {key: value for key, value in table.items() if value})
     if spec.author:
         yield _line("author", spec.author)
     if spec.document != "document":
@@ -230,4 +231,5 @@ def _line(key: str, value: Any, comment: str = "") -> str:
     if comment:
         item.comment(comment)
         item.trivia.comment_ws = "  "
-    return tomlkit.dumps({key: item}).rstrip("\n")
+    table, dot, name = key.partition(".") if key.startswith("tables.") else ("", "", key)
+    return table + dot + tomlkit.dumps({name: item}).rstrip("\n")

@@ -19,7 +19,7 @@ from ....infra.errors import InputError
 from ....infra.settings import build
 from .conventions import tree_conventions
 from .design import author_attributes, groupable, with_units
-from .joining import find_join
+from .joining import GivenTables, find_joins
 from .sources import Sources, patterns_for, relative_path
 
 GENRE = "genre"
@@ -59,7 +59,7 @@ def survey(
     name: str,
     sources: Sources,
     reading: dict[str, Any],
-    table: Path | None,
+    table: GivenTables | None,
     base: Path,
     alone: bool,
 ) -> Survey:
@@ -83,9 +83,14 @@ def survey(
     joins = []
     if table:
         try:
-            joins.append(find_join(table, Attributes(sentences, spec), tally))
-            named = dataclasses.replace(joins[0].spec, file=relative_path(table, base))
-            spec = dataclasses.replace(spec, table=named)
+            joins = find_joins(table, Attributes(sentences, spec), tally)
+            named = {
+                join.setting.rpartition(".")[2]: dataclasses.replace(
+                    join.spec, file=relative_path(Path(join.spec.file), base)
+                )
+                for join in joins
+            }
+            spec = dataclasses.replace(spec, table=named.pop("table", None), tables=named)
         except InputError:
             if alone:
                 raise
