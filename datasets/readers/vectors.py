@@ -14,6 +14,7 @@ import numpy as np
 
 from ...infra.errors import InputError
 from ..sentence import Tally
+from ..spelling import composed
 from ..text import open_bytes, read_utf8_lines
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
@@ -41,8 +42,8 @@ class WordVectors:
 
 
 def read_vectors(path: str | Path, words: Iterable[str], tally: Tally | None = None) -> WordVectors:
-    """The vectors of those of `words` that the file can serve, sorted by word."""
-    wanted, tally = set(words), Tally() if tally is None else tally
+    """The vectors of those of `words` that the file can serve, composed and sorted by word."""
+    wanted, tally = set(map(composed, words)), Tally() if tally is None else tally
     with open_bytes(path) as stream:
         binary = stream.read(len(_FASTTEXT_MAGIC)) == _FASTTEXT_MAGIC
     read = _read_binary if binary or Path(path).suffix.lower() == ".bin" else _read_text
@@ -59,6 +60,7 @@ def _read_text(
 ) -> tuple[dict[str, np.ndarray], int]:
     """Only ASCII spaces and tabs separate fields: any other space is, or is part of, a word."""
     rows: dict[str, np.ndarray] = {}
+    decomposed: set[str] = set()
     promised, width, count, number = None, 0, 0, 0
     for number, raw in enumerate(read_utf8_lines(path, any_size=True), 1):
         line = raw.replace("\t", " ").strip(" ")
@@ -88,10 +90,13 @@ def _read_text(
                 remedy = "If its word holds a space before a number, join them or remove the row."
             raise InputError(cause, remedy, path, number)
         count += 1
+        spelt, word = word, composed(word)
         if word in rows:
             tally["word vectors left out: a second row for one word"] += 1
-        elif word in wanted:
+        # Of two spellings, the composed one counts: large files have both, the other being rare.
+        if word in wanted and (word not in rows or (word in decomposed and word == spelt)):
             rows[word] = _numbers(numbers, path, number)
+            (decomposed.discard if word == spelt else decomposed.add)(word)
     if promised is not None and count != promised:
         cause = f"the header promises {promised:,} vectors, but the file has {count:,}"
         remedy = f"{_FETCH_AGAIN} If it was changed on purpose, correct or delete the header."
@@ -132,10 +137,12 @@ def _read_binary(
             cause = f"not a whole fastText model ({str(error) or type(error).__name__})"
             raise InputError(cause, f"{_FETCH_AGAIN} A .vec file also works.", path) from None
     rows = {}
+    spellings = {composed(word): word for word in reversed(model.index_to_key)}
     for word in wanted:
-        known = word in model.key_to_index
+        spelt = word if word in model.key_to_index else spellings.get(word, word)
+        known = spelt in model.key_to_index
         if known or (model.bucket and model.max_n and len(word) + 2 >= model.min_n):
-            rows[word] = np.array(model.get_vector(word), np.float32)
+            rows[word] = np.array(model.get_vector(spelt), np.float32)
             if known and word == "</s>":  # fastText gives it no subwords, but gensim adds them
                 rows[word] = np.array(model.vectors_vocab[model.key_to_index[word]], np.float32)
             if not np.isfinite(rows[word]).all():

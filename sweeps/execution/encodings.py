@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from ...datasets.sampling.packing import unpack
 from ...datasets.sentence import Tally, TreeKind
+from ...datasets.spelling import with_composed_words
 from ...infra.cluster.session import restore_home
 from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.files import write_atomically
@@ -90,7 +91,7 @@ def _sentences(trials: Sequence[Trial], store: Store) -> set[Words]:
     return {
         (TASKS[kind].parser_input(sentence, steps, tally) if kind else sentence).words
         for name, kind in sets
-        for sentence in unpack(store.get_data(name))
+        for sentence in map(with_composed_words, unpack(store.get_data(name)))
     }
 
 

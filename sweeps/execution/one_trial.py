@@ -48,7 +48,8 @@ def run_trial(
         model = open_model(path, _runnable(trial, folder), device, threads)
         if isinstance(model.parser, ReadsEncodings) and (stored := encodings_of(trial, store)):
             model.parser.use(stored)
-        _evaluate(trial, store, model)
+        # Whichever version trained it: a trial's key stands for composed training words.
+        _evaluate(trial, store, dataclasses.replace(model, composes=True))
 
 
 def _runnable(trial: Trial, folder: TrialFolder) -> Architecture:

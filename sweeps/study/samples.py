@@ -13,6 +13,7 @@ from ...datasets.sampling.packing import pack, pack_vectors
 from ...datasets.sampling.placebo import with_shuffled_groups
 from ...datasets.sampling.splits import Split
 from ...datasets.sentence import Sentence, TreeKind
+from ...datasets.spelling import all_composed, composed, with_composed_words
 from ..designs.design import Deal
 from ..designs.table import DESIGNS
 from ..plan.axes import Axes
@@ -96,6 +97,7 @@ class PackedSets:
     ) -> None:
         self._sample, self._vectors, self._keep = sample, vectors, keep
         self._digests: dict[object, str] = {}
+        self._composed: dict[int, bool] = {}
 
     def to_learn(
         self, sentences: list[Sentence], kind: TreeKind, function_labels: bool, lines: bool = False
@@ -103,7 +105,7 @@ class PackedSets:
         """A training or dev set, as a parser learns from it; `lines` is as for `pack`."""
         if (key := (id(sentences), kind, function_labels, lines)) not in self._digests:
             steps = Preprocessing(self._sample.treebank.spec.trees, function_labels)
-            trees = TASKS[kind].training_trees(sentences, steps)
+            trees = TASKS[kind].training_trees(list(map(with_composed_words, sentences)), steps)
             self._digests[key] = self._keep(pack(trees, kind, lines=lines))
         return self._digests[key]
 
@@ -113,8 +115,14 @@ class PackedSets:
             self._digests[key] = self._keep(pack(sentences, kind, origins=True, lines=lines))
         return self._digests[key]
 
+    def is_composed(self, sentences: list[Sentence]) -> bool:
+        if id(sentences) not in self._composed:
+            self._composed[id(sentences)] = all_composed(w for s in sentences for w in s.words)
+        return self._composed[id(sentences)]
+
     def vectors(self, train_on: str) -> str | None:
         if self._vectors is not None and train_on not in self._digests:
-            words = sorted({word for s in self._sample.split.train[train_on] for word in s.words})
+            forms = {word for s in self._sample.split.train[train_on] for word in s.words}
+            words = sorted(map(composed, forms))
             self._digests[train_on] = self._keep(pack_vectors(self._vectors.subset(words)))
         return self._digests.get(train_on)

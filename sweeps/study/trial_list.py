@@ -175,6 +175,8 @@ class TrialList:
                 measure.decoding,
                 measure.scoring,
             )
-            key = digest_json([*inputs, TASKS[architecture.kind].version])
+            # Version 0.1 took decomposed letters for other words, so its scores of them are void.
+            spelling = [] if sets.is_composed(sentences) else ["composed"]
+            key = digest_json([*inputs, TASKS[architecture.kind].version, *spelling])
             evaluations.append(Evaluation(key, measure.axes | axes, *inputs, part))
         return evaluations

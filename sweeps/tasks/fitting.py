@@ -6,6 +6,7 @@ from typing import Any
 
 from ...datasets.readers.vectors import WordVectors
 from ...datasets.sentence import Sentence
+from ...datasets.spelling import with_composed_words
 from ...parsers.protocol import Checkpoint, CurveReporter, Encodings, Trained, Training
 from ...parsers.registry import Architecture
 from .kinds import TASKS
@@ -28,6 +29,7 @@ def fit(
     encodings: Encodings | None = None,
 ) -> tuple[Model, Trained]:
     """`train` and `dev` are as the task's `training_trees` gives them."""
+    train, dev = (list(map(with_composed_words, part)) for part in (train, dev))
     score = functools.partial(TASKS[architecture.kind].scores, trees=steps.trees)
     training = Training(train, dev, score, report, checkpoint, vectors, device, threads, encodings)
     trained = architecture.implementation.train(settings, training)

@@ -10,15 +10,17 @@ from typing import Any
 from ...datasets.readers.blinding import with_whole_conllu, without_gold_tree
 from ...datasets.readers.given import Given, as_sentences
 from ...datasets.sentence import Sentence, Tally
+from ...datasets.spelling import all_composed, with_composed_words
 from ...infra.errors import InputError
 from ...infra.files import read_json
 from ...infra.settings import build
 from ...parsers.protocol import Parser, Parses
-from ...parsers.registry import Architecture
+from ...parsers.registry import ARCHITECTURES, Architecture
 from .kinds import TASKS
 from .preprocessing import Preprocessing
 
 _INPUT_FILE = "input.json"
+_COMPOSES = "composes"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Model:
     preprocessing: Preprocessing
     notes: Sequence[str] = ()
     """Counted for every sentence that it parses."""
+    composes: bool = True
+    """Whether it has learnt its words in their composed spelling, and so is given that."""
 
     def parse(self, sentences: Given, decoding: Mapping[str, Any] | None = None) -> Parses:
         """The sentences with predicted trees; the trees that they came with stay hidden.
@@ -43,17 +47,29 @@ class Model:
         given = as_sentences(sentences, self.preprocessing.trees, tally)
         tally.update(dict.fromkeys(self.notes, len(given)))
         task = TASKS[self.architecture.kind]
-        bare = [task.parser_input(sentence, self.preprocessing, tally) for sentence in given]
+        read = list(map(with_composed_words, given)) if self.composes else given
+        bare = [task.parser_input(sentence, self.preprocessing, tally) for sentence in read]
         if self.architecture.capabilities.whole_conllu:
-            bare = list(map(_with_its_lines, bare, given))
+            bare = list(map(_with_its_lines, bare, read))
         parses = self.parser.parse(bare, choices)
-        pairs = zip(given, parses.sentences, strict=True)
+        found = [
+            tree if ours is theirs else self._as_spelt(theirs, tree)
+            for ours, theirs, tree in zip(read, given, parses.sentences, strict=True)
+        ]
+        pairs = zip(given, found, strict=True)
         whole = [_in_its_lines(*pair, parses.tagged, tally) for pair in pairs]
         return dataclasses.replace(parses, sentences=whole, tally=tally + parses.tally)
 
     def save(self, folder: Path) -> None:
         self.parser.save(folder)
-        (folder / _INPUT_FILE).write_text(json.dumps(dataclasses.asdict(self.preprocessing)))
+        values = dataclasses.asdict(self.preprocessing) | {_COMPOSES: self.composes}
+        (folder / _INPUT_FILE).write_text(json.dumps(values))
+
+    def _as_spelt(self, given: Sentence, found: Sentence) -> Sentence:
+        """The parse with the user's own spelling."""
+        task = TASKS[self.architecture.kind]
+        words = task.parser_input(given, self.preprocessing, Tally()).words
+        return dataclasses.replace(found, words=words)
 
 
 def _with_its_lines(bare: Sentence, given: Sentence) -> Sentence:
@@ -75,4 +91,12 @@ def open_model(folder: Path, architecture: Architecture, device: str, threads: i
     if not isinstance(values, dict):
         raise InputError("missing or damaged", "Copy the model again.", folder / _INPUT_FILE)
     parser = architecture.implementation.load(folder, device, threads)
-    return Model(architecture, parser, build(Preprocessing, values))
+    stated = values.pop(_COMPOSES, None)
+    composes = _has_composed_words(folder, architecture) if stated is None else bool(stated)
+    return Model(architecture, parser, build(Preprocessing, values), composes=composes)
+
+
+def _has_composed_words(folder: Path, architecture: Architecture) -> bool:
+    """Version 0.1 learnt words as they were spelt. Our parsers keep them in JSON files."""
+    texts = (json.dumps(read_json(path), ensure_ascii=False) for path in folder.glob("*.json"))
+    return architecture.name in ARCHITECTURES and all_composed(texts)
