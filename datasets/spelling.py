@@ -27,6 +27,8 @@ def with_composed_words(sentence: Sentence) -> Sentence:
         return sentence
     labels = {*(sentence.tags or ()), *(sentence.xpos or ()), *(sentence.relations or ())}
     source = sentence.source and re.sub(
-        r"[^\t\n]+", lambda cell: cell[0] if cell[0] in labels else composed(cell[0]), sentence.source
+        r"[^\t\n]+",
+        lambda cell: cell[0] if cell[0] in labels else composed(cell[0]),
+        sentence.source,
     )
     return dataclasses.replace(sentence, words=tuple(map(composed, sentence.words)), source=source)

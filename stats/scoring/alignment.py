@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...datasets.readers.words import Integers, Words
+from ...datasets.spelling import composed
 from ...infra.errors import InputError
 from .differences import ending_early, unseen_difference
 
@@ -33,17 +34,27 @@ class Alignment(NamedTuple):
     """Per gold sentence, the counts of tokens and sentences; empty if the words are the same."""
 
 
+def _composed(forms: list[str]) -> list[str]:
+    return list(map(composed, forms))
+
+
 def same_words(gold: Words, predicted: Words, file: str | None = None) -> Alignment:
     """Each word with the one in its place; an error at the first sentence that differs.
 
     `file` names the predictions if they hold no sentence.
     """
-    if gold.forms == predicted.forms and np.array_equal(gold.lengths, predicted.lengths):
+    alike = gold.forms == predicted.forms or _composed(gold.forms) == _composed(predicted.forms)
+    if alike and np.array_equal(gold.lengths, predicted.lengths):
         places = np.arange(len(gold.forms))
         return Alignment(places, places, gold.sentence_of, {})
     for number, place in enumerate(predicted.places[: len(gold.places)]):
         expected, found = (
-            [*side.forms[side.starts[number] : side.starts[number] + side.lengths[number]], ""]
+            [
+                *_composed(
+                    side.forms[side.starts[number] : side.starts[number] + side.lengths[number]]
+                ),
+                "",
+            ]
             for side in (gold, predicted)
         )
         if expected != found:
@@ -75,7 +86,7 @@ class _Text:
             self.inside[start:end], opens[start + 1 : end], forms[start] = True, False, form
         self.first_words = np.flatnonzero(opens)
         joined = _SPACES.sub("", "\n".join([forms[place] for place in self.first_words.tolist()]))
-        self.tokens = joined.split("\n")[: len(self.first_words)]
+        self.tokens = composed(joined).split("\n")[: len(self.first_words)]
         if "" in self.tokens:
             place = self.place_of(self.tokens.index(""))
             raise InputError(
@@ -95,7 +106,9 @@ class _Text:
 
     def spellings(self, places: range) -> list[str]:
         forms = ((self.words.forms[place], self.inside[place]) for place in places)
-        return [(form if inside else _SPACES.sub("", form)).lower() for form, inside in forms]
+        return [
+            composed(form if inside else _SPACES.sub("", form)).lower() for form, inside in forms
+        ]
 
 
 def align_words(gold: Words, predicted: Words, file: str | None = None) -> Alignment:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...datasets.readers.words import Integers, Labels, Words
 from ...datasets.sentence import Sentence
+from ...datasets.spelling import composed
 from ...infra.settings import added_later
 from .alignment import align_words, same_words
 
@@ -95,7 +96,7 @@ class ArcComparison:
         if self.scoring.align:
             features = (Labels.of(side.features).changed(_universal) for side in (gold, predicted))
             same_word = same_arc & same_tag & self._agree(*features)
-            lemmas = Labels.of(gold.lemmas)
+            lemmas = Labels.of(gold.lemmas).changed(composed)
             unknown = lemmas.where("_".__eq__)[self.alignment.gold]
             counts |= self.alignment.segments | {
                 "aligned": self._of_pairs(self.aligned),
@@ -104,7 +105,8 @@ class ArcComparison:
                     clas & same_word & self._same_function_words(ours, theirs, same_word)
                 ),
                 "blex": self._of_pairs(
-                    clas & (unknown | self._agree(lemmas, Labels.of(predicted.lemmas)))
+                    clas
+                    & (unknown | self._agree(lemmas, Labels.of(predicted.lemmas).changed(composed)))
                 ),
             }
         return counts

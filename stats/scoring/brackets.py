@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from ...datasets.labels import split_label
 from ...datasets.readers.trees import unescape_word
 from ...datasets.sentence import Sentence
+from ...datasets.spelling import composed
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
 from ...infra.settings import require
@@ -164,7 +165,7 @@ def _count_unparsed(truth: Sentence, scoring: BracketScoring) -> Row:
 def _require_same_words(truth: Sentence, guess: Sentence, number: int) -> None:
     """`(` and `-LRB-` are the same word."""
     for position, (ours, theirs) in enumerate(zip(truth.words, guess.words, strict=False), 1):
-        if unescape_word(ours) != unescape_word(theirs):
+        if composed(unescape_word(ours)) != composed(unescape_word(theirs)):
             difference = f"word {position} is {theirs!r}, but {ours!r} in gold"
             difference += unseen_difference(theirs, ours)
             break

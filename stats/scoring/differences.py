@@ -11,9 +11,6 @@ _LABELS_NAMED = 5
 
 def unseen_difference(found: str, gold: str) -> str:
     """A remark in parentheses, with a space before it; empty if the two look different anyway."""
-    if found != gold and unicodedata.normalize("NFC", found) == unicodedata.normalize("NFC", gold):
-        forms = f"{_form(found)}, but {_form(gold)} in gold"
-        return f" (the same letters in another Unicode form: {forms})"
     for text, other, side in ((found, gold, "the prediction"), (gold, found, "gold")):
         for character in text:
             if unicodedata.category(character)[0] in "CZ" and character not in other:
@@ -22,12 +19,6 @@ def unseen_difference(found: str, gold: str) -> str:
     if len(found) == len(gold) and len(pairs) == 1 and not "".join(pairs[0]).isascii():
         return f" ({_named(pairs[0][0])}, but {_named(pairs[0][1])} in gold)"
     return ""
-
-
-def _form(text: str) -> str:
-    if unicodedata.is_normalized("NFC", text):
-        return "NFC"
-    return "NFD" if unicodedata.is_normalized("NFD", text) else "mixed"
 
 
 def _named(character: str) -> str:

@@ -61,7 +61,11 @@ def test_a_released_model_is_given_the_spelling_that_it_learnt(tmp_path, monkeyp
 
 @pytest.mark.parametrize(
     ("kind", "settings", "metric"),
-    [("dependency", {}, "las"), ("dependency", {"align": True}, "blex"), ("constituency", {}, "f1")],
+    [
+        ("dependency", {}, "las"),
+        ("dependency", {"align": True}, "blex"),
+        ("constituency", {}, "f1"),
+    ],
 )
 def test_a_prediction_may_spell_the_gold_words_otherwise(kind, settings, metric, tmp_path):
     files = write_both(tmp_path, kind)
@@ -72,12 +76,16 @@ def test_a_prediction_may_spell_the_gold_words_otherwise(kind, settings, metric,
 def test_both_spellings_plan_the_same_models(tmp_path):
     write_both(tmp_path)
     study = '[treebanks.x]\nfiles = "{}"\n[grid]\narchitecture = "graph"\nseed = 1\n'
-    first, second = (plan_of(tmp_path, text=study.format(name)).trials[0] for name in ("nfc", "nfd"))
+    first, second = (
+        plan_of(tmp_path, text=study.format(name)).trials[0] for name in ("nfc", "nfd")
+    )
     assert first.key == second.key
 
 
 def test_a_word_finds_its_vector_in_either_spelling_and_prefers_the_composed(tmp_path):
-    (tmp_path / "a.vec").write_text(f"{nfd('čaj')} 1 1\n{nfd('že')} 2 2\nže 3 3\nšef 4 4\n", "utf-8")
+    (tmp_path / "a.vec").write_text(
+        f"{nfd('čaj')} 1 1\n{nfd('že')} 2 2\nže 3 3\nšef 4 4\n", "utf-8"
+    )
     found = read_vectors(tmp_path / "a.vec", ["čaj", "že", nfd("šef")])
     assert dict(zip(found.words, found.matrix[:, 0], strict=True)) == {"čaj": 1, "že": 3, "šef": 4}
 

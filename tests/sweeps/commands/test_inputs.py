@@ -123,7 +123,7 @@ def test_a_treebank_without_its_text_gets_a_note(tmp_path):
 @pytest.mark.parametrize("flags", [(), ("--set=align=true",)])
 @pytest.mark.parametrize(
     ("word", "named"),
-    [("nai\u0308ve", "NFD, but NFC"), ("naï\u200bve", "ZERO WIDTH SPACE"), ("nаïve", "CYRILLIC")],
+    [("naï\u200bve", "ZERO WIDTH SPACE"), ("nаïve", "CYRILLIC")],
 )
 def test_a_difference_that_cannot_be_seen_is_named(tmp_path, word, named, flags):
     gold = conll([0]).replace("w1", "naïve")
