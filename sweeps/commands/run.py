@@ -19,6 +19,7 @@ from ..execution.preflight import checked_resources
 from ..execution.progress import SweepProgress
 from ..execution.pruning import Pruner
 from ..execution.reruns import baseline_store, dated_store
+from ..execution.retraining import retraining_notes
 from ..execution.runner import Listener, run_trials
 from ..plan.completion import Status, missing_trials
 from ..plan.plan import Plan
@@ -68,12 +69,12 @@ def run(
     with store.driving(), terminable():
         store.clear_partial_files()
         plan = make_plan(source, store.put_data)
-        replaced = _replaced_plan(plan, store)
+        changes = [*retraining_notes(plan, store), _replaced_plan(plan, store)]
         plan.save(store)
         stop_settled_draws(plan, store)
         show_plan(plan, store, console, source.study.resources)
-        if replaced:
-            console.print(replaced, style="yellow")
+        for change in filter(None, changes):
+            console.print(change, style="yellow")
         missing = missing_trials(plan, store)
         folders = [store.trial(trial.key) for trial in missing]
         untrained = [folder for folder in folders if not folder.has_model()]

@@ -38,6 +38,8 @@ def run(
         store = sweep.dated_store(store) if fresh else store
         plan = sweep.make_plan(source)
         terminal.show_plan(plan, store, console, source.study.resources, verbose)
+        for note in sweep.retraining_notes(plan, store):
+            console.print(note, style="yellow")
         return
     outcome = sweep.run(
         study,
