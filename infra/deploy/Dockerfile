@@ -10,7 +10,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /opt/parsesweep
-RUN pip install --no-cache-dir --constraint /opt/parsesweep/constraints.txt /opt/parsesweep \
+RUN pip install --no-cache-dir --constraint /opt/parsesweep/constraints.txt '/opt/parsesweep[transformers]' \
     && useradd --create-home --uid 1000 parsesweep
 
 # Ray and MLflow report to nobody. With this file in HOME, a head does not ask the cloud's

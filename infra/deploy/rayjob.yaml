@@ -1,4 +1,5 @@
-# One rerun on KubeRay, with GPU workers that scale from none. Replace the words in capitals, then:
+# One rerun on KubeRay, with GPU workers that scale from none. `authOptions` needs KubeRay 1.5.1 or
+# later. Replace the words in capitals, then:
 #   kubectl create secret generic parsesweep --from-env-file=FILE   # AWS_*, MLFLOW_TRACKING_URI
 #   kubectl create -f infra/deploy/rayjob.yaml
 apiVersion: ray.io/v1

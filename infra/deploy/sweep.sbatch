@@ -1,13 +1,14 @@
 #!/bin/bash
 # A study on several SLURM nodes. With the Python environment active, and a folder that all share:
-#   sbatch infra/deploy/sweep.sbatch STUDY --out /shared/runs/STUDY
+#   sbatch --mem=16G infra/deploy/sweep.sbatch STUDY --out /shared/runs/STUDY
 # The arguments are those of `parsesweep run`, but for --fresh, which a requeued job would obey
-# again. Flags before the file's name, such as --nodes=4 or --gpus-per-node=1, replace these:
+# again. Ask for 2 GB of memory per CPU, with --mem or --mem-per-cpu: SLURM refuses the one beside
+# the other, so neither is set here. If a node other than the first fails, the rest go on.
+# Flags before the file's name, such as --nodes=4, --gpus-per-node=1 or --gpus=4, replace these:
 #SBATCH --job-name=parsesweep
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
 #SBATCH --cpus-per-task=8
-#SBATCH --mem-per-cpu=2G
 #SBATCH --time=12:00:00
 #SBATCH --signal=B:USR1@120
 #SBATCH --requeue
@@ -48,14 +49,29 @@ ray_node() {
         --include-log-monitor=false
 }
 
+# Two ports in a row that are free now. Other jobs may share the node.
+free_ports() {
+    python -c '
+import random, socket
+while True:
+    port = random.randrange(20000, 30000, 2)
+    try:
+        with socket.create_server(("", port)), socket.create_server(("", port + 1)):
+            break
+    except OSError:
+        pass
+print(port)'
+}
+
 # Starts Ray on this many nodes, with these flags for srun and for Ray, and waits until it is up.
 # Leaves the process of srun in `step`, and its output in the file `log`.
 start_ray() {
-    local count=$1 where=$2
-    shift 2
+    local count=$1 where=$2 gpus=$3
+    shift 3
     log=$(mktemp -p "$logs")
     srun --nodes="$count" --ntasks="$count" "$where" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
-        --export=ALL --kill-on-bad-exit=0 --wait=0 bash -c 'ray_node "$@"' ray "$@" >> "$log" 2>&1 &
+        ${gpus:+"--gpus=$gpus"} --export=ALL --no-kill --kill-on-bad-exit=0 --wait=0 \
+        bash -c 'ray_node "$@"' ray "$@" >> "$log" 2>&1 &
     step=$!
     for _ in {1..600}; do
         (($(grep -c 'Ray runtime started' "$log") < count)) || return 0
@@ -64,7 +80,7 @@ start_ray() {
     done
     echo "Ray did not start on $count node(s):"
     cat "$log"
-    exit 1
+    return 1
 }
 
 stop_sweep() {
@@ -100,14 +116,27 @@ trap stop_ray EXIT
 trap 'ending=1; stop_sweep; exit 143' TERM  # pre-empted, or cancelled
 trap 'requeue "The time limit is near."' USR1
 
-port=$((20000 + 2 * ((SLURM_JOB_ID + 997 * restarts) % 5000)))  # other jobs may share the node
-head=$(address_of "$SLURMD_NODENAME"):$port
-start_ray 1 --nodelist="$SLURMD_NODENAME" --head --port="$port" --temp-dir="$folder" \
-    --include-dashboard=false --ray-client-server-port=$((port + 1)) --no-monitor
+# Under --gpus=N each step would ask for all N, so the head takes its node's and the others the rest.
+head_gpus="" other_gpus=""
+if [[ -n ${SLURM_GPUS:-} ]]; then
+    head_gpus=${SLURM_GPUS_ON_NODE:-0}
+    other_gpus=$(($(sed -E 's/[^,]*://g; s/,/+/g' <<< "$SLURM_GPUS") - head_gpus))
+fi
+
+for try in 1 2 3; do  # a port can be taken between our look and Ray's start
+    port=$(free_ports)
+    head=$(address_of "$SLURMD_NODENAME"):$port
+    start_ray 1 --nodelist="$SLURMD_NODENAME" "$head_gpus" --head --port="$port" \
+        --temp-dir="$folder" --include-dashboard=false --ray-client-server-port=$((port + 1)) \
+        --no-monitor && break
+    ((try < 3)) || exit 1
+    timeout 30 scancel --quiet --signal=TERM "$SLURM_JOB_ID" || true
+    wait "$step" || true
+done
 head_step=$step head_log=$log
 if ((SLURM_JOB_NUM_NODES > 1)); then
     others=$((SLURM_JOB_NUM_NODES - 1))
-    start_ray "$others" --exclude="$SLURMD_NODENAME" --address="$head"
+    start_ray "$others" --exclude="$SLURMD_NODENAME" "$other_gpus" --address="$head"
 fi
 
 python -m parsesweep run --address "$head" "$@" &

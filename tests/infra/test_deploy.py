@@ -73,6 +73,11 @@ def test_the_slurm_file_is_valid_bash():
     subprocess.run(["bash", "-n", DEPLOY / "sweep.sbatch"], check=True)
 
 
+def test_the_image_can_read_encoders_and_the_job_names_the_kuberay_that_it_needs():
+    assert "/opt/parsesweep[transformers]" in (DEPLOY / "Dockerfile").read_text()
+    assert "KubeRay 1.5.1" in (DEPLOY / "rayjob.yaml").read_text()
+
+
 def test_the_schedule_and_the_jobs_pods_fit_the_kubernetes_schemas():
     (job,) = documents("rayjob.yaml")
     cluster = job["spec"]["rayClusterSpec"]
