@@ -56,7 +56,9 @@ def _tried(transformer: Transformer, folder: Path) -> tuple[int, bool]:
 
 def _gives_natural_pieces(subwords: Subwords) -> bool:
     """Whether words one by one give the pieces of their text. The first has no space before it."""
-    natural = subwords.tokenizer(_TEXT, add_special_tokens=False)["input_ids"]
-    read = [word for word in _TEXT.split()[1:] if subwords.tokenizer.tokenize(f" {word}")]
+    tokenizer = subwords.tokenizer
+    ids, marks = tokenizer(_TEXT, add_special_tokens=False)["input_ids"], tokenizer.all_special_ids
+    natural = [tokenizer.unk_token_id if piece in marks else piece for piece in ids]
+    read = [word for word in _TEXT.split()[1:] if tokenizer.tokenize(f" {word}")]
     pieces = [piece for ids in subwords.of(read) for piece in ids]
     return bool(pieces) and natural[-len(pieces) :] == pieces

@@ -13,6 +13,7 @@ _TEXT = [" ".join(WORDS), "so we are nowhere with 12 unflappable Parsers , да 
 _SIZES = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
 _BERT = _SIZES | {"intermediate_size": 32, "vocab_size": 400}
 _T5 = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 3, "num_heads": 2, "vocab_size": 400}
+_T5_IDS = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
 _MARKS = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
 
 
@@ -55,7 +56,7 @@ def _gemma(splitter=None):
     return _generic(tokenizer)
 
 
-def _sentencepiece(name):
+def _sentencepiece(name, **ids):
     def write(folder):
         import sentencepiece
 
@@ -67,6 +68,7 @@ def _sentencepiece(name):
             hard_vocab_limit=False,
             character_coverage=1.0,
             minloglevel=2,
+            **ids,
         )
         (folder / name).write_bytes(model.getvalue())
 
@@ -104,7 +106,7 @@ FAMILIES = {
     "deberta": ("DebertaV2Model", _BERT, _sentencepiece("spm.model")),
     "phobert": ("RobertaModel", _BERT, _phobert),
     "xlnet": ("XLNetModel", _XLNET, _sentencepiece("spiece.model")),
-    "t5": ("T5EncoderModel", _T5, _sentencepiece("spiece.model")),
+    "t5": ("T5EncoderModel", _T5, _sentencepiece("spiece.model", **_T5_IDS)),
     "bart": ("BartModel", _BART, _saved(_roberta)),
     "longformer": ("LongformerModel", _BERT | {"attention_window": [4] * 3}, _saved(_roberta)),
     "modernbert": (
