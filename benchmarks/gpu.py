@@ -2,8 +2,9 @@
 
     python -m benchmarks.gpu [--device cuda] [--shares 1 0.5 0.25 0.125]
 
-It needs no Ray, no data and no download: the treebank is generated, and no encoder is used. It
-ends within `--minutes`, and says what it had no time for. It exits with 1 if a check fails.
+It needs no Ray, no data and no download: the treebank is generated, and so is an encoder of the
+size of BERT base, with random weights, unless `--encoder` names a real one. It ends within
+`--minutes`, and says what it had no time for. It exits with 1 if a check fails.
 """
 
 import argparse
@@ -18,11 +19,18 @@ from multiprocessing.pool import Pool
 from pathlib import Path
 from threading import Barrier
 
+import numpy as np
+import torch
+
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.sentence import Sentence
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.cluster.machine import usable_cpus
-from parsesweep.parsers.devices import device_fault
+from parsesweep.parsers.devices import card, device_fault
+from parsesweep.parsers.encoders.pretrained.shards import portions
+from parsesweep.parsers.encoders.pretrained.source import folder_of, identify
+from parsesweep.parsers.encoders.pretrained.transformer import Transformer
+from parsesweep.parsers.hardware import Hardware
 from parsesweep.parsers.protocol import Parser, Training
 from parsesweep.parsers.registry import ARCHITECTURES
 from parsesweep.sweeps.tasks.kinds import TASKS
@@ -32,6 +40,8 @@ SAME_MODEL_POINTS = 0.3
 """How far rounding may move the score of one model that parses on both devices."""
 SAME_SETTINGS_POINTS = 3.0
 """The same for two trainings, which rounding sends apart as two seeds are."""
+SAME_VECTORS = 0.01
+"""How far an encoder's vectors may differ between the devices, as a share of the largest."""
 USUAL_WORDS = 90_000
 """Trials per hour are for default settings on this many words, about 5,000 sentences."""
 WORTH_SHARING = 1.1
@@ -72,6 +82,60 @@ def check(job: Job) -> tuple[float, float, float]:
         on_cpu.save(Path(folder))
         moved = architecture.implementation.load(Path(folder), job.device)
     return score(on_cpu), score(moved), score(trained(job))
+
+
+def write_encoder(folder: Path, sentences: int) -> str:
+    """It knows the generated words by their first three letters, and their other letters singly."""
+    import transformers
+
+    words = sorted({word.lower() for tree in treebank(sentences)[0] for word in tree.words})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(word[:3] for word in words)]
+    pieces += [f"##{letter}" for word in words for letter in word[3:]]
+    vocabulary = {piece: number for number, piece in enumerate(dict.fromkeys(pieces))}
+    torch.manual_seed(0)
+    transformers.BertModel(transformers.BertConfig()).save_pretrained(folder)
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    return str(folder)
+
+
+def check_encoder(encoder: str | None, device: str, sentences: int) -> tuple[bool, list[str]]:
+    """Whether the device's vectors are the CPU's, and the cells of the encoder's row."""
+    with tempfile.TemporaryDirectory() as scratch:
+        name = encoder or write_encoder(Path(scratch), sentences)
+        identity, trees = identify(name), treebank(sentences)[0]
+        on_cpu, moved = (
+            Transformer(folder_of(name), identity.layer, Hardware.named(one), identity.spaced)
+            for one in ("cpu", device)
+        )
+        text = [tree.words for tree in trees]
+        expected, found = (one.encode(text[:20]).astype(np.float32) for one in (on_cpu, moved))
+        good = bool(np.abs(found - expected).max() <= SAME_VECTORS * np.abs(expected).max())
+        shards, began = list(portions(text)), time.time()
+        words = sum(len(moved.encode(shard)) for shard in shards)
+        frozen = words / (time.time() - began)
+        windows = [moved.subwords.windows(shard)[0] for shard in shards]
+        subwords = sum(len(window.ids) for own in windows for window in own)
+        passes = sum(len(list(moved.passes(own))) for own in windows)
+        del on_cpu, moved
+
+        architecture, part, began = ARCHITECTURES["biaffine"], trees[: sentences // 5], time.time()
+        settings = architecture.settings(epochs=1, encoder=name, finetune=True)
+        architecture.implementation.train(
+            settings, Training(part, [], lambda *_: {}, device=device)
+        )
+        tuned = sum(map(len, part)) / (time.time() - began)
+    peak = "" if device == "cpu" else f"{torch.cuda.max_memory_reserved() / 2**30:.1f}"
+    figures = [f"{figure:,.0f}" for figure in (frozen, subwords / passes, tuned)]
+    return good, [encoder or "generated", *figures, peak, "agrees" if good else "DIFFERS"]
+
+
+def run_encoder(pool: Pool, encoder: str | None, job: Job, deadline: float) -> bool:
+    pending = pool.apply_async(check_encoder, [encoder, job.device, job.sentences])
+    good, cells = pending.get(max(0, deadline - time.time()))
+    print()
+    header("Encoder", "Words/s", "Subwords a pass", "Words/s fine-tuning", "Peak GB", "")
+    print("|", " | ".join(cells), "|", flush=True)
+    return good
 
 
 def words_per_second(job: Job, start: float, seconds: float) -> float:
@@ -134,6 +198,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--device", default="cuda", help="cpu tries out the benchmark itself")
     parser.add_argument("--parsers", nargs="+", choices=NEURAL, default=NEURAL)
+    parser.add_argument("--encoder", help="a name on the hub or a folder; none leaves it out")
     parser.add_argument("--shares", nargs="+", type=float, default=[1, 0.5, 0.25, 0.125])
     parser.add_argument("--sentences", type=int, default=1500, help="to train on")
     parser.add_argument("--seconds", type=float, default=8, help="for each parser and share")
@@ -144,6 +209,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error("a share is above 0 and at most 1")
     if fault := device_fault(options.device):
         parser.error(f"the device {options.device} is not available ({fault})")
+    if options.device != "cpu":
+        print(f"{card().name}, {card().memory / 2**30:.0f} GB\n")
     asked = sorted({int(1 / share) for share in options.shares})
     crowds = [at_once for at_once in asked if at_once <= usable_cpus()] or [1]
     if crowds != asked:
@@ -156,7 +223,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
         passed = False
         try:
-            passed = run_checks(pool, checks, deadline)
+            agree = run_checks(pool, checks, deadline)
+            if options.encoder != "none":
+                agree &= run_encoder(pool, options.encoder, checks[0], deadline)
+            passed = agree
             warming = [(timed, manager.Barrier(crowds[-1]))] * crowds[-1]
             pool.starmap_async(warm_up, warming, chunksize=1).get(max(0, deadline - time.time()))
             run_shares(pool, timed, crowds, options.seconds, deadline)

@@ -31,7 +31,10 @@ class Hardware:
 
     def put(self, array: np.ndarray) -> torch.Tensor:
         """`array` on the device, without waiting for the work that is queued there."""
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
+        tensor = torch.from_numpy(array)
+        # A copy from ordinary memory may wait, whatever `non_blocking` says.
+        staged = tensor.pin_memory() if self.device.type == "cuda" else tensor
+        return staged.to(self.device, non_blocking=True)
 
     def fetch(self, tensor: torch.Tensor) -> np.ndarray:
         """`tensor` on the host, once the device has computed it."""
@@ -47,8 +50,20 @@ class Hardware:
         """Uses our number of threads, and leaves the process as it was found."""
         before = torch.get_num_threads()
         torch.set_num_threads(self.threads)
+        precise = _without_tf32() if self.device.type == "cuda" else contextlib.nullcontext()
         try:
-            with torch.no_grad():
+            with torch.no_grad(), precise:
                 yield
         finally:
             torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def _without_tf32() -> Iterator[None]:
+    """cuDNN's LSTMs would round to 10 bits on newer cards, and so score otherwise than on older."""
+    before = torch.backends.cudnn.allow_tf32
+    torch.backends.cudnn.allow_tf32 = False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = before

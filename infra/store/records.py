@@ -25,6 +25,8 @@ class TrainingInputs(TypedDict):
 class TrainingProvenance(Provenance):
     device: str
     threads: int
+    card: NotRequired[str]
+    """The name of the GPU."""
 
 
 class TrialRecord(TypedDict):

@@ -19,6 +19,7 @@ from ..encoders.training import fit
 from ..encoders.vocabulary import Label, Pair
 from ..hardware import Hardware
 from ..protocol import Parses, Trained, Training
+from .inside import log_partitions
 from .settings import LONGEST_SENTENCE, Decoding, Settings
 
 _WORTH_A_BRACKET = 0.45
@@ -57,8 +58,13 @@ class SpanParser(PairParser):
         return [Pair(*span, chain, span == whole) for span, chain in chains.items()]
 
     def tree_loss(self, scores: torch.Tensor, batch: Batch, gold: np.ndarray) -> torch.Tensor:
-        """The gradient is each span's probability, less 1 for a gold span. It comes from the
-        decoder, on the host."""
+        """The gradient is each span's probability, less 1 for a gold span. On a CPU it comes
+        from the decoder. A GPU would have to stop for that, so there torch derives it."""
+        if not self.hardware.kernels:
+            put, size = self.hardware.put, scores.shape[1]
+            places = (gold[:, 0] * size + gold[:, 1]) * size + gold[:, 2]
+            right = scores.flatten().index_select(0, put(places)).sum()
+            return log_partitions(scores[:, 1:, 1:], put(batch.lengths)).sum() - right
         values = self.hardware.fetch(scores)
         gradient, loss = np.zeros_like(values), 0.0
         for number, length in enumerate(batch.lengths):

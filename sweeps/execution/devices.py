@@ -3,9 +3,25 @@
 from collections import defaultdict
 
 from ...infra.store.contents import Store
+from ...parsers.devices import device_fault
 from ..plan.axes import Cell, Role, axes_with, without
 from ..plan.plan import Plan
 from ..plan.trial import Trial
+
+
+def device_of_this_worker() -> tuple[str, str | None]:
+    """With the reason, if Ray has granted a GPU and it is the CPU all the same.
+
+    Ray shows its GPUs to every trial; only those count that it granted and that work.
+    """
+    import ray
+
+    fault = device_fault("cuda") if ray.get_gpu_ids() else None
+    return "cuda" if ray.get_gpu_ids() and not fault else "cpu", fault
+
+
+def fallback_notice(host: str, fault: str) -> str:
+    return f"Torch cannot use the GPU of {host} ({fault}), so its CPUs train instead."
 
 
 def cell_of(trial: Trial) -> Cell:

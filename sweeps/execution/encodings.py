@@ -4,6 +4,7 @@ A shard is whole or absent, so a killed run goes on where it stopped.
 """
 
 import functools
+import socket
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
@@ -26,11 +27,12 @@ from ..plan.trial import Trial
 from ..study.file import Resources
 from ..tasks.kinds import TASKS
 from ..tasks.preprocessing import Preprocessing
-from .worker import device_of_this_worker
+from .devices import device_of_this_worker, fallback_notice
 
 _FOLDER = "encodings"
 _ENCODER_BYTES = 5 * 2**29
-_RESTARTS = 2
+_LOSSES = 3
+"""For each worker: how many may be lost in a row, with no shard finished between."""
 _LOG_SECONDS = 15
 
 
@@ -104,21 +106,21 @@ class _Worker:
         restore_home()
         self._use, self._identity, self._threads = use, identity, threads
         self._store = Store(store)
+        self._device, self._fault = device_of_this_worker()
 
     @functools.cached_property
     def _encoder(self) -> Any:
         from ...parsers.encoders.pretrained.encoder import Encoder
         from ...parsers.hardware import Hardware
 
-        hardware = Hardware.named(device_of_this_worker(), self._threads)
-        return Encoder(self._use, self._identity, hardware)
+        return Encoder(self._use, self._identity, Hardware.named(self._device, self._threads))
 
-    def encode(self, sentences: list[Words]) -> int:
-        """Returns the number of words."""
+    def encode(self, sentences: list[Words]) -> str | None:
+        """Returns a notice for the user, if it has one."""
         if sentences:
             name, content = self._encoder.shard(sentences)
             self._store.place.write(f"{_FOLDER}/{self._identity.key}/{name}", content)
-        return sum(map(len, sentences))
+        return self._fault and fallback_notice(socket.gethostname(), self._fault)
 
 
 def _run(
@@ -127,16 +129,30 @@ def _run(
     resources: Resources,
     progress: "_Progress",
 ) -> None:
-    """A worker gets sentences only once it has answered, so none wait for a node that is full."""
+    """A worker gets sentences only once it has answered, so none wait for a node that is full.
+
+    The sentences of one that is lost go to the next that answers: an idle one, or its successor.
+    """
     import ray
 
     request, count = _request(resources, ray.cluster_resources(), ray.nodes())
-    actor = ray.remote(max_restarts=_RESTARTS, max_task_retries=_RESTARTS, **request)(_Worker)
-    workers = [actor.remote(*task, resources.threads) for _ in range(min(count, len(work)))]
-    pending = {worker.encode.remote([]): worker for worker in workers}
-    patience: float | None = 60 * resources.wait_minutes
+    actor, count = ray.remote(**request)(_Worker), min(count, len(work))
+    pending: dict[Any, tuple[Any, list[Words]]] = {}
+    workers, idle, losses = [], [], 0
+
+    def ask(worker: Any, sentences: list[Words]) -> None:
+        pending[worker.encode.remote(sentences)] = worker, sentences
+
+    def add_worker() -> None:
+        workers.append(actor.remote(*task, resources.threads))
+        ask(workers[-1], [])
+
     try:
+        for _ in range(count):
+            add_worker()
         while progress.words_left:
+            is_busy = any(sentences for _, sentences in pending.values())
+            patience = None if is_busy else 60 * resources.wait_minutes
             ready, _ = ray.wait(list(pending), timeout=patience)
             if not ready:
                 raise Stopped(
@@ -144,10 +160,23 @@ def _run(
                     "minute(s). Add one, or change `threads`, `gpus` or `wait_minutes` under "
                     "[resources]."
                 )
-            worker, patience = pending.pop(ready[0]), None
-            progress.add(ray.get(ready[0]))
+            worker, sentences = pending.pop(ready[0])
+            try:
+                progress.add(sum(map(len, sentences)), ray.get(ready[0]))
+            except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError):
+                if (losses := losses + 1) >= _LOSSES * count:
+                    raise
+                ray.kill(worker)
+                work.extendleft([sentences] if sentences else [])
+                add_worker()
+                while idle:
+                    ask(idle.pop(), [])
+                continue
+            losses = 0 if sentences else losses
             if work:
-                pending[worker.encode.remote(work.popleft())] = worker
+                ask(worker, work.popleft())
+            else:
+                idle.append(worker)
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None) or error
         if isinstance(cause, InputError):
@@ -177,10 +206,13 @@ def _request(
 class _Progress:
     def __init__(self, words: int, say: Callable[[str], None]) -> None:
         self._words = self.words_left = words
-        self._say = say
+        self._say, self._notices = say, set[str]()
         self._started = self._said = time.monotonic()
 
-    def add(self, words: int) -> None:
+    def add(self, words: int, notice: str | None) -> None:
+        if notice and notice not in self._notices:
+            self._notices.add(notice)
+            self._say(notice)
         self.words_left -= words
         now, done = time.monotonic(), self._words - self.words_left
         if words and (now - self._said >= _LOG_SECONDS or not self.words_left):

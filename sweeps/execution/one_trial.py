@@ -17,6 +17,7 @@ from ...infra.provenance import provenance
 from ...infra.settings import build
 from ...infra.store.contents import Store, TrialFolder
 from ...infra.store.records import EvaluationRecord, TrialRecord
+from ...parsers.devices import card
 from ...parsers.own.lookup import launched
 from ...parsers.protocol import CurveReporter, Parses, ReadsEncodings
 from ...parsers.registry import Architecture
@@ -156,6 +157,8 @@ def _train(
         "resumed": checkpoint.resumed,
         "cpu_seconds": _cpu_seconds() - cpu_started,
     }
+    if device.startswith("cuda"):
+        record["provenance"]["card"] = card().name
     folder.finish_training(record, model.save)
 
 

@@ -51,12 +51,25 @@ def run_trials(
 ) -> None:
     """Needs a Ray session. A trial that fails leaves its cause in the store.
 
-    `devices` has those on which other seeds of these trials were trained.
+    `devices` has those on which other seeds of these trials were trained. A trial that runs out
+    of memory on a GPU is tried again after the others, with twice its share of the card.
     """
+    shares: dict[str, float] = {}
+    while trials:
+        queue = Queue(trials, resources, devices, shares)
+        watch = _Watch({t.key: t for t in trials}, queue, store, resources, listeners, say)
+        _run_once(len(trials), queue, watch, store, resources)
+        shares = watch.larger_shares
+        trials = [trial for trial in trials if trial.key in shares]
+
+
+def _run_once(
+    count: int, queue: Queue, watch: "_Watch", store: Store, resources: Resources
+) -> None:
     import ray
     from ray import tune
 
-    queue, identity = Queue(trials, resources, devices), store.identity()
+    identity = store.identity()
 
     def offered() -> dict[str, float]:
         """With the memory of the largest node that trains, as a trial has only one node's."""
@@ -66,7 +79,7 @@ def run_trials(
         return totals | {"memory": memory}
 
     def jobs() -> Iterator[dict[str, Any]]:
-        for _ in trials:
+        for _ in range(count):
             trial, request = queue.take(offered())
             yield {
                 "key": trial.key,
@@ -80,7 +93,6 @@ def run_trials(
                 "checkpoint_seconds": resources.checkpoint_seconds,
             }
 
-    watch = _Watch({trial.key: trial for trial in trials}, queue, store, resources, listeners, say)
     # Tune polls every pending trial on each turn of its loop, so it gets only a few ahead. They
     # are also what an autoscaler sees of the demand.
     pending = resources.pending or max(_FEWEST_PENDING, int(ray.cluster_resources().get("CPU", 0)))
@@ -97,7 +109,7 @@ def run_trials(
             tune.with_resources(trainable, lambda config: config["request"]),
             tune_config=tune.TuneConfig(
                 search_alg=searcher,
-                num_samples=len(trials),
+                num_samples=count,
                 reuse_actors=True,
                 trial_name_creator=lambda trial: trial.trial_id,
                 trial_dirname_creator=lambda trial: trial.trial_id,
@@ -132,7 +144,9 @@ class _Watch:
         self._waiting = queue.waiting
         self._running: dict[str, Request] = {}
         self._last_active, self._said = time.monotonic(), False
+        self._notices: set[str] = set()
         self.fatal: Exception | None = None
+        self.larger_shares: dict[str, float] = {}
 
     def started(self, key: str) -> None:
         self._running[key] = self._waiting.pop(key, {})
@@ -143,6 +157,13 @@ class _Watch:
     def reported(self, key: str, result: Mapping[str, Any]) -> None:
         if "fatal" in result:
             self.fatal = Stopped(result["fatal"])
+        if "notice" in result and result["notice"] not in self._notices:
+            self._notices.add(result["notice"])
+            self._say(result["notice"])
+        if "needs_share" in result and key not in self.larger_shares:
+            share = self.larger_shares[key] = result["needs_share"]
+            name = self._trials[key].name
+            self._say(f"Out of GPU memory: {name}. It will be tried with {share:g} of a card.")
         for listener in self._listeners if "point" in result else ():
             listener.reported(self._trials[key], result["point"])
 
@@ -153,7 +174,7 @@ class _Watch:
     def ended(self, key: str) -> None:
         self._running.pop(key, None)
         self._waiting.pop(key, None)
-        for listener in () if self.fatal else self._listeners:
+        for listener in () if self.fatal or key in self.larger_shares else self._listeners:
             listener.ended(self._trials[key])
 
     def crashed(self, key: str, details: str) -> None:
@@ -169,9 +190,9 @@ class _Watch:
         now, asked = time.monotonic(), self._resources
         self._last_active = now if self._running else self._last_active
         idle = now - self._last_active
-        on_gpu = any(request.get("gpu") for request in self._waiting.values())
+        share = min(filter(None, (one.get("gpu") for one in self._waiting.values())), default=0)
         need = f"{asked.threads} CPU(s)"
-        need += f" and {asked.gpu_share:g} of a GPU" if on_gpu else ""
+        need += f" and {share:g} of a GPU" if share else ""
         if idle > 60 * asked.wait_minutes and not self.fatal:
             self.fatal = Stopped(
                 f"No node has offered {need} for {asked.wait_minutes:g} minute(s). Add such a "

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 
+from ...parsers.devices import CONTEXT_BYTES
 from ..plan.axes import Cell
 from ..plan.estimate import bytes_of, seconds_of
 from ..plan.trial import Trial
@@ -17,12 +18,19 @@ _BYTES_OF_LIBRARIES = 500 * 2**20
 _BYTES_PER_TRAINING_WORD = 1000
 _COPIES_OF_A_MODEL = 8  # with gradients, Adam's moments, the best epoch and a checkpoint
 _LONGEST_SECONDS_BESIDE_A_GPU = 900
+_SHARES = (0.125, 0.25, 0.5, 1.0)
+"""Each fills a card with its like and with smaller ones."""
+_USUAL_SHARE, _USUAL_GIGABYTES = 0.25, 15
+"""For a parser whose needs are unknown, and for a card that has yet to join."""
+_ROUNDING = 1e-9
+_COPIES_ON_A_CARD = 4  # with gradients and Adam's moments
+_BYTES_OF_A_BATCH = 3 * 2**28
 
 
 def request_of(trial: Trial, resources: Resources, cluster: Mapping[str, float]) -> Request:
     """A trial that may need more than the cluster's `memory` asks for all, and so runs alone."""
     wanted = resources.gpus == "always" or (resources.gpus == "auto" and cluster.get("GPU", 0) > 0)
-    share = resources.gpu_share if wanted and trial.architecture.uses_gpu else 0
+    share = share_of(trial, resources) if wanted and trial.architecture.uses_gpu else 0
     memory = min(memory_of(trial), int(cluster.get("memory", 0)))
     return {"cpu": resources.threads, "gpu": share} | ({"memory": memory} if memory else {})
 
@@ -34,6 +42,31 @@ def memory_of(trial: Trial) -> int:
     return math.ceil(needed / _GIGABYTE) * _GIGABYTE
 
 
+def share_of(trial: Trial, resources: Resources) -> float:
+    """Of a card, at the first try."""
+    if resources.gpu_share is not None:
+        return resources.gpu_share
+    if (needed := gpu_memory_of(trial)) is None:
+        return _USUAL_SHARE
+    card = (resources.gpu_gigabytes or _USUAL_GIGABYTES) * _GIGABYTE
+    share = next((share for share in _SHARES if share * card >= needed), 1.0)
+    return share if resources.gpu_gigabytes else max(share, _USUAL_SHARE)
+
+
+def gpu_memory_of(trial: Trial) -> float | None:
+    """In bytes, reckoned from the sizes of its tensors. None for a user's own parser."""
+    if (model := bytes_of(trial)) is None:
+        return None
+    needed = CONTEXT_BYTES + _BYTES_OF_A_BATCH + _COPIES_ON_A_CARD * model
+    if (use := trial.encoder) and not use.frozen:
+        width, layers = (trial.training["encoder"][name] for name in ("width", "layer"))
+        subwords = 2.5 * trial.training["settings"]["batch_words"]
+        # 250,000 subword embeddings; in each layer, 12 w² weights, and 20 w states per subword.
+        per_layer = _COPIES_ON_A_CARD * 12 * width + 20 * subwords
+        needed += 4 * width * (250_000 + layers * per_layer)
+    return needed
+
+
 def _length(trial: Trial) -> float:
     """A parser whose speed we do not know goes before ours."""
     return seconds_of(trial) or 1e9 + trial.words
@@ -43,7 +76,8 @@ class Queue:
     """Longest first. Trials that wait for a GPU never keep the others from idle CPUs.
 
     Under `gpus = "auto"`, cores that the GPUs leave idle take short networks, a whole cell at a
-    time. A cell stays on the device that `devices` gives it.
+    time. A cell stays on the device that `devices` gives it. `shares` has, by key, the shares of
+    a card for trials that ran out of memory with less.
     """
 
     def __init__(
@@ -51,14 +85,16 @@ class Queue:
         trials: Sequence[Trial],
         resources: Resources,
         devices: Mapping[Cell, str] | None = None,
+        shares: Mapping[str, float] | None = None,
     ) -> None:
-        self._resources = resources
+        self._resources, self._shares = resources, shares or {}
         self._devices = dict(devices or {}) if resources.gpus == "auto" else {}
         self._for_gpu: deque[Trial] = deque()
         self._for_cpu: deque[Trial] = deque()
         for trial in sorted(trials, key=_length, reverse=True):
             (self._for_cpu if self._is_for_cpu(trial) else self._for_gpu).append(trial)
-        self._given_a_gpu = 0
+        self._first_shares: list[float] = []
+        """Of the trials that first filled the GPUs."""
         self.waiting: dict[str, Request] = {}
         """Offered and not yet started, by key."""
 
@@ -74,7 +110,8 @@ class Queue:
         request = self.waiting[trial.key] = self._request(trial, cluster)
         if request["gpu"]:
             self._devices[cell_of(trial)] = "cuda"
-            self._given_a_gpu += 1
+            if sum(self._first_shares) + request["gpu"] <= cluster.get("GPU", 0) + _ROUNDING:
+                self._first_shares.append(request["gpu"])
         return trial, request
 
     def _is_for_cpu(self, trial: Trial) -> bool:
@@ -82,15 +119,18 @@ class Queue:
 
     def _request(self, trial: Trial, cluster: Mapping[str, float]) -> Request:
         request = request_of(trial, self._resources, cluster)
+        if trial.key in self._shares:
+            return request | {"gpu": self._shares[trial.key]}
         return request | {"gpu": 0} if self._is_for_cpu(trial) else request
 
     def _has_idle_cores(self, cluster: Mapping[str, float]) -> bool:
         """Whether the GPUs have their fill, and there are more cores than that takes."""
         asked = self._resources
-        if asked.gpus != "auto" or not asked.gpu_share or not cluster.get("GPU"):
+        if asked.gpus != "auto" or not self._first_shares or not self._for_gpu or self._shares:
             return False
-        on_gpus = cluster["GPU"] * int(1 / asked.gpu_share)
-        return self._given_a_gpu >= on_gpus and cluster.get("CPU", 0) // asked.threads > on_gpus
+        wanted = sum(self._first_shares) + share_of(self._for_gpu[0], asked)
+        are_full = 0 < cluster.get("GPU", 0) < wanted - _ROUNDING
+        return are_full and cluster.get("CPU", 0) // asked.threads > len(self._first_shares)
 
     def _move_a_cell_to_cpus(self) -> None:
         free = (trial for trial in reversed(self._for_gpu) if cell_of(trial) not in self._devices)

@@ -10,17 +10,12 @@ from ...infra.cluster.nodes import UNREACHABLE_REMEDY, fault_of_this_node
 from ...infra.cluster.session import restore_home
 from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.store.contents import Store
-from ...parsers.devices import device_fault
+from ...parsers.devices import is_out_of_memory, keep_to
 from ..plan.trial import Trial
+from .devices import device_of_this_worker, fallback_notice
 
 GPU_REMEDY = 'Mend its driver or torch, or set `gpus = "auto"` under [resources].'
-
-
-def device_of_this_worker() -> str:
-    """Ray shows its GPUs to every trial; only those count that it granted and that work."""
-    import ray
-
-    return "cuda" if ray.get_gpu_ids() and not device_fault("cuda") else "cpu"
+_MEMORY_REMEDY = "End other programs on it, or lower `batch_words` or the network's size."
 
 
 def trainable(config: dict[str, Any]) -> None:
@@ -34,24 +29,38 @@ def trainable(config: dict[str, Any]) -> None:
         tune.report({"point": {"step": step, **metrics}})
 
     trial, store = Trial.from_json(json.loads(config["trial"])), Store(config["store"])
-    device, threads = device_of_this_worker(), config["request"]["cpu"]
+    threads, share = config["request"]["cpu"], config["request"]["gpu"]
+    device, gpu_fault = device_of_this_worker()
+    is_full = bool(gpu_fault and is_out_of_memory(gpu_fault))
     fault = fault_of_this_node(config["store"], config["identity"], config["code"])
-    if config["request"]["gpu"] and config.get("needs_gpu") and device == "cpu":
-        fault = fault or (f"has a GPU that torch cannot use ({device_fault('cuda')})", GPU_REMEDY)
+    if gpu_fault and config["needs_gpu"] and not is_full:
+        fault = fault or (f"has a GPU that torch cannot use ({gpu_fault})", GPU_REMEDY)
     if fault:
         tune.report({"fatal": f"Node {socket.gethostname()} {fault[0]}. {fault[1]}"})
         return
+    if gpu_fault and not is_full:
+        tune.report({"notice": fallback_notice(socket.gethostname(), gpu_fault)})
     try:
         try:
+            if is_full:
+                raise RuntimeError(gpu_fault)
+            if device == "cuda":
+                keep_to(share)
             run_trial(trial, store, report, device, threads, config["checkpoint_seconds"])
         except Exception as error:
             if is_disk_full(error):
                 raise
-            store.trial(trial.key).fail(_cause(error), traceback.format_exc())
+            cause = _cause(error)
+            if (device == "cuda" or is_full) and is_out_of_memory(cause):
+                if share < 1:
+                    tune.report({"needs_share": min(1.0, 2 * share)})
+                    return
+                cause = f"A whole GPU has too little free memory. {_MEMORY_REMEDY} ({cause})"
+            store.trial(trial.key).fail(cause, traceback.format_exc())
     except Exception as error:  # the store itself has failed, and would for every other trial
         place = f"On {socket.gethostname()}:"
-        cause = Stopped.by_full_disk() if is_disk_full(error) else None
-        tune.report({"fatal": f"{place} {cause or f'{_cause(error)} {UNREACHABLE_REMEDY}'}"})
+        full = Stopped.by_full_disk() if is_disk_full(error) else None
+        tune.report({"fatal": f"{place} {full or f'{_cause(error)} {UNREACHABLE_REMEDY}'}"})
 
 
 def _cause(error: BaseException) -> str:

@@ -30,7 +30,10 @@ class Resources:
     threads: int = 1
     gpus: Literal["auto", "always", "never"] = "auto"
     """`auto` takes GPUs while the cluster has any; `always` makes an autoscaler start them."""
-    gpu_share: float = 0.25
+    gpu_share: float | None = None
+    """Of a card, for each network; None gives each what its memory needs."""
+    gpu_gigabytes: float | None = None
+    """The memory of the smallest card; None asks the nodes."""
     pending: int | None = None
     """How many trials wait in Ray's queue; None is one per CPU, and at least four."""
     wait_minutes: float = 20.0
@@ -40,7 +43,9 @@ class Resources:
     def __post_init__(self) -> None:
         require(self.threads >= 1, "threads", "must be at least 1")
         require(self.cpus is None or self.cpus >= self.threads, "cpus", "must cover `threads`")
-        require(0 <= self.gpu_share <= 1, "gpu_share", "must be from 0 to 1")
+        require(0 <= (self.gpu_share or 0) <= 1, "gpu_share", "must be from 0 to 1")
+        card = self.gpu_gigabytes
+        require(card is None or card > 0, "gpu_gigabytes", "must be above 0")
         require(self.pending is None or self.pending >= 1, "pending", "must be at least 1")
         require(self.wait_minutes > 0, "wait_minutes", "must be above 0")
         require(self.checkpoint_seconds >= 0, "checkpoint_seconds", "must not be negative")

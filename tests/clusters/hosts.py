@@ -55,12 +55,14 @@ class Host:
             until(f"{log.stem} is up", lambda: ready in log.read_text(), lambda: not process.poll())
         return process
 
-    def is_training(self):
+    def runs(self, title, library=""):
+        """Whether it has a process of this title, which has loaded this library."""
         own = os.readlink(f"/proc/{self.first}/ns/net")
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error, OSError):
                 is_here = os.readlink(f"/proc/{process.pid}/ns/net") == own
-                if is_here and "ImplicitFunc.train" in " ".join(process.cmdline()):
+                is_it = is_here and title in " ".join(process.cmdline())
+                if is_it and library in Path(f"/proc/{process.pid}/maps").read_text():
                     return True
         return False
 
@@ -86,8 +88,8 @@ def start_s3(folder):
     boto3.client("s3", endpoint_url=f"http://{S3}:8333").create_bucket(Bucket="runs")
 
 
-def main():
-    folder = enter("tests.clusters.hosts")
+def start_job(folder):
+    """Returns the job, and the host that is to be cut off."""
     forbid_outside_contact()
     os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
     os.environ.update(PYTHONUNBUFFERED="1")
@@ -106,16 +108,28 @@ def main():
     variables = json.dumps({"env_vars": {"PARSESWEEP_STUDY": str(folder / "study.toml")}})
     flags = f"--address http://127.0.0.1:8265 --working-dir {ROOT} --runtime-env-json '{variables}'"
     job = head.start(f"ray job submit {flags} -- python sweeps/full.py --out '{OUT}'", "job")
+    return job, doomed
 
-    def both_are_midway():
-        files = Store(OUT).place.files_below("trials")
-        return sum(name.endswith("/checkpoint") for name in files) >= 2 and doomed.is_training()
 
-    until("both hosts are midway through a trial", both_are_midway, lambda: job.poll() is None)
+def cut_off_and_finish(job, folder):
     shell("ip link set doomed down")
     until("the job has ended, with one host cut off", lambda: job.poll() is not None)
     log = (folder / "head-job.log").read_text()
     assert job.returncode == 0 and "MLflow is behind" not in log, log
+
+
+def main():
+    folder = enter("tests.clusters.hosts")
+    job, doomed = start_job(folder)
+
+    def both_are_midway():
+        files = Store(OUT).place.files_below("trials")
+        return sum(name.endswith("/checkpoint") for name in files) >= 2 and doomed.runs(
+            "ImplicitFunc.train"
+        )
+
+    until("both hosts are midway through a trial", both_are_midway, lambda: job.poll() is None)
+    cut_off_and_finish(job, folder)
     check_against_an_undisturbed_run(OUT, folder)
 
 

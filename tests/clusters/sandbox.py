@@ -71,7 +71,7 @@ def until(what, condition, alive=lambda: True):
     print(time.strftime("%H:%M:%S"), what)
 
 
-def check_against_an_undisturbed_run(out, folder):
+def check_against_an_undisturbed_run(out, folder, must_resume=True):
     """Every count of every sentence, against the same trials trained one by one without Ray."""
     import parsesweep
     from parsesweep.infra.store.contents import Store
@@ -88,4 +88,4 @@ def check_against_an_undisturbed_run(out, folder):
     verdict = parsesweep.diff(calm.location, out).verdict
     resumed = sum(Store(out).trial(trial.key).record()["resumed"] for trial in plan.trials)
     print(json.dumps({"trials": len(plan.trials), "resumed": resumed, "verdict": verdict}))
-    assert verdict == "identical" and resumed
+    assert verdict == "identical" and (resumed or not must_resume)

@@ -11,8 +11,12 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from parsesweep.parsers.decoders.brackets import span_marginals
+from parsesweep.parsers.encoders.pretrained.source import identify
+from parsesweep.parsers.encoders.pretrained.transformer import Transformer
 from parsesweep.parsers.hardware import Hardware
-from tests.parsers.encoders.support import held_out, make_encoder, train
+from parsesweep.parsers.span.inside import log_partitions
+from tests.parsers.encoders.support import corpus, held_out, make_encoder, train
 
 pytestmark = pytest.mark.slow
 
@@ -36,6 +40,13 @@ class OneDevice(TorchDispatchMode):
         return function(*args, **kwargs or {})
 
 
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """Already tried, which happens on the CPU."""
+    identify(folder := make_encoder(tmp_path_factory.mktemp("encoder").resolve()), 1)
+    return folder
+
+
 @pytest.fixture
 def device(monkeypatch):
     def fetch(self, tensor):
@@ -57,14 +68,43 @@ def device(monkeypatch):
         ("biaffine", {"encoder": "tiny", "finetune": True}),
     ],
 )
-def test_every_tensor_is_on_the_device(name, settings, device, tmp_path):
+def test_every_tensor_is_on_the_device(name, settings, encoder, device):
     if "encoder" in settings:
-        settings = settings | {"encoder": make_encoder(tmp_path), "encoder_layer": 1}
+        settings = settings | {"encoder": encoder, "encoder_layer": 1}
     trees = sorted(held_out(), key=len)[:2]
     with device:
         parser = train(name, trees, epochs=1, hidden_layers=1, dev_sample=0, **settings).parser
         assert len(parser.parse(trees).sentences) == 2
     assert {"embedding", "_fused_adamw_"} <= device.on_device
+
+
+@pytest.mark.parametrize("name", ["biaffine", "span"])
+def test_the_host_waits_once_an_epoch_and_in_no_step(name, device, monkeypatch):
+    fetched, fetch = [], Hardware.fetch
+    monkeypatch.setattr(Hardware, "fetch", lambda *given: fetched.append(1) or fetch(*given))
+    with device:
+        train(name, sorted(held_out(), key=len)[:3], epochs=1, batch_words=1, dev_sample=0)
+    assert len(fetched) == 1 and "_local_scalar_dense" not in device.on_device
+
+
+def test_a_gpus_span_loss_and_its_gradient_are_the_decoders():
+    lengths, scores = [1, 2, 7, 4], torch.randn(4, 7, 7, generator=torch.manual_seed(0)) * 3
+    found = log_partitions(scores.requires_grad_(), torch.tensor(lengths))
+    (gradient,) = torch.autograd.grad(found.sum(), scores)
+    for number, length in enumerate(lengths):
+        own = scores[number, :length, :length].detach().contiguous().numpy()
+        log_sum, marginals = span_marginals(own)
+        assert found[number].item() == pytest.approx(log_sum + own[0, -1], abs=1e-4)
+        np.testing.assert_allclose(gradient[number], np.pad(marginals, (0, 7 - length)), atol=1e-5)
+
+
+def test_a_pass_for_a_gpu_is_full(encoder):
+    transformer = Transformer(encoder, 1, Hardware(torch.device("cpu"), 1, False))
+    transformer.subwords.room = 510
+    windows, _ = transformer.subwords.windows([sentence.words for sentence in corpus()])
+    passes = list(transformer.passes(windows))
+    assert sorted(number for one in passes for number in one) == list(range(len(windows)))
+    assert sum(len(window.ids) for window in windows) / len(passes) >= 4000
 
 
 def test_a_tensor_left_on_the_host_is_caught(device, monkeypatch):

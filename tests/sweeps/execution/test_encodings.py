@@ -2,6 +2,7 @@ import functools
 import gzip
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -11,8 +12,9 @@ from parsesweep.datasets.sentence import Tally
 from parsesweep.infra.cluster.session import ray_session
 from parsesweep.infra.errors import InputError
 from parsesweep.parsers.encoders.pretrained import shards, transformer
-from parsesweep.sweeps.execution import encodings
+from parsesweep.sweeps.execution import encodings, runner
 from parsesweep.sweeps.execution.one_trial import run_trial
+from parsesweep.sweeps.execution.scheduling import share_of
 from parsesweep.sweeps.plan.results import planned_points, read_results
 from parsesweep.sweeps.study.file import Resources
 from tests.parsers.encoders.support import Killed, make_encoder
@@ -67,13 +69,25 @@ def test_the_estimate_says_when_it_leaves_out_encoding(tmp_path):
     assert not warned("--set=grid.encoder=tiny", "--set=grid.finetune=true")
 
 
+@pytest.fixture(scope="module")
+def one_core_and_a_declared_gpu():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_OVERRIDE_RESOURCES", '{"GPU": 1}')
+        with ray_session(None, 1):
+            yield
+
+
 @pytest.mark.ray
-def test_a_killed_encoding_resumes_and_trials_need_no_encoder(tmp_path, monkeypatch):
+def test_an_encoding_outlasts_its_driver_its_worker_and_damage_and_trials_need_no_encoder(
+    tmp_path, monkeypatch, one_core_and_a_declared_gpu
+):
     make_encoder(tmp_path / "tiny")
     plan, store = planned_store(tmp_path, "grid.encoder=tiny", text=STUDY)
     monkeypatch.setattr(encodings, "portions", functools.partial(shards.portions, words=300))
     monkeypatch.setattr(encodings, "_LOG_SECONDS", 0)
-    encode = functools.partial(encodings.encode_corpora, plan.trials, store, Resources())
+    encode = functools.partial(
+        encodings.encode_corpora, plan.trials, store, Resources(gpus="never")
+    )
 
     def stored():
         return {path.name: path.read_bytes() for path in store.root.glob("encodings/*/*")}
@@ -82,27 +96,94 @@ def test_a_killed_encoding_resumes_and_trials_need_no_encoder(tmp_path, monkeypa
         if "words encoded" in line:
             raise Killed
 
+    import ray
+
     said = []
-    with ray_session(None, 1):
-        with pytest.raises(Killed):
-            encode(kill_after_a_shard)
-        first = stored()
-        encode(said.append)
-        encode(pytest.fail)
-    assert len(first) == 1 and first.items() < stored().items()
+
+    def lose_the_worker_once(line):
+        if "words encoded" in line and not any("words encoded" in one for one in said):
+            ray.kill(workers[-1])
+        said.append(line)
+
+    workers, start = [], ray.actor.ActorClass._remote
+    monkeypatch.setattr(
+        ray.actor.ActorClass,
+        "_remote",
+        lambda *a, **k: workers.append(start(*a, **k)) or workers[-1],
+    )
+    with pytest.raises(Killed):
+        encode(kill_after_a_shard)
+    first = stored()
+    (path,) = store.root.glob("encodings/*/*")
+    path.with_stem("0" * 20).write_bytes(first[path.name][:-2] + b"\1\2")
+    encode(lose_the_worker_once)
+    encode(pytest.fail)
+    assert len(first) == 1 and first.items() < stored().items() and len(workers) == 3
 
     sentences = encodings._sentences(plan.trials, store)
     portions, whole = (
         list(shards.portions(sentences, 300)),
         transformer.Transformer(tmp_path / "tiny", 2),
     )
-    assert said[0].startswith(f"Encoding {sum(len(s) for p in portions[1:] for s in p):,} words")
+    assert said[0].startswith("1 damaged file(s)")
+    assert said[1].startswith(f"Encoding {sum(len(s) for p in portions[1:] for s in p):,} words")
     assert stored() == dict(shards.pack_shard(part, whole.encode(part)) for part in portions)
 
     shutil.rmtree(tmp_path / "tiny")
     for trial in plan.trials:
         run_trial(trial, store, lambda step, metrics: None)
     assert len(read_results(plan, store)) == 6
+
+
+@pytest.mark.ray
+def test_a_trial_that_runs_out_of_memory_gets_more_of_the_card_and_never_the_cpu(
+    tmp_path, monkeypatch, one_core_and_a_declared_gpu
+):
+    """Ray grants the shares; the card itself is pretended."""
+    changes = "grid.architecture=biaffine", "grid.seed=[1,2,3,4]"
+    (plan, store), tries = planned_store(tmp_path, *changes, text=STUDY), tmp_path / "tries"
+    seeds = {trial.key: trial.axes["seed"] for trial in plan.trials}
+
+    def pretending(config):
+        from parsesweep.sweeps.execution import devices, one_trial, worker
+
+        seed, share = seeds[config["key"]], config["request"]["gpu"]
+
+        def train(trial, store, report, device, *_):
+            with open(tries, "a") as file:
+                print(seed, share, device, file=file)
+            if seed == 2 or (seed == 1 and share < 1):
+                raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+        faults = {3: "CUDA error: out of memory" if share < 1 else None, 4: "the driver is too old"}
+        devices.device_fault, worker.keep_to = lambda _: faults.get(seed), lambda _: None
+        one_trial.run_trial = train
+        worker.trainable(config)
+
+    monkeypatch.setattr(runner, "trainable", pretending)
+    said, listener = [], mock.Mock()
+    runner.run_trials(plan.trials, store, Resources(gpu_share=0.5), [listener], said.append)
+    assert sorted(tries.read_text().splitlines()) == [
+        *("1 0.5 cuda", "1 1.0 cuda", "2 0.5 cuda", "2 1.0 cuda", "3 1.0 cuda", "4 0.5 cpu")
+    ]
+    failures = [store.trial(trial.key).failure() for trial in plan.trials]
+    assert [bool(failure) for failure in failures] == [False, True, False, False]
+    assert failures[1]["cause"].startswith("A whole GPU has too little")
+    assert listener.ended.call_count == 4
+    assert sum("Out of GPU memory" in line for line in said) == 3
+    assert sum("the driver is too old), so its CPUs train" in line for line in said) == 1
+
+
+def test_a_share_of_a_card_follows_its_size_and_the_trials(tmp_path):
+    make_encoder(tmp_path / "tiny")
+    changes = "grid.architecture=biaffine", "grid.encoder=tiny", "grid.finetune=[false,true]"
+    frozen, tuned = plan_of(tmp_path, *changes, text=STUDY).trials
+    tuned.training["encoder"] |= {"width": 1024, "layer": 16}  # a large model's
+
+    def shares(gigabytes):
+        return [share_of(trial, Resources(gpu_gigabytes=gigabytes)) for trial in (frozen, tuned)]
+
+    assert [shares(size) for size in (8, 24, 80)] == [[0.25, 1], [0.125, 0.5], [0.125, 0.125]]
 
 
 def test_tagging_is_scored_only_where_the_parser_tags(tmp_path):
