@@ -138,7 +138,9 @@ def _run(
     request, count = _request(resources, ray.cluster_resources(), ray.nodes())
     actor, count = ray.remote(**request)(_Worker), min(count, len(work))
     pending: dict[Any, tuple[Any, list[Words]]] = {}
-    workers, idle, losses = [], [], 0
+    workers: list[Any] = []
+    idle: list[Any] = []
+    losses = 0
 
     def ask(worker: Any, sentences: list[Words]) -> None:
         pending[worker.encode.remote(sentences)] = worker, sentences

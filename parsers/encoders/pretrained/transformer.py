@@ -35,7 +35,7 @@ class Transformer(torch.nn.Module):
         """[words, width] for sentences of like length, in one padded batch; for fine-tuning."""
         windows, sizes = self.subwords.windows(sentences)
         whole = [list(range(len(windows)))]
-        kept = {}
+        kept: dict[int, torch.Tensor] = {}
         for batch in (
             whole if self._ignores_padding else _of_one_length(windows, _SUBWORDS_ON_A_GPU)
         ):
