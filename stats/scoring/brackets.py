@@ -11,6 +11,7 @@ from ...datasets.labels import split_label
 from ...datasets.readers.constituency.escapes import unescape_word
 from ...datasets.readers.malformed.attempts import Malformed
 from ...datasets.sentence import Sentence
+from ...datasets.spelling import composed
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
 from ...infra.settings import added_later, require
@@ -191,7 +192,7 @@ def _count_unparsed(truth: Sentence, scoring: BracketScoring) -> Row:
 def _require_same_words(truth: Sentence, guess: Sentence, number: int) -> None:
     """`(` and `-LRB-` are the same word."""
     for position, (ours, theirs) in enumerate(zip(truth.words, guess.words, strict=False), 1):
-        if unescape_word(ours) != unescape_word(theirs):
+        if composed(unescape_word(ours)) != composed(unescape_word(theirs)):
             difference = f"word {position} is {theirs!r}, but {ours!r} in gold"
             difference += unseen_difference(theirs, ours)
             break

@@ -4,6 +4,7 @@ A shard is whole or absent, so a killed run goes on where it stopped.
 """
 
 import functools
+import socket
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
@@ -14,22 +15,24 @@ from filelock import FileLock
 
 from ...datasets.sampling.packing import unpack
 from ...datasets.sentence import Tally, TreeKind
+from ...datasets.spelling import with_composed_words
 from ...infra.cluster.session import restore_home
 from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.files import write_atomically
 from ...infra.store.contents import Store
 from ...parsers.capabilities import EncoderIdentity, EncoderUse
-from ...parsers.encoders.pretrained.shards import SUFFIX, Shards, Words, portions
+from ...parsers.encoders.pretrained.shards import SUFFIX, Shards, Words, is_intact, portions
 from ...parsers.protocol import Encodings
 from ..plan.trial import Trial
 from ..study.file import Resources
 from ..tasks.kinds import TASKS
 from ..tasks.preprocessing import Preprocessing
-from .devices import device_of_this_worker
+from .devices import device_of_this_worker, fallback_notice
 
 _FOLDER = "encodings"
 _ENCODER_BYTES = 5 * 2**29
-_RESTARTS = 2
+_LOSSES = 3
+"""For each worker: how many may be lost in a row, with no shard finished between."""
 _LOG_SECONDS = 15
 
 
@@ -45,11 +48,11 @@ def encodings_of(trial: Trial, store: Store) -> Encodings | None:
     if store.is_remote:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            sizes = {file: listed.size for file, listed in store.place.listing(name).items()}
+            names = store.place.listing(name)
             for path in folder.iterdir():
-                if sizes.get(path.name) != path.stat().st_size:
+                if path.name not in names or not is_intact(path):
                     path.unlink()
-            for file in sizes:
+            for file in names:
                 if file.endswith(SUFFIX) and not (folder / file).exists():
                     write_atomically(folder / file, store.place.read(f"{name}/{file}") or b"")
     return Encodings(use.name, identity, folder)
@@ -66,7 +69,12 @@ def encode_corpora(
     for identity, users in by_encoder.items():
         use, stored = users[0].encoder, encodings_of(users[0], store)
         assert use and stored and stored.folder
-        if lacking := Shards(stored.folder).lacking(_sentences(users, store)):
+        shards = Shards(stored.folder)
+        for path in shards.damaged:
+            store.place.remove(f"{_FOLDER}/{identity.key}/{path.name}")
+        if shards.damaged:
+            say(f"{len(shards.damaged)} damaged file(s) of {use.name}'s vectors were removed.")
+        if lacking := shards.lacking(_sentences(users, store)):
             words = sum(map(len, lacking))
             size = f"{max(1, 2 * identity.width * words / 1e6):,.0f} MB"
             say(f"Encoding {words:,} words with {use.name}, once for all trials ({size}).")
@@ -85,7 +93,7 @@ def _sentences(trials: Sequence[Trial], store: Store) -> set[Words]:
     return {
         (TASKS[kind].parser_input(sentence, steps, tally) if kind else sentence).words
         for name, kind in sets
-        for sentence in unpack(store.get_data(name))
+        for sentence in map(with_composed_words, unpack(store.get_data(name)))
     }
 
 
@@ -98,21 +106,21 @@ class _Worker:
         restore_home()
         self._use, self._identity, self._threads = use, identity, threads
         self._store = Store(store)
+        self._device, self._fault = device_of_this_worker()
 
     @functools.cached_property
     def _encoder(self) -> Any:
         from ...parsers.encoders.pretrained.encoder import Encoder
         from ...parsers.hardware import Hardware
 
-        hardware = Hardware.named(device_of_this_worker(), self._threads)
-        return Encoder(self._use, self._identity, hardware)
+        return Encoder(self._use, self._identity, Hardware.named(self._device, self._threads))
 
-    def encode(self, sentences: list[Words]) -> int:
-        """Returns the number of words."""
+    def encode(self, sentences: list[Words]) -> str | None:
+        """Returns a notice for the user, if it has one."""
         if sentences:
             name, content = self._encoder.shard(sentences)
             self._store.place.write(f"{_FOLDER}/{self._identity.key}/{name}", content)
-        return sum(map(len, sentences))
+        return self._fault and fallback_notice(socket.gethostname(), self._fault)
 
 
 def _run(
@@ -121,16 +129,32 @@ def _run(
     resources: Resources,
     progress: "_Progress",
 ) -> None:
-    """A worker gets sentences only once it has answered, so none wait for a node that is full."""
+    """A worker gets sentences only once it has answered, so none wait for a node that is full.
+
+    The sentences of one that is lost go to the next that answers: an idle one, or its successor.
+    """
     import ray
 
     request, count = _request(resources, ray.cluster_resources(), ray.nodes())
-    actor = ray.remote(max_restarts=_RESTARTS, max_task_retries=_RESTARTS, **request)(_Worker)
-    workers = [actor.remote(*task, resources.threads) for _ in range(min(count, len(work)))]
-    pending = {worker.encode.remote([]): worker for worker in workers}
-    patience: float | None = 60 * resources.wait_minutes
+    actor, count = ray.remote(**request)(_Worker), min(count, len(work))
+    pending: dict[Any, tuple[Any, list[Words]]] = {}
+    workers: list[Any] = []
+    idle: list[Any] = []
+    losses = 0
+
+    def ask(worker: Any, sentences: list[Words]) -> None:
+        pending[worker.encode.remote(sentences)] = worker, sentences
+
+    def add_worker() -> None:
+        workers.append(actor.remote(*task, resources.threads))
+        ask(workers[-1], [])
+
     try:
+        for _ in range(count):
+            add_worker()
         while progress.words_left:
+            is_busy = any(sentences for _, sentences in pending.values())
+            patience = None if is_busy else 60 * resources.wait_minutes
             ready, _ = ray.wait(list(pending), timeout=patience)
             if not ready:
                 raise Stopped(
@@ -138,10 +162,23 @@ def _run(
                     "minute(s). Add one, or change `threads`, `gpus` or `wait_minutes` under "
                     "[resources]."
                 )
-            worker, patience = pending.pop(ready[0]), None
-            progress.add(ray.get(ready[0]))
+            worker, sentences = pending.pop(ready[0])
+            try:
+                progress.add(sum(map(len, sentences)), ray.get(ready[0]))
+            except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError):
+                if (losses := losses + 1) >= _LOSSES * count:
+                    raise
+                ray.kill(worker)
+                work.extendleft([sentences] if sentences else [])
+                add_worker()
+                while idle:
+                    ask(idle.pop(), [])
+                continue
+            losses = 0 if sentences else losses
             if work:
-                pending[worker.encode.remote(work.popleft())] = worker
+                ask(worker, work.popleft())
+            else:
+                idle.append(worker)
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None) or error
         if isinstance(cause, InputError):
@@ -171,10 +208,13 @@ def _request(
 class _Progress:
     def __init__(self, words: int, say: Callable[[str], None]) -> None:
         self._words = self.words_left = words
-        self._say = say
+        self._say, self._notices = say, set[str]()
         self._started = self._said = time.monotonic()
 
-    def add(self, words: int) -> None:
+    def add(self, words: int, notice: str | None) -> None:
+        if notice and notice not in self._notices:
+            self._notices.add(notice)
+            self._say(notice)
         self.words_left -= words
         now, done = time.monotonic(), self._words - self.words_left
         if words and (now - self._said >= _LOG_SECONDS or not self.words_left):

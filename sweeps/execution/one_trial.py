@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import gzip
+import importlib.metadata
 import os
 import time
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from ...infra.provenance import provenance
 from ...infra.settings import build
 from ...infra.store.contents import Store, TrialFolder
 from ...infra.store.records import EvaluationRecord, TrialRecord
+from ...parsers.devices import card
 from ...parsers.own.lookup import launched
 from ...parsers.protocol import CurveReporter, MayBeMalformed, Parses, ReadsEncodings
 from ...parsers.registry import Architecture
@@ -27,6 +29,7 @@ from ..tasks.preprocessing import Preprocessing
 from .encodings import encodings_of
 
 _EARLIER_LOG_BYTES = 1_000_000
+_ENCODER_LIBRARIES = ("transformers", "tokenizers")
 
 
 def run_trial(
@@ -46,7 +49,8 @@ def run_trial(
         model = open_model(path, _runnable(trial, folder), device, threads)
         if isinstance(model.parser, ReadsEncodings) and (stored := encodings_of(trial, store)):
             model.parser.use(stored)
-        _evaluate(trial, store, model)
+        # Whichever version trained it: a trial's key stands for composed training words.
+        _evaluate(trial, store, dataclasses.replace(model, composes=True))
 
 
 def _runnable(trial: Trial, folder: TrialFolder) -> Architecture:
@@ -142,16 +146,22 @@ def _train(
         threads=threads,
         encodings=encodings_of(trial, store),
     )
+    made = provenance()
+    if "encoder" in inputs:
+        versions = {name: importlib.metadata.version(name) for name in _ENCODER_LIBRARIES}
+        made = made | {"libraries": made["libraries"] | versions}
     record: TrialRecord = {
         "training": inputs,
         "curve": trained.curve,
         "tally": dict(trained.tally),
         "facts": trained.facts,
-        "provenance": {**provenance(), "device": device, "threads": threads},
+        "provenance": {**made, "device": device, "threads": threads},
         "started": started,
         "resumed": checkpoint.resumed,
         "cpu_seconds": _cpu_seconds() - cpu_started,
     }
+    if device.startswith("cuda"):
+        record["provenance"]["card"] = card().name
     folder.finish_training(record, model.save)
 
 

@@ -39,6 +39,14 @@ _DESCRIBED = (
 _GROUPS_NAMED = 5
 
 
+class TooSmall(InputError):
+    """One treebank of several cannot be split."""
+
+    def __init__(self, treebank: str, error: InputError) -> None:
+        super().__init__(f"{treebank}: {error.cause}", "Leave this treebank out.")
+        self.treebank = treebank
+
+
 def choose_designs(surveys: Sequence[Survey], group: str | None) -> list[Draft]:
     """One draft for each treebank. Those that are trained on all get the same design.
 
@@ -96,7 +104,7 @@ def _together(surveys: Sequence[Survey], groups: Mapping[str, str | None]) -> di
             elif one.name not in drafts:
                 drafts[one.name] = _dealt(one, _widest(one), None, {}, notes[one.name])
         except InputError as error:
-            raise InputError(f"{one.name}: {error.cause}", "Leave this treebank out.") from None
+            raise TooSmall(one.name, error) from None
     return drafts
 
 
