@@ -13,9 +13,10 @@ from typing import cast
 
 from ...datasets.labels import split_label
 from ...datasets.readers.constituency.builder import ROOT_ADDED
+from ...datasets.readers.constituency.escapes import unescape_word
 from ...datasets.readers.malformed.attempts import over_gold_words, with_choices
 from ...datasets.readers.malformed.brackets import bracket_attempts, brackets_over
-from ...datasets.readers.trees import TreeFormat, read_trees, tree_format, unescape_word
+from ...datasets.readers.trees import TreeFormat, read_trees, tree_format
 from ...datasets.sentence import Sentence, Tally
 from ...datasets.text import first_lines, read_lines
 from ...datasets.tree_settings import TreeSettings

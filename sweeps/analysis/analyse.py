@@ -62,7 +62,7 @@ class Analysis:
     @functools.cached_property
     def under_other_choices(self) -> list[tuple[Finding, Finding]]:
         """Each primary finding, with what it is under another value of `malformed`."""
-        return under_other_choices(self.primary, self._given.aims, SharedText(self._given.results))
+        return under_other_choices(self.primary, self._given.aims, self._shared)
 
     @property
     def tuned(self) -> list[Choice]:
@@ -113,10 +113,12 @@ class Analysis:
 
     @functools.cached_property
     def _pooled(self) -> list[Finding]:
-        given = self._given
-        measured = list(map(measure, primary_hypotheses(given.aims)))
-        shared = SharedText(given.results, given.plan.treebanks)
-        return primary_findings(measured, shared, given.plan.margin)
+        measured = list(map(measure, primary_hypotheses(self._given.aims)))
+        return primary_findings(measured, self._shared, self._given.plan.margin)
+
+    @functools.cached_property
+    def _shared(self) -> SharedText:
+        return SharedText(self._given.results, self._given.plan.treebanks)
 
     @functools.cached_property
     def _cells(self) -> list[Hypothesis]:

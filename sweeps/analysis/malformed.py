@@ -21,7 +21,7 @@ def well_formed_scores(aims: Aims) -> list[SystemScores]:
     counted = aims.scores.keep(lambda point: point.axes.get(AXIS, "error") != "error")
     if not counted:
         return []
-    return system_scores(Aims(dataclasses.replace(aims.terms, metric=(WELL_FORMED,)), counted))
+    return system_scores(Aims(dataclasses.replace(aims.plan, metric=(WELL_FORMED,)), counted))
 
 
 def under_other_choices(
@@ -37,9 +37,9 @@ def under_other_choices(
     used = {value for finding in primary for value in finding.hypothesis.scores.values(AXIS)}
     known, pairs = {_asked(finding): finding for finding in primary}, []
     for value in (value for value in aims.scores.values(AXIS) if value not in used):
-        own = Aims(aims.terms, aims.scores.where(**{AXIS: value}))
+        own = Aims(aims.plan, aims.scores.where(**{AXIS: value}))
         measured = list(map(measure, primary_hypotheses(own)))
-        for other in primary_findings(measured, shared, aims.terms.margin):
+        for other in primary_findings(measured, shared, aims.plan.margin):
             if other.primary and (finding := known.get(_asked(other))):
                 cell = tuple((dict(finding.hypothesis.cell) | {AXIS: value}).items())
                 asked = dataclasses.replace(other.hypothesis, cell=cell, primary=False)

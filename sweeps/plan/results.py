@@ -98,7 +98,7 @@ def units_in(plan: Plan, store: Store) -> Callable[[str], Units]:
     places: dict[str, tuple[str, Part]] = {}
     for trial in plan.trials:
         for one in trial.evaluations:
-            treebank = one.axes.get("test_treebank", trial.axes["treebank"])
+            treebank = one.axes.get("test_treebank") or trial.axes["treebank"]
             places.setdefault(one.test, (treebank, one.part))
 
     @functools.cache
