@@ -1,6 +1,6 @@
 """How often studies without any effect claim one, and how often a planted effect is found.
 
-    python -m benchmarks.verdicts FOLDER [--studies 120] [--planted 30] [--pud FILES] [PATH …]
+    python -m benchmarks.verdicts FOLDER [--studies 200] [--planted 30] [--pud FILES] [PATH …]
 
 Each path is a way in which users bring their data; docs/statistics.md describes them. All go
 through `init`, `run` and `compare`. To save hours, no figure is drawn, and trials run in this
@@ -113,7 +113,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("paths", nargs="*", help=f"of {', '.join(COMPARED | TRAINED)}")
-    parser.add_argument("--studies", type=int, default=120)
+    parser.add_argument("--studies", type=int, default=200)
     parser.add_argument("--planted", type=int, default=30)
     parser.add_argument("--pud", type=Path, nargs="+", default=[])
     options = parser.parse_args()
