@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from parsesweep.datasets import units
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.provenance import provenance
 from parsesweep.infra.settings import added_later, key_values
@@ -13,6 +14,10 @@ from parsesweep.sweeps.tasks.kinds import TASKS
 from tests.conftest import ROOT
 from tests.release.keys import digest_of_keys, planned
 from tests.sweeps.support import STUDY, plan_of
+
+
+def unlinked(sentences):
+    return {sentence.author: sentence.author for sentence in sentences if sentence.author}
 
 
 @pytest.mark.slow
@@ -27,7 +32,9 @@ from tests.sweeps.support import STUDY, plan_of
         ("artefact grid.data_seed=20", (4, "6c1dfd7449320397c9ad")),
     ],
 )
-def test_a_built_in_study_plans_the_released_keys(catalog_data, study, keys):
+def test_a_built_in_study_plans_the_released_keys(catalog_data, monkeypatch, study, keys):
+    """But for the links between speakers of one recording, whom the release dealt apart."""
+    monkeypatch.setattr(units, "_first_of_linked", unlinked)
     assert planned(*study.split()) == keys
 
 

@@ -46,7 +46,7 @@ def test_without_an_effect_the_report_says_what_it_could_have_seen(tmp_path):
         assert statement.claim.startswith("Any ") and " is under " in statement.claim
         assert f"The study could have seen {row.detectable:.1f}." in statement.evidence
     page = report.page.read_text()
-    assert page.index(said(report)[0].claim) < page.index("<table>")
+    assert page.index(said(report)[0].claim) < page.index("<table")
 
 
 def test_one_split_is_unreplicated_and_several_speak_of_training(tmp_path):

@@ -186,9 +186,8 @@ def test_exported_units_say_nothing_of_names_or_words(licensed, tmp_path):
     for test in {e.test for trial in Plan.load(store).trials for e in trial.evaluations}:
         renamed[test] = store.put_data(store.get_data(test).replace(SECRET.encode(), b"other"))
         plan = plan.replace(test, renamed[test])
-        assert not np.isin(
-            *(units_of(unpack(store.get_data(d))).numbers for d in (test, renamed[test]))
-        ).any()
+        before, after = (units_of([unpack(store.get_data(d))])[0] for d in (test, renamed[test]))
+        assert not np.isin(before.numbers, after.numbers).any()
     (other / "plan.json").write_text(plan)
     for source, name in ((licensed / "out", "first"), (other, "second")):
         parsesweep.export(source, tmp_path / name)

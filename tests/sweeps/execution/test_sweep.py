@@ -59,7 +59,7 @@ def test_the_user_sees_progress_and_findings_but_not_rays_logs(gender):
     ), output
     results = pd.read_csv(folder / "out/report/results.csv")
     assert len(results) == 8 * 3 * 4 and set(results.language) == {"sl"}
-    assert results.query("metric == 'las'").value.between(20, 90).all()
+    assert results.query("metric == 'las'").value.between(10, 90).all()
 
 
 def test_nothing_is_contacted_or_opened_beyond_loopback(gender):

@@ -166,22 +166,38 @@ def test_findings_declined_for_one_cause_are_one_line(tmp_path):
     assert first_screen(report).count("Unfinished") == 1
 
 
-def test_the_demo_says_what_was_planted_and_exposes_the_artefact(tmp_path):
+def test_the_demo_says_what_was_planted(tmp_path):
     def accuracy(axes, words):
         planted = axes["treebank"] == "head_final" and axes["test_on"] == "female"
         return np.maximum(0.1, 0.95 - 0.01 * words - 0.03 * planted)
 
     demo = (BUILT_IN / "demo.toml").read_text()
-    changes = "grid.architecture=transition", "grid.seed=[1,2]", "grid.rare_threshold=0"
+    changes = "grid.architecture=transition", "grid.rare_threshold=0"
     report = report_of(tmp_path, demo, accuracy, *changes)
     page = first_screen(report)
     assert "effect was planted in head_final" in page and "none in head_initial" in page
     assert "On head_final (effect planted), at equal length, male sentences are parsed" in page
     assert "On head_initial (none planted), any gap" in page
-    assert report.screen.sentences[-1].reading == "artefact"
     assert "Beside the papers" not in report.page.read_text()
     assert "Wilcoxon" in printed(report, verbose=True) and "Wilcoxon" not in printed(report)
     assert_one_screen(report)
+
+
+def test_a_gap_that_balancing_made_is_called_an_artefact(tmp_path):
+    text = """
+    questions = ["test-gap"]
+    [treebanks.toy]
+    generated = { sentences = 6000, authors = 600 }
+    min_test_sentences = 900
+    [grid]
+    train_on = ["female", "male"]
+    architecture = "transition"
+    seed = [1, 2]
+    balance = "garimella"
+    """
+    report = report_of(tmp_path, text, lambda _, words: np.maximum(0.1, 0.95 - 0.01 * words))
+    readings = [sentence.reading for sentence in report.screen.sentences]
+    assert readings[-1] == "artefact" and "difference" not in readings
 
 
 def test_data_and_audit_describe_only_the_sets_that_were_trained_on(tmp_path):
