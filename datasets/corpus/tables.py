@@ -198,6 +198,9 @@ def _header(lines: Sequence[str], spec: TableSpec, path: Path) -> tuple[int, str
                 raise InputError(cause, "Rename one.", path, start or None)
             return start, delimiter, names
     widest = max((names for _, _, names in candidates), key=len, default=[])
+    if key in widest:
+        cause = f"the table has no column besides '{spec.key}'"
+        raise InputError(cause, "Separate its columns by tabs, semicolons or commas.", path)
     remedy = f"{suggestion(key, widest)} A table without a header needs `columns`."
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         remedy += " `sheet` chooses another sheet."

@@ -129,7 +129,7 @@ class ForestPlot(Figure):
 
 
 def _signed(value: float | None) -> str:
-    return "" if value is None else f"{value:+z.2f}".replace("-", "−")
+    return "" if value is None else f"{value:+.2f}".replace("-", "−")
 
 
 def bin_ticks(names: Sequence[str]) -> Sequence[tuple[float, str]]:

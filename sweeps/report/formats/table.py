@@ -71,7 +71,7 @@ def number(value: float | None, form: str = ".2f") -> Entry:
 
 
 def signed(value: float | None) -> Entry:
-    return number(value, "+z.2f")
+    return number(value, "+.2f")
 
 
 def p_text(p: float) -> str:

@@ -32,8 +32,9 @@ def findings_table(findings: Sequence[Finding]) -> Table:
         "uncorrected. test-gap: the test groups at equal sentence "
         "length. own-group-advantage: each group's own model minus the other's, as the mean of "
         "both. Detectable: the true difference that is found four times in five after correction.",
-        f"Settings, where a cell has them: {described(unnamed([f.hypothesis for f in findings]))}.",
     ]
+    if settings := unnamed([finding.hypothesis for finding in findings]):
+        notes.append(f"Settings, where a cell has them: {described(settings)}.")
     return Table("findings", "All questions", header, rows, 4, notes)
 
 

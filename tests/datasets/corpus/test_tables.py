@@ -158,3 +158,8 @@ def test_init_passes_over_old_versions_and_a_tiny_treebank_and_names_them(tmp_pa
     said = " ".join(parsesweep.init([tmp_path / "ud"], tmp_path / "study.toml").split())
     assert list(load_study(tmp_path / "study.toml").study.treebanks) == ["UD_A", "UD_B"]
     assert "not-to-release/old" in said and "Not used: UD_Tiny" in said
+
+
+def test_a_table_of_ids_alone_is_told_so(tmp_path):
+    with pytest.raises(InputError, match="no column besides 'id'"):
+        genders(tmp_path, "\n".join(["id", *NAMES]))
