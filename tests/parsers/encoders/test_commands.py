@@ -6,7 +6,8 @@ from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.parsers.registry import ARCHITECTURES
 from parsesweep.sweeps.pyfunc import _load_pyfunc
 from parsesweep.sweeps.tasks.kinds import TASKS
-from tests.parsers.encoders.support import held_out, on_both
+from tests.parsers.encoders.support import held_out, make_encoder, on_both
+from tests.sweeps.processes import PARSESWEEP, Command
 from tests.sweeps.support import cli
 
 
@@ -41,3 +42,22 @@ def test_train_says_what_its_dev_scores_are_and_where_they_are_measured(sample, 
     assert note.startswith(f"Dev scores are measured on {said} dev sentences")
     names = [part.rpartition(" ")[0] for part in point.split(", ")]
     assert names == ["1: loss", "dev UAS", "dev LAS", "dev LAS with subtypes"]
+
+
+@pytest.mark.slow
+def test_a_terminated_training_leaves_no_encodings_and_no_half_model(tmp_path):
+    scratch, models, data = tmp_path / "scratch", tmp_path / "models", tmp_path / "data"
+    scratch.mkdir()
+    models.mkdir()
+    data.write_text("".join(map(TASKS["dependency"].format, held_out()[:20])))
+    make_encoder(tmp_path / "encoder")
+    settings = "epochs=10000", "hidden_dim=8", f"encoder={tmp_path / 'encoder'}"
+    arguments = "--train", data, "--dev", data, "--out", models / "model"
+    command = [*PARSESWEEP, "train", "--arch", "biaffine", *arguments]
+    command += [f"--set={one}" for one in settings]
+    with Command(tmp_path / "log", *command, env={"TMPDIR": str(scratch)}) as training:
+        training.until(lambda: any(scratch.glob("parsesweep-*/*")))
+        assert any(models.iterdir())
+        training.process.terminate()
+        training.process.wait()
+    assert not any(scratch.glob("parsesweep-*")) and not any(models.iterdir())
