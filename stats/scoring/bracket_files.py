@@ -18,6 +18,7 @@ from ...datasets.readers.malformed.attempts import over_gold_words, with_choices
 from ...datasets.readers.malformed.brackets import bracket_attempts, brackets_over
 from ...datasets.readers.trees import TreeFormat, read_trees, tree_format
 from ...datasets.sentence import Sentence, Tally
+from ...datasets.spelling import composed
 from ...datasets.text import first_lines, read_lines
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
@@ -118,7 +119,10 @@ class GoldTrees:
 
     def _fits(self, predicted: Sequence[Sentence]) -> bool:
         pairs = zip(self._sentences, predicted, strict=False)
-        same = all(guess.words in ((), truth.words) for truth, guess in pairs)
+        same = all(
+            not guess.words or [*map(composed, guess.words)] == [*map(composed, truth.words)]
+            for truth, guess in pairs
+        )
         return same and len(predicted) == len(self._sentences)
 
     def _holds_brackets(self, path: str | Path) -> bool:

@@ -64,7 +64,11 @@ def test_a_released_model_is_given_the_spelling_that_it_learnt(tmp_path, monkeyp
     [
         ("dependency", {}, "las"),
         ("dependency", {"align": True}, "blex"),
+        ("dependency", {"malformed": "wrong"}, "las"),
+        ("dependency", {"malformed": "repair"}, "well_formed"),
         ("constituency", {}, "f1"),
+        ("constituency", {"malformed": "wrong"}, "f1"),
+        ("constituency", {"malformed": "repair"}, "well_formed"),
     ],
 )
 def test_a_prediction_may_spell_the_gold_words_otherwise(kind, settings, metric, tmp_path):

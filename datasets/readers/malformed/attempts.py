@@ -7,6 +7,7 @@ from typing import Literal
 
 from ....infra.errors import InputError
 from ...sentence import Sentence, Tally
+from ...spelling import composed
 from ...text import WrongEncoding
 from .sentences import match_sentences
 from .words import Places, match_words
@@ -35,9 +36,12 @@ def over_gold_words(
     """One for each gold sentence. Only gold's words are read, so its tree can sway no match.
 
     An attempt is a tree as the system wrote it, over its own words. Words of one `spelling` are
-    the same.
+    the same, whether their letters are composed or not.
     """
-    ours, theirs = ([tuple(map(spelling, s.words)) for s in side] for side in (gold, attempts))
+    ours, theirs = (
+        [tuple(composed(spelling(word)) for word in s.words) for s in side]
+        for side in (gold, attempts)
+    )
     partners = match_sentences(ours, theirs)
     found = []
     for number, sentence in enumerate(gold):
