@@ -48,7 +48,6 @@ MARKED = {
         "test_null_rates",
         "test_encodings",
         "test_gpu_benchmark",
-        "test_null_studies",
         "test_diff",
         "test_findings",
         "test_report_shapes",

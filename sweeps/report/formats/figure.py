@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from .table import two_places
+
 COLUMN_WIDTH, PAGE_WIDTH = 218.0, 453.0
 """Of the ACL's style, in points. Every figure is drawn at one of these, to be printed as it is."""
 
@@ -129,7 +131,7 @@ class ForestPlot(Figure):
 
 
 def _signed(value: float | None) -> str:
-    return "" if value is None else f"{value:+.2f}".replace("-", "−")
+    return "" if value is None else two_places(value).replace("-", "−")
 
 
 def bin_ticks(names: Sequence[str]) -> Sequence[tuple[float, str]]:

@@ -70,8 +70,13 @@ def number(value: float | None, form: str = ".2f") -> Entry:
     return MISSING if value is None else Entry(format(value, form), value=value)
 
 
+def two_places(difference: float) -> str:
+    """With its sign, unless it rounds to zero."""
+    return f"{difference:+.2f}" if round(difference, 2) else "0.00"
+
+
 def signed(value: float | None) -> Entry:
-    return number(value, "+.2f")
+    return MISSING if value is None else Entry(two_places(value), value=value)
 
 
 def p_text(p: float) -> str:

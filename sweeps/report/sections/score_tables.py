@@ -11,10 +11,21 @@ from ...analysis.findings import Finding
 from ...analysis.score_tables import GroupScore, Score, SystemScores
 from ...analysis.tuning import Choice
 from ...plan.axes import Cell, title_of
-from ..formats.table import MISSING, Entry, Table, columns, entries, number, p_value, signed, slug
+from ..formats.table import (
+    MISSING,
+    Entry,
+    Table,
+    columns,
+    entries,
+    number,
+    p_value,
+    signed,
+    slug,
+    two_places,
+)
 from ..words.claims import limit_of
 from ..words.grouping import PrimaryFindings
-from ..words.names import listed, side_names, system_name, treebank_name, two_places, value_name
+from ..words.names import listed, side_names, system_name, treebank_name, value_name
 
 _MOST_SYSTEM_COLUMNS = 6
 _MOST_TRAINING_SETS = 3

@@ -2,7 +2,8 @@
 
 from ....stats.scoring.titles import metric_title
 from ...analysis.findings import Finding
-from .names import listed, side_names, two_places, upper_bound, value_name
+from ..formats.table import two_places
+from .names import listed, side_names, upper_bound, value_name
 
 
 def claim_of(finding: Finding, *, opens: bool = True) -> str:

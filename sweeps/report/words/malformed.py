@@ -11,8 +11,9 @@ from ...analysis.malformed import AXIS, well_formed_scores
 from ...analysis.score_tables import SystemScores
 from ...analysis.selection import under_one_scorer
 from ...plan.axes import Cell
+from ..formats.table import two_places
 from .headlines import Headline
-from .names import counted, listed, side_names, system_name, treebank_name, two_places
+from .names import counted, listed, side_names, system_name, treebank_name
 
 _TREATMENTS = {"wrong": "count as all wrong", "repair": "are repaired"}
 _MOST_SYSTEMS = 4

@@ -71,11 +71,6 @@ def ends_of(verdict: Verdict) -> tuple[float | None, float | None]:
     return verdict.interval or (None, None)
 
 
-def two_places(difference: float) -> str:
-    """With its sign, which is never that of a negative zero."""
-    return f"{difference:+z.2f}"
-
-
 def upper_bound(value: float) -> str:
     """Rounded up, so that "under" stays true."""
     digits = 1 if value >= 0.1 else 2

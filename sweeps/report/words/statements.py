@@ -8,9 +8,8 @@ from ...analysis.findings import Finding
 from ...analysis.hypotheses import Hypothesis
 from ...plan.axes import Cell
 from ...questions.question import mixed_among
-from ..formats.table import described, p_text
+from ..formats.table import described, p_text, two_places
 from .claims import claim_of
-from .names import two_places
 
 _COVERED = {
     "single runs": ", not in seeds",

@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from parsesweep.sweeps.report.formats.table import Entry, Table, number
+from parsesweep.sweeps.report.formats.table import Entry, Table, number, signed
 from parsesweep.sweeps.report.formats.table_writer import to_html, to_latex, to_markdown
 from tests.conftest import unavailable
 
@@ -75,3 +75,8 @@ def test_the_users_options_for_pandas_change_no_table(option, value):
     usual = to_latex(TABLE), to_html(TABLE)
     with pd.option_context(option, value):
         assert (to_latex(TABLE), to_html(TABLE)) == usual
+
+
+def test_a_difference_that_rounds_to_zero_has_no_sign():
+    shown = [signed(value).text for value in (-0.006, -0.004, 0.0, 0.004, 0.006)]
+    assert shown == ["-0.01", "0.00", "0.00", "0.00", "+0.01"]
