@@ -82,7 +82,7 @@ def measure_ours(name: str, data: Path, seed: int) -> dict[str, float]:
         "compilation": compilation.seconds,
         "training": seconds,
         "dev_scoring": scoring.seconds,
-        "train_rate": settings.epochs * trained.facts["training_words"] / seconds,
+        "train_rate": trained.curve[-1]["step"] * trained.facts["training_words"] / seconds,
         "parse_rate": sum(map(len, test)) / parsing.seconds,
         "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
         "dev_las": max(point["dev_las"] for point in trained.curve),

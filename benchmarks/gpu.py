@@ -177,7 +177,9 @@ def trials_per_hour(pool: Pool, job: Job, at_once: int, seconds: float, deadline
     arguments = job, time.time() + 0.2, seconds
     pending = pool.starmap_async(words_per_second, [arguments] * at_once, chunksize=1)
     rate = sum(pending.get(max(0, deadline - time.time())))
-    return 3600 * rate / (USUAL_WORDS * ARCHITECTURES[job.name].settings().epochs)
+    return (
+        3600 * rate / (USUAL_WORDS * ARCHITECTURES[job.name].settings().sized(USUAL_WORDS).epochs)
+    )
 
 
 def run_shares(

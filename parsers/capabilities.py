@@ -69,6 +69,8 @@ class Capabilities:
     """The settings that do nothing beside the others, each with the reason."""
     conflict: Callable[[Mapping[str, Any]], str | None] = lambda values: None
     """Takes the values that a study gives, and says why they cannot go together, if so."""
+    sized: Callable[[Any, int], Any] = lambda settings, words: settings
+    """Also takes the number of training words, and fills in the settings that follow from it."""
 
 
 def by_field_names(settings_class: Any) -> Capabilities:

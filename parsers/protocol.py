@@ -70,7 +70,7 @@ class Checkpoint(Protocol):
         """What was last saved, or None if nothing whole is there."""
 
     def save(self, state: Callable[[], bytes]) -> None:
-        """Offered after each epoch or cycle; `state` is called only if a checkpoint is due."""
+        """Offered at each point of the curve; `state` is called only if a checkpoint is due."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Training:
     score: Callable[[Sequence[Sentence], Sequence[Sentence]], Mapping[str, float]]
     """From gold and predicted sentences to percentages; holds `las` or `f1`."""
     report: CurveReporter = lambda step, metrics: None
-    """Called after each epoch or cycle with that point of the learning curve."""
+    """Called with each point of the learning curve, after its epoch or cycle."""
     checkpoint: Checkpoint | None = None
     vectors: "WordVectors | None" = None
     device: str = "cpu"

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
-from ...infra.settings import require
+from ...infra.settings import added_later, require
 from ..capabilities import Capabilities, Cost, EncoderUse, require_room, vocabulary_size
+from ..epochs import BY_DATA, EpochRule, require_length
 
+EPOCHS = EpochRule(fewest=7, most=70, enough_batches=120, power=0.8)
 NO_ENCODER = "none"
 _DEFAULT_WIDTH, _DEFAULT_LAYERS = 128, 2
 _FIXED_SHARE = 0.3
@@ -36,17 +38,20 @@ class StackSettings:
     dropout: float = 0.2
     word_dropout: float = 1.0
     """α: in training, a word seen c times is unknown with probability α / (α + c)."""
-    epochs: int = 7
+    epochs: int = BY_DATA
+    dev_every: int = added_later(0)
+    """The epochs from one dev score to the next. 0 stands for 1, unless `sized` adds epochs."""
     batch_words: int = 400
     learning_rate: float = 6e-3
     weight_decay: float = 0.25
     """For a run of 1,500 steps. It is halved in one that has four times as many."""
     dev_sample: int = 300
-    """Dev sentences parsed after each epoch, for the learning curve alone."""
+    """How many dev sentences are scored, for the learning curve alone."""
 
     def __post_init__(self) -> None:
-        for key in ("hidden_dim", "hidden_layers", "epochs", "batch_words"):
+        for key in ("hidden_dim", "hidden_layers", "batch_words"):
             require(getattr(self, key) >= 1, key, "must be at least 1")
+        require_length(self)
         amounts, rates = ("word_dropout", "weight_decay"), ("learning_rate", "encoder_rate")
         for key in ("seed", "rare_threshold", "encoder_layer", "dev_sample", *amounts):
             require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
@@ -60,6 +65,10 @@ class StackSettings:
         for key in ("dropout", *amounts, *rates):
             object.__setattr__(self, key, float(getattr(self, key)))
         require(self.encoder != NO_ENCODER or not self.finetune, "finetune", "needs an `encoder`")
+
+    def sized(self, words: int) -> Self:
+        """With the length of training that this many training words need."""
+        return EPOCHS.applied(self, words / self.batch_words)
 
 
 def _network_weights(width: int, layers: int) -> int:
@@ -94,7 +103,7 @@ def stack_capabilities(epoch_seconds: float, summary: str) -> Capabilities:
         seconds = epoch_seconds * (_FIXED_SHARE + (1 - _FIXED_SHARE) * size)
         numbers = 2 * vocabulary_size(words) * width + _network_weights(width, layers)
         extra = _FINETUNING if settings.finetune else Cost(0, 0)
-        total = (seconds + extra.seconds) * settings.epochs * words
+        total = (seconds + extra.seconds) * settings.sized(words).epochs * words
         return Cost(total, 4 * numbers + extra.model_bytes)
 
     return Capabilities(
@@ -104,4 +113,5 @@ def stack_capabilities(epoch_seconds: float, summary: str) -> Capabilities:
         summary=summary,
         idle=_idle,
         conflict=_conflict,
+        sized=StackSettings.sized,
     )

@@ -14,6 +14,7 @@ import torch
 
 from ...datasets.sentence import Sentence, Tally
 from ...infra.errors import InputError
+from ..epochs import between_scores
 from ..hardware import Hardware
 from ..protocol import Trained, Training, dev_sample
 from .batches import Corpus
@@ -34,6 +35,7 @@ _USUAL_STEPS = 1500
 def fit(
     kind: type[PairParser], settings: StackSettings, training: Training, hardware: Hardware
 ) -> Trained:
+    settings = settings.sized(sum(map(len, training.train)))
     trees, pairs, tally = _training_trees(kind, training.train, settings)
     identity = training.encodings.identity if training.encodings else None
     if (use := encoder_use(settings)) and not identity:
@@ -46,8 +48,10 @@ def fit(
         trainer = _Trainer(parser, trees, pairs)
         if training.checkpoint is not None and (saved := training.checkpoint.load()):
             trainer.restore(saved)
-        for epoch in range(len(trainer.curve) + 1, settings.epochs + 1):
-            metrics = {"loss": trainer.run_epoch(epoch)} | _dev_metrics(parser, dev, training)
+        for epochs in between_scores(settings, trainer.curve):
+            for epoch in epochs:
+                loss = trainer.run_epoch(epoch)
+            metrics = {"loss": loss} | _dev_metrics(parser, dev, training)
             trainer.curve.append({"step": epoch, **metrics})
             training.report(epoch, metrics)
             if training.checkpoint is not None:

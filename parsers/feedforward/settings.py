@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from ...infra.settings import require
+from ...infra.settings import added_later, require
 from ..capabilities import Capabilities, Cost, require_room, vocabulary_size
+from ..epochs import require_length
 
 BY_SCHEDULE: Any = None
 """The default of a field that takes its value from the named schedule."""
@@ -37,12 +38,19 @@ class NeuralSettings:
     """The standard deviation of word vectors that begin at random."""
     schedule: Literal["fast", "paper"] = "fast"
     epochs: int = BY_SCHEDULE
+    """The schedule `fast` leaves it to the size of the training set."""
+    dev_every: int = added_later(0)
+    """The epochs from one dev score to the next. 0 stands for 1, unless `sized` adds epochs."""
     learning_rate: float = BY_SCHEDULE
     rate_decay: Literal["linear", "none"] = BY_SCHEDULE
     embedding_rate: float = BY_SCHEDULE
     """The embeddings learn at this multiple of the learning rate."""
     weight_decay: float = BY_SCHEDULE
     """Each update shrinks the layers, not the embeddings, by this times the learning rate."""
+
+    def sized(self, words: int) -> Self:
+        """With the length of training that this many training words need."""
+        raise NotImplementedError
 
     def _resolve(self, schedules: Mapping[str, Mapping[str, Any]]) -> None:
         """Fills in what was left to the schedule, and checks the shared fields."""
@@ -53,7 +61,8 @@ class NeuralSettings:
         self._require_choice("tag_column", "upos", "xpos")
         self._require_choice("nonprojective", "lift", "skip")
         self._require_choice("rate_decay", "linear", "none")
-        self._require_positive("word_dim", "tag_dim", "hidden_dim", "hidden_layers", "epochs")
+        self._require_positive("word_dim", "tag_dim", "hidden_dim", "hidden_layers")
+        require_length(self)
         amounts = "word_dropout", "word_scale", "embedding_rate", "weight_decay"
         for key in ("seed", "rare_threshold", *amounts):
             require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
@@ -81,9 +90,15 @@ def feedforward_capabilities(epoch_seconds: float, input_words: int, summary: st
     def cost(settings: NeuralSettings, words: int, function_labels: bool) -> Cost:
         size = _FIXED_SHARE + (1 - _FIXED_SHARE) * _weights(settings, 1) / _DEFAULT_WEIGHTS
         numbers = vocabulary_size(words) * settings.word_dim + _weights(settings, input_words)
-        return Cost(epoch_seconds * size * settings.epochs * words, 4 * numbers)
+        return Cost(epoch_seconds * size * settings.sized(words).epochs * words, 4 * numbers)
 
-    return Capabilities(lambda s: s.tag_column, lambda s: s.word_dim, cost, summary=summary)
+    return Capabilities(
+        lambda s: s.tag_column,
+        lambda s: s.word_dim,
+        cost,
+        summary=summary,
+        sized=lambda s, words: s.sized(words),
+    )
 
 
 def _weights(settings: NeuralSettings, words: int) -> int:

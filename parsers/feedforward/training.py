@@ -13,6 +13,7 @@ import torch
 from ...datasets.readers.vectors import WordVectors
 from ...datasets.sentence import Sentence
 from ...infra.errors import InputError
+from ..epochs import between_scores
 from ..hardware import Hardware
 from ..protocol import Trained, Training
 from .adam import Adam
@@ -35,11 +36,10 @@ class _State:
 
     def record(self, point: dict[str, float]) -> None:
         """Keeps the weights of the first epoch with the best dev LAS; without dev, of the last."""
-        self.curve.append(point)
-        best = self.curve[self.best_epoch - 1].get("dev_las") if self.best_epoch else None
-        if best is None or point["dev_las"] > best:
-            self.best_epoch = len(self.curve)
+        if "dev_las" not in point or all(point["dev_las"] > p["dev_las"] for p in self.curve):
+            self.best_epoch = int(point["step"])
             _copy(self.weights, self.best)
+        self.curve.append(point)
 
     def _tensors(self) -> dict[str, torch.Tensor]:
         kinds = {
@@ -71,6 +71,7 @@ def _copy(source: dict[str, torch.Tensor], target: dict[str, torch.Tensor]) -> N
 def fit(
     kind: type[NeuralParser[Any]], settings: NeuralSettings, training: Training, hardware: Hardware
 ) -> Trained:
+    settings = settings.sized(sum(map(len, training.train)))
     trees, tally = training_trees(training.train, settings)
     for sentence in training.dev:
         tags_of(sentence, settings.tag_column)
@@ -82,9 +83,10 @@ def fit(
         state = _State(parser.network, settings)
         if training.checkpoint is not None and (saved := training.checkpoint.load()):
             state.restore(saved)
-        for epoch in range(len(state.curve) + 1, settings.epochs + 1):
-            metrics = {"loss": _train_epoch(parser, state.adam, tokens, gold, epoch)}
-            metrics |= _dev_metrics(parser, training)
+        for epochs in between_scores(settings, state.curve):
+            for epoch in epochs:
+                loss = _train_epoch(parser, state.adam, tokens, gold, epoch)
+            metrics = {"loss": loss} | _dev_metrics(parser, training)
             state.record({"step": epoch, **metrics})
             training.report(epoch, metrics)
             if training.checkpoint is not None:

@@ -1,13 +1,14 @@
 """Settings of the graph-based parser."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+from ..epochs import EpochRule
 from ..feedforward.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings, feedforward_capabilities
 
+EPOCHS = EpochRule(fewest=4, most=16, enough_batches=150, power=0.5)
 SCHEDULES: dict[str, dict[str, Any]] = {
     "fast": {
-        "epochs": 4,
         "learning_rate": 2e-3,
         "batch_words": 160,
         "rate_decay": "linear",
@@ -31,6 +32,9 @@ class Settings(NeuralSettings):
     def __post_init__(self) -> None:
         self._resolve(SCHEDULES)
         self._require_positive("distance_dim", "max_distance", "batch_words")
+
+    def sized(self, words: int) -> Self:
+        return EPOCHS.applied(self, words / self.batch_words)
 
 
 CAPABILITIES = feedforward_capabilities(

@@ -1,13 +1,14 @@
 """Settings of the transition-based parser."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+from ..epochs import EpochRule
 from ..feedforward.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings, feedforward_capabilities
 
+EPOCHS = EpochRule(fewest=5, most=80, enough_batches=200, power=0.8)
 SCHEDULES: dict[str, dict[str, Any]] = {
     "fast": {
-        "epochs": 5,
         "learning_rate": 2e-3,
         "batch_transitions": 640,
         "rate_decay": "linear",
@@ -27,6 +28,9 @@ class Settings(NeuralSettings):
     def __post_init__(self) -> None:
         self._resolve(SCHEDULES)
         self._require_positive("relation_dim", "batch_transitions")
+
+    def sized(self, words: int) -> Self:
+        return EPOCHS.applied(self, 2 * words / self.batch_transitions)
 
 
 CAPABILITIES = feedforward_capabilities(

@@ -133,10 +133,11 @@ class TrialList:
             labels = bool(axes.get("function_labels"))
             if not (evaluations := self._evaluations(sets, architecture, scored, labels)):
                 continue
+            settings = architecture.capabilities.sized(variant.settings, words)
             training: TrainingInputs = {
                 "architecture": architecture.name,
                 "version": architecture.version,
-                "settings": key_values(variant.settings),
+                "settings": key_values(settings),
                 "train": sets.to_learn(train, kind, labels, whole),
                 "dev": sets.to_learn(sample.split.dev[train_on], kind, labels, whole),
             }
@@ -152,7 +153,7 @@ class TrialList:
                     digest_json(training), axes, training, words, evaluations, *own
                 )
             else:
-                key = self._keys.key(training, architecture, variant.settings)
+                key = self._keys.key(training, architecture, settings)
                 trial = with_tags_axis(Trial(key, axes, training, words, evaluations))
             self._plan.trials.append(trial)
             check_size(len(self._plan.trials))

@@ -1,6 +1,7 @@
 """Nothing that the release has trained is trained again, since its keys stay the same."""
 
 import dataclasses
+import itertools
 import tomllib
 
 import pytest
@@ -15,6 +16,18 @@ from tests.conftest import ROOT
 from tests.release.keys import digest_of_keys, planned
 from tests.sweeps.support import STUDY, plan_of
 
+EPOCHS = "parsers.transition.epochs=5 parsers.graph.epochs=4"
+"""The release's defaults. Today's are longer on small training sets."""
+BY_DEFAULT = """[treebanks.toy]
+generated = { sentences = 8000, authors = 400 }
+[grid]
+train_on = "all"
+balance = "none"
+architecture = ["transition", "graph", "biaffine", "span", "pcfgla"]
+train_sentences = [200, 2000, 6000]
+seed = 1
+"""
+
 
 def unlinked(sentences):
     return {sentence.author: sentence.author for sentence in sentences if sentence.author}
@@ -24,11 +37,11 @@ def unlinked(sentences):
 @pytest.mark.parametrize(
     ("study", "keys"),
     [
-        ("gender", (90, "96ce45b6c3ba8f5099e4")),
-        ("naija-folds", (30, "920949bb919495894749")),
+        (f"gender {EPOCHS}", (90, "96ce45b6c3ba8f5099e4")),
+        (f"naija-folds {EPOCHS}", (30, "920949bb919495894749")),
         ("replicability", (60, "ada70cf7e98053b1d7a9")),
         # These two repeat one step many times; planning them whole takes minutes.
-        ("naija-placebo placebo=2", (6, "c3e7fe61dfac4b650177")),
+        (f"naija-placebo placebo=2 {EPOCHS}", (6, "c3e7fe61dfac4b650177")),
         ("artefact grid.data_seed=20", (4, "6c1dfd7449320397c9ad")),
     ],
 )
@@ -36,6 +49,24 @@ def test_a_built_in_study_plans_the_released_keys(catalog_data, monkeypatch, stu
     """But for the links between speakers of one recording, whom the release dealt apart."""
     monkeypatch.setattr(units, "_first_of_linked", unlinked)
     assert planned(*study.split()) == keys
+
+
+def test_only_trials_that_the_release_undertrained_get_new_keys(tmp_path):
+    def keys(plan):
+        return {(t.axes["architecture"], t.axes["train_sentences"]): t.key for t in plan.trials}
+
+    released = plan_of(
+        tmp_path,
+        *EPOCHS.split(),
+        *("parsers.biaffine.epochs=7", "parsers.span.epochs=7"),
+        text=BY_DEFAULT,
+    )
+    assert digest_of_keys(released) == (15, "6295c5cb34e9bbbf7014")
+    before, now = keys(released), keys(plan_of(tmp_path, text=BY_DEFAULT))
+    assert {trial for trial in before if now[trial] != before[trial]} == {
+        ("graph", 200),
+        *itertools.product(["transition", "biaffine", "span"], [200, 2000]),
+    }
 
 
 def test_the_studies_that_are_planned_in_part_keep_their_repeats():

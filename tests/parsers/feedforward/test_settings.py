@@ -19,7 +19,7 @@ def test_a_schedule_fills_in_only_what_was_not_given(kind):
     paper = build(kind, {"schedule": "paper", "epochs": 2})
     assert paper.learning_rate == {Transition: 1e-5, Graph: 1e-3}[kind]
     assert (paper.epochs, paper.rate_decay, paper.weight_decay) == (2, "none", 0)
-    for settings in (paper, kind()):
+    for settings in (paper, kind().sized(1000)):
         assert "null" not in as_json(settings)
         assert build(kind, json.loads(as_json(settings))) == settings
 
