@@ -11,12 +11,12 @@ from ...infra.errors import InputError
 from ...infra.settings import suggestion
 from ..sentence import Sentence, Tally
 from ..spelling import composed
-from .spec import TableSpec, TreebankSpec, label_form
+from .ranges import number
+from .spec import TableSpec, TreebankSpec, is_label, label_form
 from .tables import RowsByKey, check_code_page, stacked
 
 CONFLICT = "\0conflict"
 """The value of a sentence for which a table gives two."""
-_UNLABELLED = frozenset({"", "-", "_", "na", "n/a"})
 
 Values = list[str | None]
 """One for each sentence; None where it has none."""
@@ -39,6 +39,7 @@ class Attributes:
         joins = _stacked(joins)
         self._sentences = sentences
         self._aliases = {"sentence": "sent_id", "document": spec.document, "author": spec.author}
+        self._differences = spec.differences
         self._joins = joins
         self._join = joins[-1] if joins else None
         self._earlier = Attributes(sentences, spec, joins[:-1]) if joins else None
@@ -46,13 +47,13 @@ class Attributes:
 
     def names(self) -> list[str]:
         if self._join is None or self._earlier is None:
-            return list(self._keys)
+            return list(self._keys | self._differences)
         earlier = [n for n in self._earlier.names() if label_form(n) not in self._join.table]
         return earlier + [column for column in self._join.table if column]
 
     def has(self, key: str) -> bool:
         if self._join is None or self._earlier is None:
-            return key in self._keys
+            return key in self._keys or key in self._differences
         return label_form(key) in self._join.table or self._earlier.has(key)
 
     def values(self, key: str) -> Values:
@@ -60,6 +61,8 @@ class Attributes:
             raise InputError(
                 f"no sentence has the attribute '{key}'", suggestion(key, self.names())
             )
+        if key in self._differences:
+            return list(map(_difference, *map(self.values, self._differences[key])))
         join, earlier = self._join, self._earlier
         if join is None or earlier is None:
             return self._comments(key)
@@ -97,8 +100,13 @@ class Attributes:
 
 
 def with_derived(sentences: Sequence[Sentence], spec: TreebankSpec, tally: Tally) -> list[Sentence]:
-    """The sentences with the attributes of `derive`; a rule may draw on those before it."""
+    """The sentences with the attributes of `derive`; a rule may draw on those before it.
+
+    A difference may draw on tables too, so `Attributes` works it out.
+    """
     for name, rule in spec.derive.items():
+        if name in spec.differences:
+            continue
         sources = Attributes(sentences, spec).values(rule["from"])
         pattern = re.compile(rule["pattern"])
         matches = (pattern.search(source) if source else None for source in sources)
@@ -113,6 +121,16 @@ def with_derived(sentences: Sequence[Sentence], spec: TreebankSpec, tally: Tally
             for sentence, value in zip(sentences, values, strict=True)
         ]
     return list(sentences)
+
+
+def _difference(first: str | None, second: str | None) -> str | None:
+    """Where one is no number, the label shows both, so that the tally can."""
+    if first is None or second is None:
+        return None
+    if CONFLICT in (first, second):
+        return CONFLICT
+    a, b = number(first), number(second)
+    return f"{first} minus {second}" if a is None or b is None else f"{(a - b).normalize():f}"
 
 
 def value_counts(values: Iterable[str | None]) -> Counter[str]:
@@ -174,5 +192,5 @@ def _rows(join: Join, ids: Values, guessed: Path | None) -> dict[str, list[str]]
 
 
 def _agreed(values: Sequence[str]) -> str | None:
-    forms = {label_form(value): value for value in values if label_form(value) not in _UNLABELLED}
+    forms = {label_form(value): value for value in values if is_label(value)}
     return CONFLICT if len(forms) > 1 else next(map(composed, forms.values()), None)

@@ -7,11 +7,13 @@ from ...infra.errors import InputError
 from ...infra.settings import suggestion
 from ..sentence import Sentence, Tally
 from .attributes import CONFLICT, Attributes, Join, Values, value_counts
+from .ranges import Range, group_in_range, number, ranges_of
 from .spec import ALL, GENERIC, TreebankSpec, label_form
 from .tables import RowsByKey
 
 MAX_GROUPS = 50
 _TWO_LABELS = "the table gives two different labels"
+_RANGES = 'Ranges of numbers are written "..39", "40..59" and "60..".'
 
 
 def label_sentences(
@@ -37,7 +39,8 @@ def label_sentences(
     labels = attributes.values(spec.group) if spec.group else nothing
     reasons = _reasons_to_leave_out(spec, attributes, len(sentences))
     wanted = [label for label, reason in zip(labels, reasons, strict=True) if reason is None]
-    group_of = _group_names(spec, wanted) if spec.group else {}
+    ranges = ranges_of(spec.groups, set(map(label_form, value_counts(labels))))
+    group_of = _group_names(spec, wanted, ranges) if spec.group else {}
 
     labelled: list[Sentence | None] = []
     for sentence, label, author, document, reason in zip(
@@ -51,7 +54,7 @@ def label_sentences(
         elif spec.group and label is None:
             fault = "no group label"
         elif label is not None and label_form(label) not in group_of:
-            fault = f"the label '{label}' is not in `groups`"
+            fault = _why_in_no_group(label, spec, ranges)
         if fault:
             tally[f"sentences {outcome}: {fault}"] += 1
             labelled.append(None)
@@ -61,6 +64,14 @@ def label_sentences(
             dataclasses.replace(sentence, group=group, author=author, document=document)
         )
     return labelled, tuple(dict.fromkeys(group_of.values()))
+
+
+def _why_in_no_group(label: str, spec: TreebankSpec, ranges: Sequence[Range]) -> str:
+    if not ranges:
+        return f"the label '{label}' is not in `groups`"
+    if number(label) is None:
+        return f"the label '{label}' is no number, and not in `groups`"
+    return f"'{spec.group}' is outside the ranges of `groups`"
 
 
 def _reasons_to_leave_out(spec: TreebankSpec, attributes: Attributes, size: int) -> Values:
@@ -84,18 +95,25 @@ def _reasons_to_leave_out(spec: TreebankSpec, attributes: Attributes, size: int)
     return reasons
 
 
-def _group_names(spec: TreebankSpec, labels: Sequence[str | None]) -> dict[str, str]:
+def _group_names(
+    spec: TreebankSpec, labels: Sequence[str | None], ranges: Sequence[Range]
+) -> dict[str, str]:
     """From each label, in `label_form`, to its group."""
     found = {label_form(label): label for label in value_counts(labels)}
     listed = ", ".join(f"'{label}'" for label in list(found.values())[:10]) or "none"
+    has_numbers = any(number(label) is not None for label in found)
     if spec.groups:
-        for name, values in spec.groups.items():
-            if not any(label_form(value) in found for value in values):
-                cause = f"no sentence belongs to group '{name}'"
-                raise InputError(cause, f"The values of '{spec.group}' are: {listed}.")
-        return {label_form(v): name for name, values in spec.groups.items() for v in values}
+        group_of = {label_form(v): name for name, values in spec.groups.items() for v in values}
+        group_of |= {label: name for label in found if (name := group_in_range(label, ranges))}
+        filled = {group_of.get(label) for label in found}
+        for name in spec.groups:
+            if name not in filled:
+                remedy = f"The values of '{spec.group}' are: {listed}."
+                remedy += f" {_RANGES}" if has_numbers else ""
+                raise InputError(f"no sentence belongs to group '{name}'", remedy)
+        return group_of
     if not 2 <= len(found) <= MAX_GROUPS or {ALL, GENERIC} & set(found):
         cause = f"'{spec.group}' has {len(found)} value(s) ({listed}), which make no groups"
         remedy = f"Name 2 to {MAX_GROUPS} groups in `groups`, other than {ALL} and {GENERIC}."
-        raise InputError(cause, remedy)
+        raise InputError(cause, f"{remedy} {_RANGES}" if has_numbers else remedy)
     return dict(sorted(found.items()))

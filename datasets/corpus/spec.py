@@ -17,6 +17,8 @@ from ..units import SplitBy
 
 GENERIC = "generic"
 ALL = "all"
+FILE_COLUMN = "file"
+"""In a table from patterns: the name of each match's file, as a sentence's `file` gives it."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,25 @@ class TableSpec:
     """Columns that have no fixed place in a row, each with the values by which it is known."""
     sheet: str | None = None
     """Of a workbook; by default the visible one that has `key`."""
+    pattern: tuple[str, ...] = ()
+    """For files that are no tables: each match is a row, and each named group a column."""
+    numbered: tuple[str, ...] = ()
+    """Columns, such as people's names, whose values are replaced by numbers as they are read."""
 
     def __post_init__(self) -> None:
         others = set(map(label_form, self.columns)) - {label_form(self.key)}
         rule = "must name some of `columns`, other than `key`"
         require(set(map(label_form, self.by_value)) <= others, "by_value", rule)
+        alone = not (self.pattern and (self.columns or self.sheet))
+        require(alone, "pattern", "cannot go with `columns` or `sheet`")
+        for pattern in self.pattern:
+            names = set(map(label_form, _compiled("pattern", pattern).groupindex))
+            rule = r"needs a named group for each column, as in born=(?P<born>\d+)"
+            require(bool(names - {label_form(self.key)}), "pattern", rule)
+            rule = f"cannot have a group named {FILE_COLUMN}: that column holds the file's name"
+            require(FILE_COLUMN not in names, "pattern", rule)
+            rule = f'must be "{FILE_COLUMN}", or a named group of every pattern'
+            require(label_form(self.key) in {FILE_COLUMN, *names}, "key", rule)
 
 
 @dataclass(frozen=True)
@@ -73,7 +89,8 @@ class TreebankSpec:
     expected: dict[str, int] = field(default_factory=dict)
     """The sentences that a group, a part of a given split or `all` should have."""
     derive: dict[str, dict[str, str]] = field(default_factory=dict)
-    """New attributes, each the part of the comment `from` that its `pattern` captures."""
+    """New attributes, each the part of the comment `from` that its `pattern` captures, or the
+    number `from` less the number `minus`."""
     test_treebanks: tuple[str, ...] = ()
     """Other treebanks of the study, on whose test sets this one's models are scored too."""
     ud: str | None = None
@@ -85,6 +102,8 @@ class TreebankSpec:
     """By default it is told from each file's first lines."""
     columns: tuple[str, ...] = ()
     """The names of the columns of CoNLL files in a layout of their own."""
+    restore_arcs: bool = False
+    """Takes the arcs that DTAG's export lost from the `.tag` file beside each CoNLL file."""
 
     def __post_init__(self) -> None:
         require(bool(self.test or not self.train), "train", "goes with `test`: give that too")
@@ -116,6 +135,14 @@ class TreebankSpec:
             check_columns(self.columns)
         for name, derivation in self.derive.items():
             _check_derivation(f"derive.{name}", derivation)
+        for name, pair in self.differences.items():
+            rule = "cannot draw on a difference, its own or another"
+            require(not self.differences.keys() & pair, f"derive.{name}", rule)
+        numbered = {label_form(name) for table in self.joined.values() for name in table.numbered}
+        for setting, table in self.joined.items():
+            on = {"author": self.author, "document": self.document}.get(table.on) or table.on
+            rule = "cannot join by a column that is `numbered`: the numbers would match no id"
+            require(not numbered & {label_form(table.key), label_form(on)}, setting, rule)
         others = self.test_treebanks
         require(len(others) == len(set(others)), "test_treebanks", "names a treebank twice")
         if self.vectors == "":  # TOML has no null, and `--set` cannot remove a key
@@ -135,6 +162,13 @@ class TreebankSpec:
         return {"encoding": self.encoding, "format": self.format, "columns": self.columns}
 
     @property
+    def differences(self) -> dict[str, tuple[str, str]]:
+        """Those attributes of `derive` that are one attribute less another."""
+        return {
+            n: (rule["from"], rule["minus"]) for n, rule in self.derive.items() if "minus" in rule
+        }
+
+    @property
     def joined(self) -> dict[str, TableSpec]:
         """All tables in the order of joining, by their place among the settings."""
         chained = {f"tables.{name}": table for name, table in self.tables.items()}
@@ -142,13 +176,25 @@ class TreebankSpec:
 
 
 def _check_derivation(key: str, rule: dict[str, str]) -> None:
-    form = 'must have this form: { from = "sent_id", pattern = "^([a-z]+)-" }'
-    require(rule.keys() == {"from", "pattern"}, key, form)
+    form = (
+        'must have this form: { from = "sent_id", pattern = "^([a-z]+)-" }, '
+        'or this: { from = "year", minus = "born" }'
+    )
+    require(rule.keys() in ({"from", "pattern"}, {"from", "minus"}), key, form)
+    captures = _compiled(key, rule.get("pattern", "")).groups
+    require(captures <= 1, key, "may capture one part only: write other parentheses as (?:...)")
+
+
+def _compiled(key: str, pattern: str) -> re.Pattern[str]:
     try:
-        captures = re.compile(rule["pattern"]).groups
+        return re.compile(pattern)
     except re.error as error:
         raise ValueError(f"{key} has a pattern that is no regular expression: {error}") from None
-    require(captures <= 1, key, "may capture one part only: write other parentheses as (?:...)")
+
+
+def is_label(value: str) -> bool:
+    """Whether it says anything, unlike an empty cell or `NA`."""
+    return label_form(value) not in {"", "-", "_", "na", "n/a"}
 
 
 def label_form(label: str) -> str:

@@ -1,5 +1,6 @@
 """Tables of authors, documents or sentences, as spreadsheets save them."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -9,7 +10,8 @@ from ...infra.errors import InputError
 from ...infra.settings import suggestion
 from ..sentence import Tally
 from ..text import find_files, read_lines, spreadsheet_encoding
-from .spec import TableSpec, label_form
+from .pattern_tables import matched_columns
+from .spec import TableSpec, is_label, label_form
 from .table_rows import cells_of, table_rows
 from .workbooks import WORKBOOK_SUFFIXES, shown_sheets
 
@@ -38,7 +40,31 @@ def table_files(pattern: str | Path, base: Path = Path()) -> list[Path]:
 
 def read_tables(paths: Sequence[Path], spec: TableSpec, tally: Tally) -> RowsByKey:
     """Several files, each with its own header, as one table."""
+    if spec.pattern:
+        return RowsByKey(matched_columns(paths, spec, tally))
     return stacked([read_table(path, spec, tally) for path in paths])
+
+
+def number_values(tables: Sequence[tuple[TableSpec, RowsByKey]]) -> None:
+    """Replaces each value of the `numbered` columns by the column's name and a number: `author-7`.
+
+    Values count up as they first occur, so that a number tells nothing of a name. A column is
+    numbered in all tables that have it, and one person has one number in them all.
+    """
+    numbers: dict[str, dict[str, str]] = {}
+    for spec, table in tables:
+        for column in map(label_form, spec.numbered):
+            if column not in table:
+                cause = f"`numbered` names '{column}', which is no column"
+                raise InputError(cause, suggestion(column, table), spec.file)
+            numbers[column] = {}
+    for (_, table), (column, given) in itertools.product(tables, numbers.items()):
+        for cells in table.get(column, {}).values():
+            cells[:] = [
+                given.setdefault(label_form(cell), f"{column}-{len(given) + 1}")
+                for cell in cells
+                if is_label(cell)
+            ]
 
 
 def stacked(tables: Sequence[RowsByKey]) -> RowsByKey:

@@ -1,6 +1,7 @@
 """A treebank as a study names it: read, labelled and ready to split."""
 
 import dataclasses
+import fnmatch
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from ...infra.errors import InputError
-from ...infra.settings import suggestion
+from ...infra.settings import build, suggestion
 from ..catalog import CatalogEntry, catalog_entry, fetch
 from ..catalog.ud import fetch_ud
 from ..generated import generate
 from ..readers.conll import BadTree
+from ..readers.dtag import tag_file, with_restored_arcs
 from ..readers.formats import read_sentences, without_untagged
 from ..sentence import Sentence, Tally, TreeKind
 from ..text import file_checksums
@@ -23,7 +25,7 @@ from .authors import with_author
 from .groups import label_sentences
 from .locations import Locations
 from .spec import ALL, PARTS, Parts, TreebankSpec
-from .tables import read_tables
+from .tables import number_values, read_tables
 
 Read = list[tuple[str, Sentence]]
 """Each sentence with the setting that named its file: `files`, or a part of a given split."""
@@ -93,6 +95,8 @@ def load_treebank(
     download = _download(spec)
     if download and spec.ud:
         spec = _with_ud_defaults(spec, download[0])
+    elif download:
+        spec = _without_stale_counts(spec, download[0])
     files, table_files = _find(Locations(name, spec, base), download, tally)
     if spec.generated:
         pairs = [("files", sentence) for sentence in generate(spec.generated)]
@@ -102,9 +106,11 @@ def load_treebank(
         Join(setting, table, read_tables(table_files[setting], table, tally))
         for setting, table in spec.joined.items()
     ]
-    tables = (path for paths in table_files.values() for path in paths)
-    used = dict.fromkeys([*(sentence.file for _, sentence in pairs), *tables])
-    checksums = file_checksums(Path(file) for file in used if file)
+    number_values([(join.spec, join.table) for join in joins])
+    used = [Path(file) for file in dict.fromkeys(sentence.file for _, sentence in pairs) if file]
+    used += [tag_file(path) for path in used if spec.restore_arcs]
+    used += [path for paths in table_files.values() for path in paths]
+    checksums = file_checksums(dict.fromkeys(used))
     treebank = (_whole_treebank if whole else labelled_treebank)(name, spec, pairs, joins, tally)
     credit = download[0].credit if download else None
     return dataclasses.replace(treebank, sha256=checksums, credit=credit)
@@ -221,6 +227,15 @@ def _with_ud_defaults(spec: TreebankSpec, entry: CatalogEntry) -> TreebankSpec:
     return dataclasses.replace(spec, **defaults)
 
 
+def _without_stale_counts(spec: TreebankSpec, entry: CatalogEntry) -> TreebankSpec:
+    """An entry's `expected` holds for its own files and groups, not for those a study chooses."""
+    own = build(TreebankSpec, entry.treebank)
+    choices = ("files", "group", "groups", "leave_out", "joined")
+    if spec.expected == own.expected and any(getattr(spec, k) != getattr(own, k) for k in choices):
+        return dataclasses.replace(spec, expected={})
+    return spec
+
+
 def _find(
     locations: Locations, download: _Download | None, tally: Tally
 ) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:
@@ -232,6 +247,9 @@ def _find(
         entry, folder = download
         files = {part: entry.matching(patterns, folder) for part, patterns in sources.items()}
         pinned = {name: [folder / name] for name in entry.sha256}
+        for table in spec.joined.values():
+            if table.pattern and fnmatch.filter(entry.sha256, table.file):
+                pinned[table.file] = entry.matching([table.file], folder)
     else:
         files = {part: locations.files(part, patterns, tally) for part, patterns in sources.items()}
     tables = {
@@ -252,6 +270,8 @@ def read_parts(files: Mapping[str, Sequence[Path]], spec: TreebankSpec, tally: T
             found = read_sentences(
                 path, spec.trees, tally, bad_trees=spec.bad_trees, **spec.reading
             )
+            if spec.restore_arcs:
+                found = with_restored_arcs(found, path, spec.encoding, tally)
             pairs += [(part, sentence) for sentence in found]
     if not pairs:
         raise _why_no_sentence(list(part_of), spec)
