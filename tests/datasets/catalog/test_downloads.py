@@ -77,7 +77,10 @@ def test_a_read_only_data_folder_is_left_alone(served, tmp_path, monkeypatch):
     assert not list((tmp_path / "data").iterdir())
 
 
-@pytest.mark.parametrize("name", sorted(set(catalog_names()) - {"fr_rhapsodie"}))  # not in shared
+NOT_IN_SHARED = {"da_cdt", "fr_rhapsodie"}
+
+
+@pytest.mark.parametrize("name", sorted(set(catalog_names()) - NOT_IN_SHARED))
 def test_the_catalog_pins_the_real_files(shared, catalog_data, name):
     entry = catalog_entry(name)
     assert all((shared / "treebanks" / name / path).is_file() for path in entry.sha256)
