@@ -235,6 +235,13 @@ class TrialFolder:
         table = np.frombuffer(content, columns, size, header.tell())
         return {name: table[name] for name in columns.names or ()}
 
+    def items(self, key: str) -> bytes | None:
+        """An evaluation's record per word or bracket. Earlier releases wrote none."""
+        return self.get_file(f"evaluations/{key}.items")
+
+    def put_items(self, key: str, content: bytes) -> None:
+        self.put_file(f"evaluations/{key}.items", content)
+
     def finish_evaluation(
         self, key: str, record: EvaluationRecord, counts: Mapping[str, NDArray[Any]]
     ) -> None:

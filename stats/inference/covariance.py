@@ -52,10 +52,15 @@ def weighted_sum(values: Floats, error: Covariance, weights: Floats) -> Estimate
     return replace(found, degrees=min(found.degrees, error.most_degrees))
 
 
+def lead_weights(count: int) -> Floats:
+    """A row for each value, against the mean of the rest."""
+    return np.asarray((count * np.eye(count) - 1) / (count - 1))
+
+
 def leads(values: Floats, error: Covariance) -> tuple[Test, list[Estimate | Declined]]:
     """Whether the values differ at all, and each one's lead over the mean of the rest."""
     count = len(values)
-    each = [weighted_sum(values, error, row) for row in (count * np.eye(count) - 1) / (count - 1)]
+    each = [weighted_sum(values, error, row) for row in lead_weights(count)]
     return each[0] if count == 2 else _overall(values, error), each
 
 

@@ -11,7 +11,7 @@ from .contrast import Compares, Contrast
 from .covariance import Covariance, leads, mean
 from .estimates import Declined, Estimate, Overall, Test
 from .jackknife import Fit, over_blocks, over_units, too_few_units
-from .runs import Run
+from .runs import Floats, Run
 from .texts import Texts
 from .units import BLOCK
 
@@ -68,6 +68,7 @@ class Sampling(ABC):
     def __init__(self, contrast: Contrast, runs: Sequence[Run]) -> None:
         """`runs` are as `complete` leaves them."""
         self.contrast, self.runs, self.texts = contrast, runs, Texts(contrast, runs)
+        self.unit = runs[0].tested[contrast.tests[0]].units.kind
 
     @staticmethod
     @abstractmethod
@@ -75,28 +76,51 @@ class Sampling(ABC):
         """Those of an unfinished sweep that can be used without favouring a side."""
 
     @abstractmethod
-    def fits(self, column: int) -> list[Fit] | None:
+    def values(self, column: int) -> Floats | None:
         """None if some test set has nothing to score."""
 
     @abstractmethod
-    def error(self, column: int, fits: Sequence[Fit], units: Covariance) -> Covariance:
-        """The whole error, given the part that comes from the test units."""
+    def fits(self, column: int) -> list[Fit] | None:
+        """Of which the values are the mean. None likewise."""
+
+    @abstractmethod
+    def error(
+        self, column: int, fits: Sequence[Fit], units: Covariance, base: int | None = None
+    ) -> Covariance:
+        """The whole error, given the part that comes from the test units.
+
+        With a `base`, it is that of the column's values less the base's, as the fits then are.
+        """
+
+    def whole_error(self, column: int, fits: Sequence[Fit], base: int | None = None) -> Covariance:
+        units = (over_blocks if self.unit == BLOCK else over_units)(fits)
+        return self.error(column, fits, units, base)
+
+
+def less(by_column: Floats, column: int, base: int | None) -> Floats:
+    return np.asarray(by_column[column] - (0 if base is None else by_column[base]))
+
+
+def sampled_from(
+    contrast: Contrast, runs: Sequence[Run], sampling: type[Sampling]
+) -> Sampling | None:
+    """None if too few of the runs are finished."""
+    tested = [r for r in runs if r.row in contrast.rows and r.tested.keys() >= {*contrast.tests}]
+    complete = sampling.complete(contrast, tested)
+    return sampling(contrast, complete) if complete else None
 
 
 def estimate(
     contrast: Contrast, runs: Sequence[Run], sampling: type[Sampling], columns: int = 1
 ) -> list[Evidence]:
     """The evidence in each column of the runs' counts."""
-    tested = [r for r in runs if r.row in contrast.rows and r.tested.keys() >= {*contrast.tests}]
-    if not (complete := sampling.complete(contrast, tested)):
+    if (sampled := sampled_from(contrast, runs, sampling)) is None:
         return [Evidence(Declined("missing"), sampling.basis)] * columns
-    sampled = sampling(contrast, complete)
-    samples = len({run.sample for run in complete})
+    models, samples = len(sampled.runs), len({run.sample for run in sampled.runs})
     replicated = is_replicated(contrast.compares, sampled.basis)
-    unit = complete[0].tested[contrast.tests[0]].units.kind
     return [
-        Evidence(test, sampled.basis, parts, replicated, len(complete), samples, units, unit)
-        for test, parts, units in (_tested(sampled, column, unit) for column in range(columns))
+        Evidence(test, sampled.basis, parts, replicated, models, samples, units, sampled.unit)
+        for test, parts, units in (_tested(sampled, column) for column in range(columns))
     ]
 
 
@@ -110,14 +134,12 @@ def is_replicated(compares: Compares, basis: Basis) -> bool:
     return basis != "single runs" or compares == Compares.TEST_GROUPS
 
 
-def _tested(
-    sampled: Sampling, column: int, unit: str
-) -> tuple[Test, dict[str, Estimate | Declined], int]:
-    contrast = sampled.contrast
+def _tested(sampled: Sampling, column: int) -> tuple[Test, dict[str, Estimate | Declined], int]:
+    contrast, unit = sampled.contrast, sampled.unit
     if (fits := sampled.fits(column)) is None:
         return Declined("nothing scored"), {}, 0
     values = np.mean([fit.values for fit in fits], axis=0)
-    error = sampled.error(column, fits, (over_blocks if unit == BLOCK else over_units)(fits))
+    error = sampled.whole_error(column, fits)
     test, each = (leads if contrast.compares.asks_for_leads else mean)(values, error)
     tests = [names[0] if len(contrast.texts) > 1 else None for names in contrast.texts]
     if declined := too_few_units(fits, tests):

@@ -3,6 +3,7 @@
 docs/halves.md gives the method and its measured errors.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,11 +11,11 @@ import numpy as np
 from .contrast import Compares, Contrast
 from .covariance import Covariance, between, independent
 from .estimates import FEWEST_UNITS, NO_VARIANCE
-from .estimator import Basis, Sampling
+from .estimator import Basis, Sampling, less
 from .jackknife import Fit, effective_units
-from .lengths import Rows, length_strata, scores_at_equal_length
+from .lengths import Rows, scores_at_equal_length, values_at_equal_length
 from .luck import HALVES, Models
-from .runs import Floats, Run, grouped
+from .runs import Floats, Run, grouped, length_strata, merged
 
 _NOISE_REMOVED = 0.6
 """The share of the seeds' excess that is taken off the luck of training samples. The excess is
@@ -34,21 +35,26 @@ class Halves(Sampling):
         self._weights = np.repeat(contrast.weights, len(within), axis=1) / len(within)
         self._models = [
             (
-                contrast.rows.index(run.row) * len(within) + within.index(run.within),
-                repeats.index(run.sample),
-                HALVES.index(run.half),
+                (
+                    contrast.rows.index(run.row) * len(within) + within.index(run.within),
+                    repeats.index(run.sample),
+                    HALVES.index(run.half),
+                ),
+                count,
+                run,
             )
-            for run in runs
+            for own in grouped(runs, "row", "within", "sample", "half")
+            for count, run in merged((1, one) for one in own)
         ]
-        columns = len(runs[0].tested[contrast.tests[0]].part)
+        columns = runs[0].tested[contrast.tests[0]].columns
         parses = np.zeros((self._weights.shape[1], len(repeats), len(HALVES), len(self.texts)))
         counts = np.zeros((*parses.shape[:3], 2, columns, len(self.texts)))
-        for run, model in zip(runs, self._models, strict=True):
-            counts[model] += self.texts.counts([run])[:, 0]
-            parses[model][np.concatenate([places for _, places in self.texts.of(run)])] += 1
+        for model, count, run in self._models:
+            counts[model] += count * self.texts.counts([run])[:, 0]
+            parses[model][np.concatenate([places for _, places in self.texts.of(run)])] += count
         self._per_parse = 1 / np.maximum(1, parses.sum(axis=2))
-        tables = np.moveaxis(counts, (4, 3), (0, 1)) * self._per_parse[:, :, None]
-        self._columns = [Models(part, whole) for part, whole in tables]
+        counts *= self._per_parse[:, :, None, None, None]
+        self._columns = [Models(*table) for table in np.moveaxis(counts, (4, 3), (0, 1))]
 
     @staticmethod
     def complete(contrast: Contrast, runs: Sequence[Run]) -> list[Run]:
@@ -59,28 +65,38 @@ class Halves(Sampling):
         tables = grouped((run for own in shared for run in own), "cell", "seed", "sample")
         return [run for own in tables if len(own) == needed for run in own]
 
-    def fits(self, column: int) -> list[Fit] | None:
+    def values(self, column: int) -> Floats | None:
         texts, models = self.texts, self._columns[column]
         if not texts.totals(models.means[1]).all():
             return None
+        if self.contrast.at_equal_length:
+            return values_at_equal_length(self._rows.of(column), len(self.contrast.tests))
+        return np.asarray(np.einsum("vrt,rt->v", self._weights, texts.scores(*models.means)))
+
+    def fits(self, column: int) -> list[Fit] | None:
+        texts, models = self.texts, self._columns[column]
+        if (values := self.values(column)) is None:
+            return None
         shares = texts.shares(models.means[1].sum(axis=0))
         if self.contrast.at_equal_length:
-            found = scores_at_equal_length(self._rows(column), texts.units, shares.shape[1])
+            found = scores_at_equal_length(self._rows.of(column), texts.units, shares.shape[1])
             return [Fit(*found, shares)] if found else None
-        values = np.einsum("vrt,rt->v", self._weights, texts.scores(*models.means))
         return [Fit(values, texts.shifts(texts.falls(*models.means), self._weights), shares)]
 
-    def error(self, column: int, fits: Sequence[Fit], units: Covariance) -> Covariance:
+    def error(
+        self, column: int, fits: Sequence[Fit], units: Covariance, base: int | None = None
+    ) -> Covariance:
         models, shares = self._columns[column], fits[0].shares
+        luck = less(self._luck, column, base)
         match self.contrast.compares:
             case Compares.TEST_GROUPS:
                 return units
             case Compares.OWN_AND_OTHER:
                 return units.times(self._both_roles(models, shares))
             case Compares.TRAINING_GROUPS:
-                return units + self._training_samples(models.luck, shares)
+                return units + self._training_samples(luck, shares)
             case Compares.SYSTEMS:
-                luck = np.einsum("vrt,rkh->khv", self._weights, models.luck)
+                luck = np.einsum("vrt,rkh->khv", self._weights, luck)
                 return units + between(luck.mean(axis=1) if len(luck) > 1 else luck[0])
 
     def _both_roles(self, models: Models, shares: Floats) -> float:
@@ -123,24 +139,28 @@ class Halves(Sampling):
         degrees = [degrees_of_deals(repeats, effective_units(size)) for size in sizes]
         return independent(variances, np.array(degrees))
 
-    def _rows(self, column: int) -> Rows:
+    @functools.cached_property
+    def _luck(self) -> Floats:
+        """(columns, training sets, repeats, halves)"""
+        return np.array([models.luck for models in self._columns])
+
+    @functools.cached_property
+    def _rows(self) -> Rows:
         """Each text's counts by stratum of length, without the models' luck."""
         pieces = [
-            (model, scored, places[scored.units.distinct[1]], length_strata(scored.lengths))
-            for run, model in zip(self.runs, self._models, strict=True)
+            (model, count, scored, places[scored.units.distinct[1]], length_strata(scored.lengths))
+            for model, count, run in self._models
             for scored, places in self.texts.of(run)
         ]
         size = max(int(strata.max(initial=0)) for *_, strata in pieces) + 1
-        luck = self._columns[column].luck
-        part, whole = np.zeros((2, len(self.texts) * size))
-        for model, scored, text, strata in pieces:
-            weights, cells = self._per_parse[model[:2]][text], text * size + strata
-            earned = scored.part[column] - luck[model] * scored.whole[column] / 100
-            np.add.at(part, cells, weights * earned)
-            np.add.at(whole, cells, weights * scored.whole[column])
-        cells = np.flatnonzero(whole)
+        cells = np.unique(np.concatenate([text * size + strata for *_, text, strata in pieces]))
+        sums = np.zeros((len(cells), 2, len(self._columns)))
+        for model, count, scored, text, strata in pieces:
+            counts = scored.by_sentence * (count * self._per_parse[model[:2]][text])
+            counts[0] -= self._luck[:, *model, None] * counts[1] / 100
+            np.add.at(sums, np.searchsorted(cells, text * size + strata), counts.transpose(2, 0, 1))
         text, stratum = np.divmod(cells, size)
-        means = (counts[cells] * len(HALVES) / luck.size for counts in (part, whole))
+        means = sums.transpose(1, 2, 0) * len(HALVES) / self._luck[0].size
         return Rows(self.texts.unit[text], self.texts.test[text], stratum, *means)
 
 

@@ -25,7 +25,7 @@ class Verdict:
     difference: float | None = None
     """Side a minus side b. An overall test of three or more groups may have none."""
     interval: tuple[float, float] | None = None
-    """95%, uncorrected."""
+    """95%, uncorrected; but see `judge_at_once`."""
     p: float | None = None
     p_holm: float | None = None
     bound: float | None = None
@@ -68,6 +68,28 @@ def judge(
         replace(one, level=level, parts=_parts(one, margin, level) if one.evidence.parts else {})
         for one, level in zip(found, levels, strict=True)
     ]
+
+
+def judge_at_once(tests: Sequence[Estimate], weights: Sequence[float] = ()) -> list[Verdict]:
+    """As `judge`, for many estimates whose intervals are to be read side by side.
+
+    Each interval is at its question's share of ALPHA (Bonferroni), so all hold together in 95% of
+    studies, and a `difference` is an interval without zero.
+    """
+    family, verdicts = [Evidence(test, "single runs") for test in tests], []
+    for test, one, level in zip(tests, family, _levels(family, weights), strict=True):
+        verdicts.append(
+            Verdict(
+                evidence=one,
+                reading="difference" if test.p <= level else "inconclusive",
+                difference=test.difference,
+                interval=test.interval(1 - level),
+                p=test.p,
+                detectable=test.detectable(level),
+                level=level,
+            )
+        )
+    return verdicts
 
 
 def _levels(family: Sequence[Evidence], weights: Sequence[float] = ()) -> list[float]:

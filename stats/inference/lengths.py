@@ -2,15 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .runs import Floats, Ints
 
-_STRATUM = 1.1
-"""Sentences whose lengths differ by less than about this factor count as equally long."""
 _CHUNK = 500_000
 """The most numbers in one table of units by groups by strata."""
 
@@ -25,17 +21,32 @@ class Rows:
     part: Floats
     whole: Floats
 
+    def of(self, column: int) -> "Rows":
+        """From counts of (columns, rows): one column's, without the rows that are empty in it."""
+        kept = np.flatnonzero(self.whole[column])
+        columns = self.unit, self.group, self.stratum, self.part[column], self.whole[column]
+        return Rows(*(own[kept] for own in columns))  # type: ignore[arg-type]
 
-def length_strata(lengths: NDArray[Any]) -> Ints:
-    return (np.log(np.maximum(1, lengths)) / np.log(_STRATUM)).astype(np.int64)
+
+def values_at_equal_length(rows: Rows, groups: int) -> Floats | None:
+    """The groups' scores about their mean. None if lengths in common do not link all groups."""
+    strata = int(rows.stratum.max(initial=0)) + 1
+    part, whole = (
+        _summed(rows.group * strata + rows.stratum, counts, (1, groups, strata))
+        for counts in (rows.part, rows.whole)
+    )
+    linked = np.linalg.eigvalsh(_normal_equations(part, whole)[0][0])[0] >= 1e-6
+    return fitted(part, whole)[0] if linked else None
 
 
 def scores_at_equal_length(rows: Rows, units: int, groups: int) -> tuple[Floats, Floats] | None:
     """The groups' scores about their mean, and (units, groups): their fall without each unit.
 
     The regression is fitted anew without each unit. With two groups it weights each stratum by
-    the harmonic mean of its words. None if lengths in common do not link all groups.
+    the harmonic mean of its words.
     """
+    if (scores := values_at_equal_length(rows, groups)) is None:
+        return None
     used = np.bincount(rows.stratum) > 0
     strata = int(used.sum())
     size = groups * strata
@@ -43,9 +54,7 @@ def scores_at_equal_length(rows: Rows, units: int, groups: int) -> tuple[Floats,
     part, whole = (
         _summed(column, counts, (1, groups, strata)) for counts in (rows.part, rows.whole)
     )
-    if np.linalg.eigvalsh(_normal_equations(part, whole)[0][0])[0] < 1e-6:
-        return None
-    scores, shifts = fitted(part, whole)[0], []
+    shifts = []
     step = max(1, _CHUNK // (groups * max(groups, strata)))
     for first in range(0, units, step):
         count = min(step, units - first)

@@ -3,9 +3,9 @@
 import functools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,35 @@ from .units import Units, joined_units
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+_STRATUM = 1.1
+"""Sentences whose lengths differ by less than about this factor count as equally long."""
+
+
+class Counted(Protocol):
+    """One model on one test set, as the estimator reads it: `Scored`, or else `Sliced`.
+
+    Each table holds `part` and `whole`, as (2, columns, …).
+    """
+
+    @property
+    def units(self) -> Units: ...
+    @property
+    def lengths(self) -> NDArray[Any]: ...
+    @property
+    def columns(self) -> int: ...
+    @property
+    def by_sentence(self) -> Floats: ...
+    @property
+    def by_unit(self) -> Floats: ...
+    @property
+    def by_stratum(self) -> Floats: ...
+    @property
+    def totals(self) -> Floats: ...
+    @property
+    def alike(self) -> Hashable:
+        """Those that agree in it have the same `whole`, so their mean can stand for them."""
+
+    def mean_of(self, same: Sequence[Any], weights: Sequence[float]) -> "Counted": ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +55,27 @@ class Scored:
     units: Units
     lengths: NDArray[Any]
     """Per sentence."""
+
+    @property
+    def columns(self) -> int:
+        return len(self.part)
+
+    @property
+    def by_sentence(self) -> Floats:
+        return np.array([self.part, self.whole], np.float64)
+
+    @property
+    def by_stratum(self) -> Floats:
+        strata = length_strata(self.lengths)
+        size = int(strata.max(initial=0)) + 1
+        return np.array([summed(table, strata, size) for table in (self.part, self.whole)])
+
+    @property
+    def alike(self) -> Hashable:
+        return id(self)
+
+    def mean_of(self, same: Sequence[Any], weights: Sequence[float]) -> "Scored":
+        return self
 
     @functools.cached_property
     def by_unit(self) -> Floats:
@@ -50,7 +100,7 @@ class Run:
 
     row: Hashable
     """Its training group, or the system that it belongs to."""
-    tested: Mapping[str, Scored]
+    tested: Mapping[str, Counted]
     """By test set."""
     seed: Hashable = 0
     sample: Hashable = 0
@@ -87,6 +137,27 @@ def grouped(runs: Iterable[Run], *fields: str) -> list[list[Run]]:
     for run in runs:
         groups[tuple(getattr(run, name) for name in fields)].append(run)
     return list(groups.values())
+
+
+def merged(weighted: Iterable[tuple[float, Run]]) -> list[tuple[float, Run]]:
+    """As few runs as have the same weighted sum of counts."""
+    alike = defaultdict(list)
+    for weight, run in weighted:
+        alike[frozenset((name, own.alike) for name, own in run.tested.items())].append(
+            (weight, run)
+        )
+    found = []
+    for weights, runs in (zip(*same, strict=True) for same in alike.values()):
+        tested = {
+            name: own.mean_of([run.tested[name] for run in runs], weights)
+            for name, own in runs[0].tested.items()
+        }
+        found.append((sum(weights), replace(runs[0], tested=tested) if runs[1:] else runs[0]))
+    return found
+
+
+def length_strata(lengths: NDArray[Any]) -> Ints:
+    return (np.log(np.maximum(1, lengths)) / np.log(_STRATUM)).astype(np.int64)
 
 
 def ratio(part: NDArray[Any], whole: NDArray[Any]) -> Floats:

@@ -1,5 +1,6 @@
 """Runs on one split of the data or on several: the luck of their seeds and of the splits."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -9,10 +10,16 @@ import numpy as np
 from ...datasets.sampling.partition import HELD_OUT_SHARE
 from .contrast import Compares, Contrast
 from .covariance import Covariance, between, independent
-from .estimator import Basis, Sampling
+from .estimator import Basis, Sampling, less
 from .jackknife import Fit
-from .lengths import Rows, fitted, length_strata, scores_at_equal_length, shares_at_equal_length
-from .runs import Floats, Ints, Run, grouped, summed
+from .lengths import (
+    Rows,
+    fitted,
+    scores_at_equal_length,
+    shares_at_equal_length,
+    values_at_equal_length,
+)
+from .runs import Floats, Ints, Run, grouped, length_strata, merged, ratio
 
 _TRAINING_SHARE = 1 - 2 * HELD_OUT_SHARE
 _MOST_RETESTED = 0.5
@@ -44,10 +51,17 @@ class Splits(Sampling):
         fits = [fit for split in self._splits if (fit := split.fit(column))]
         return fits if len(fits) == len(self._splits) else None
 
-    def error(self, column: int, fits: Sequence[Fit], units: Covariance) -> Covariance:
+    def values(self, column: int) -> Floats | None:
+        found = [own for split in self._splits if (own := split.values(column)) is not None]
+        return np.mean(found, axis=0) if len(found) == len(self._splits) else None
+
+    def error(
+        self, column: int, fits: Sequence[Fit], units: Covariance, base: int | None = None
+    ) -> Covariance:
         """The spread over several splits covers their seeds too."""
         if len(fits) == 1:
-            seeds = (values[:, column] for values in self._splits[0].by_seed.values())
+            by_seed = self._splits[0].by_seed.values()
+            seeds = (less(values.swapaxes(0, 1), column, base) for values in by_seed)
             return sum((between(values) for values in seeds if len(values) > 1), units)
         values, compares = np.array([fit.values for fit in fits]), self.contrast.compares
         spread = _of_leads(values) if compares.asks_for_leads else between(values)
@@ -71,7 +85,7 @@ class _Split:
 
     def __init__(self, sampling: Sampling, runs: Sequence[Run]) -> None:
         contrast, texts = self._contrast, self._texts = sampling.contrast, sampling.texts
-        columns = len(runs[0].tested[contrast.tests[0]].part)
+        columns = runs[0].tested[contrast.tests[0]].columns
         cells = len({(run.cell, run.within) for run in runs})
         self._falls = np.zeros((columns, len(contrast.rows), len(texts)))
         self._values = np.zeros((columns, len(contrast.names)))
@@ -81,20 +95,34 @@ class _Split:
         self.by_seed: defaultdict[tuple[Hashable, tuple[Hashable, ...]], Floats]
         """What each system adds to the values under each of its seeds: (seeds, columns, values)."""
         self.by_seed = defaultdict(lambda: np.zeros(1))
+        weighted: defaultdict[int, list[tuple[float, Run]]] = defaultdict(list)
         for seeds in grouped(runs, "cell", "within", "row"):
             first, row = seeds[0], contrast.rows.index(seeds[0].row)
-            part, whole = texts.counts(seeds)
-            self._is_scored &= texts.totals(whole.sum(axis=0)).all(axis=1)
-            self.sizes += whole.mean(axis=0)
+            totals = texts.run_totals(seeds)
+            self._is_scored &= totals[1].sum(axis=0).all(axis=1)
+            weighted[row] += [(1 / len(seeds), run) for run in seeds]
             if contrast.at_equal_length:
-                self._weighted += [(1 / len(seeds), run) for run in seeds]
                 values = np.array(list(map(self._at_equal_length, seeds))) / len(contrast.rows)
             else:
-                self._falls[:, row] += texts.falls(part, whole).mean(axis=0) / cells
-                values = texts.scores(part, whole) @ contrast.weights[:, row].T
+                values = ratio(*totals) @ contrast.weights[:, row].T
             self._values += values.mean(axis=0) / cells
             system = first.seeded_as or first.row, tuple(run.seed for run in seeds)
             self.by_seed[system] = self.by_seed[system] + values / cells
+        for row, own in weighted.items():
+            for weight, run in merged(own):
+                part, whole = texts.counts([run])[:, 0]
+                self.sizes += weight * whole
+                if contrast.at_equal_length:
+                    self._weighted.append((weight, run))
+                else:
+                    self._falls[:, row] += texts.falls(part, whole) * (weight / cells)
+
+    def values(self, column: int) -> Floats | None:
+        if not self._is_scored[column]:
+            return None
+        if self._contrast.at_equal_length:
+            return values_at_equal_length(self._rows.of(column), len(self._contrast.tests))
+        return np.asarray(self._values[column])
 
     def fit(self, column: int) -> Fit | None:
         texts, contrast = self._texts, self._contrast
@@ -103,22 +131,20 @@ class _Split:
         if not contrast.at_equal_length:
             shifts = texts.shifts(self._falls[column], contrast.weights)
             return Fit(self._values[column], shifts, texts.shares(self.sizes[column]))
-        table = self._rows(column), texts.units, len(contrast.tests)
+        table = self._rows.of(column), texts.units, len(contrast.tests)
         found = scores_at_equal_length(*table)
         return Fit(*found, shares_at_equal_length(*table)) if found else None
 
     def _at_equal_length(self, run: Run) -> Floats:
         """(columns, test sets): one run's scores."""
-        sets = [run.tested[name] for name in self._contrast.tests]
-        strata = [length_strata(scored.lengths) for scored in sets]
-        size = max(int(own.max(initial=0)) for own in strata) + 1
-        tables = [
-            [summed(scored.part, own, size), summed(scored.whole, own, size)]
-            for scored, own in zip(sets, strata, strict=True)
-        ]
-        return fitted(*np.transpose(tables, (1, 2, 0, 3)))
+        sets = [run.tested[name].by_stratum for name in self._contrast.tests]
+        tables = np.zeros((2, sets[0].shape[1], len(sets), max(own.shape[2] for own in sets)))
+        for test, own in enumerate(sets):
+            tables[:, :, test, : own.shape[2]] = own
+        return fitted(*tables)
 
-    def _rows(self, column: int) -> Rows:
+    @functools.cached_property
+    def _rows(self) -> Rows:
         """The sentences of each test set, with their counts added up over the runs."""
         layouts: dict[tuple[int, int], tuple[Ints, ...]] = {}
         sums: defaultdict[tuple[int, int], Floats] = defaultdict(lambda: np.zeros(1))
@@ -128,10 +154,9 @@ class _Split:
                     text = places[scored.units.distinct[1]]
                     strata = length_strata(scored.lengths)
                     layouts[key] = self._texts.unit[text], self._texts.test[text], strata
-                counts = np.array([scored.part[column], scored.whole[column]])
-                sums[key] = sums[key] + weight * counts
+                sums[key] = sums[key] + weight * scored.by_sentence
         columns = zip(*((*layouts[key], *sums[key]) for key in layouts), strict=True)
-        return Rows(*map(np.concatenate, columns))
+        return Rows(*map(np.hstack, columns))
 
 
 def _of_leads(values: Floats) -> Covariance:

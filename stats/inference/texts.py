@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from .contrast import Contrast
-from .runs import Floats, Ints, Run, Scored, ratio
+from .runs import Counted, Floats, Ints, Run, ratio
 
 
 class Texts:
@@ -38,7 +38,7 @@ class Texts:
     def __len__(self) -> int:
         return len(self.unit)
 
-    def of(self, run: Run) -> Iterator[tuple[Scored, Ints]]:
+    def of(self, run: Run) -> Iterator[tuple[Counted, Ints]]:
         """The run's counts on each test set, with the text of each of their units."""
         for test, names in enumerate(self._sets):
             for name in names:
@@ -46,13 +46,18 @@ class Texts:
 
     def counts(self, runs: Sequence[Run]) -> Floats:
         """(2, runs, columns, texts): part and whole, which are zero where a run was not tested."""
-        columns = len(runs[0].tested[self._sets[0][0]].part)
+        columns = runs[0].tested[self._sets[0][0]].columns
         counts = np.zeros((2, len(runs), columns, len(self)))
         for own, run in zip(counts.swapaxes(0, 1), runs, strict=True):
             for test, names in enumerate(self._sets):
                 for scored in map(run.tested.__getitem__, names):
                     own[..., self._indices[test, id(scored.units)]] += scored.by_unit
         return counts
+
+    def run_totals(self, runs: Sequence[Run]) -> Floats:
+        """(2, runs, columns, test sets): part and whole."""
+        sums = [[sum(run.tested[n].totals for n in names) for names in self._sets] for run in runs]
+        return np.array(sums).transpose(2, 0, 3, 1)
 
     def totals(self, counts: Floats) -> Floats:
         """From (..., texts) to (..., test sets)."""

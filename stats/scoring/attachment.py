@@ -4,6 +4,7 @@ import functools
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ _FEATURES = frozenset(
     | {"Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex"}
     | {"Tense", "VerbForm", "Voice"}
 )
+OF_CONTENT_WORDS = ("clas", "mlas", "blex")
 _Mask = NDArray[np.bool_]
 
 
@@ -77,32 +79,51 @@ class ArcComparison:
         return gold.codes[self.alignment.gold] == predicted.coded_as(gold)[self.alignment.predicted]
 
     def _of_pairs(self, chosen: _Mask) -> Integers:
-        return self.gold.per_sentence(self.alignment.gold[chosen])
+        return np.bincount(self.alignment.gold[chosen], minlength=len(self.gold.forms))
 
     def _of_predicted(self, chosen: _Mask) -> Integers:
-        sentences = self.alignment.sentence_of[chosen & self.predicted_scored]
-        return np.bincount(sentences, minlength=len(self.gold.lengths))
+        return np.bincount(
+            self._hosts[chosen & self.predicted_scored], minlength=len(self.gold.forms)
+        )
+
+    @functools.cached_property
+    def _hosts(self) -> Integers:
+        """The gold word with which each predicted word counts: its partner, or one near it."""
+        here, there, sentences = self.alignment[:3]
+        last = np.full(len(sentences), -1)
+        last[there] = here
+        hosts = np.maximum.accumulate(last) + (last < 0)
+        first = self.gold.starts[sentences]
+        return np.asarray(hosts.clip(first, first + self.gold.lengths[sentences] - 1))
 
     def counts(self, tags: bool = False) -> dict[str, Integers]:
         """Per gold sentence. `tags`, as alignment does, needs the words' details."""
+        gold = self.gold
+        counts = {"length": gold.lengths.copy()}
+        for name, column in self.per_word(tags).items():
+            before = np.append(0, np.cumsum(column))
+            counts[name] = before[gold.starts + gold.lengths] - before[gold.starts]
+        if self.scoring.malformed != "error":
+            counts["well_formed"] = np.ones_like(gold.lengths)
+            counts["well_formed"][self.predicted.malformed] = 0
+        return counts | self.alignment.segments
+
+    def per_word(self, tags: bool = False) -> dict[str, NDArray[Any]]:
+        """As `counts`, but per gold word."""
         gold, predicted = self.gold, self.predicted
-        ours, theirs = (side.relations.changed(_without_subtype) for side in (gold, predicted))
+        ours, theirs = (side.relations.changed(without_subtype) for side in (gold, predicted))
         same_arc = self._same_head & self._agree(ours, theirs)
         content = ours.where(_CONTENT.__contains__)
         clas = self.aligned & same_arc & content[self.alignment.gold]
         counts = {
-            "length": gold.lengths.copy(),
-            "words": gold.per_sentence(self.gold_scored),
+            "words": self.gold_scored,
             "uas": self._of_pairs(self.uas),
             "las": self._of_pairs(self.las),
             "las_universal": self._of_pairs(self.aligned & same_arc),
             "clas": self._of_pairs(clas),
-            "content_gold": gold.per_sentence(content & self.gold_scored),
+            "content_gold": content & self.gold_scored,
             "content_test": self._of_predicted(theirs.where(_CONTENT.__contains__)),
         }
-        if self.scoring.malformed != "error":
-            counts["well_formed"] = np.ones_like(gold.lengths)
-            counts["well_formed"][predicted.malformed] = 0
         if tags or self.scoring.align:
             same_tag = self._agree(Labels.of(gold.tags), Labels.of(predicted.tags))
             counts["upos"] = self._of_pairs(self.aligned & same_tag)
@@ -111,7 +132,7 @@ class ArcComparison:
             same_word = same_arc & same_tag & self._agree(*features)
             lemmas = Labels.of(gold.lemmas).changed(composed)
             unknown = lemmas.where("_".__eq__)[self.alignment.gold]
-            counts |= self.alignment.segments | {
+            counts |= {
                 "aligned": self._of_pairs(self.aligned),
                 "words_test": self._of_predicted(self.predicted_scored),
                 "mlas": self._of_pairs(
@@ -143,7 +164,7 @@ def _scored(words: Words, scoring: AttachmentScoring) -> _Mask:
     return ~Labels.of(words.forms).where(is_punctuation)
 
 
-def _without_subtype(relation: str) -> str:
+def without_subtype(relation: str) -> str:
     return relation.partition(":")[0]
 
 
@@ -172,29 +193,29 @@ def count_attachments(
     return ArcComparison(*sides, scoring).counts(tags)
 
 
+def word_fraction(
+    counts: Mapping[str, Integers], metric: str
+) -> tuple[Integers, Integers, Integers]:
+    """A metric's numerator, denominator and gold words: per sentence or word, as `counts` are."""
+    right = counts["aligned" if metric == "words_f1" else metric]
+    if metric in OF_CONTENT_WORDS:
+        return 2 * right, counts["content_gold"] + counts["content_test"], counts["content_gold"]
+    words = counts["words"]
+    if "words_test" in counts:
+        return 2 * right, words + counts["words_test"], words
+    return right, words, words
+
+
 def attachment_fractions(
     counts: Mapping[str, NDArray[np.int64]],
 ) -> dict[str, tuple[NDArray[np.int64], NDArray[np.int64]]]:
     """Each metric's numerator and denominator per sentence."""
-
-    def of_words(name: str) -> tuple[Integers, Integers]:
-        if "words_test" in counts:
-            return 2 * counts[name], counts["words"] + counts["words_test"]
-        return counts[name], counts["words"]
-
-    def of_content_words(name: str) -> tuple[Integers, Integers]:
-        return 2 * counts[name], counts["content_gold"] + counts["content_test"]
-
-    fractions = {name: of_words(name) for name in ("uas", "las", "las_universal")}
-    fractions["clas"] = of_content_words("clas")
-    if "upos" in counts:
-        fractions["upos"] = of_words("upos")
-    if "words_test" in counts:
-        fractions |= {name: of_content_words(name) for name in ("mlas", "blex")}
-        fractions["words_f1"] = of_words("aligned")
-        for name in ("tokens", "sentences"):
-            both = counts[f"{name}_gold"] + counts[f"{name}_test"]
-            fractions[f"{name}_f1"] = 2 * counts[name], both
+    names = ["uas", "las", "las_universal", "clas", *(["upos"] if "upos" in counts else [])]
+    names += ["mlas", "blex", "words_f1"] if "words_test" in counts else []
+    fractions = {name: word_fraction(counts, name)[:2] for name in names}
+    for name in ("tokens", "sentences") if "words_test" in counts else ():
+        both = counts[f"{name}_gold"] + counts[f"{name}_test"]
+        fractions[f"{name}_f1"] = 2 * counts[name], both
     return fractions | well_formed_fraction(counts)
 
 

@@ -12,8 +12,7 @@ from ...datasets.sentence import Sentence
 from ...datasets.tree_settings import TreeSettings
 from .attachment import ArcComparison, AttachmentScoring
 from .brackets import BracketScoring
-
-LABEL = "label"
+from .slices.items import LABEL
 
 Breakdown = dict[str, dict[str, list[int]]]
 """Dimension, then bin, then [gold items found, gold items, predicted items right, predicted].

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..plan.results import Result
 from ..plan.scores import Scores
+from .examples import Examples, examples_of
 from .findings import Finding, judged
 from .hypotheses import EVERY, Hypothesis, cell_hypotheses, primary_hypotheses
 from .malformed import under_other_choices
@@ -29,6 +30,8 @@ from .single_tests import Family, single_tests
 from .split_rates import SplitRates, split_rates
 from .study_results import StudyResults
 from .tuning import Choice
+from .usage import Usage, usage_of
+from .where import Where, where_of
 
 
 class Analysis:
@@ -63,6 +66,26 @@ class Analysis:
     def under_other_choices(self) -> list[tuple[Finding, Finding]]:
         """Each primary finding, with what it is under another value of `malformed`."""
         return under_other_choices(self.primary, self._given.aims, self._shared)
+
+    @functools.cached_property
+    def where(self) -> Where:
+        """The primary findings in slices."""
+        items, named = self._given.items, self._given.plan.constructions
+        return where_of(self.primary, items, self._shared, named) if items else Where()
+
+    @functools.cached_property
+    def examples(self) -> list[Examples]:
+        items = self._given.items
+        return examples_of(self.where, items) if items and items.has_trees else []
+
+    @functools.cached_property
+    def usage(self) -> Usage:
+        if not (items := self._given.items):
+            return Usage()
+        self.where  # noqa: B018  # it reads the gold trees, and counts their uses on the way
+        kinds = {point.axes["treebank"]: point.kind for point in self._given.real}
+        counts = {name: uses for name, kind in kinds.items() if (uses := items.uses(name, kind))}
+        return usage_of(counts, self._given.plan.constructions, items.own)
 
     @property
     def tuned(self) -> list[Choice]:

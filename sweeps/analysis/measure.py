@@ -1,13 +1,13 @@
 """From a hypothesis's results to its evidence, through the estimator."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 
 from ...stats.inference.blocks import Block
 from ...stats.inference.contrast import Contrast
 from ...stats.inference.estimates import Declined, Test
 from ...stats.inference.estimator import Evidence, estimate
-from ...stats.inference.runs import Run, end_to_end
+from ...stats.inference.runs import Counted, Run, end_to_end
 from ..designs.design import Design
 from ..plan.axes import Role, without
 from ..plan.results import Point, Result
@@ -29,8 +29,8 @@ class Measured:
 def measure(hypothesis: Hypothesis) -> Measured:
     scores, sampling = hypothesis.scores, hypothesis.design.sampling
     contrast = hypothesis.question.contrast(hypothesis.values, scores)
-    results = distinct_splits(scores.finished())
-    runs = list(_runs(hypothesis, results.real()))
+    results = usable_results(hypothesis)
+    runs = runs_of(hypothesis, results.real())
     (evidence,) = estimate(contrast, runs, sampling)
     evidence = replace(
         evidence,
@@ -47,6 +47,33 @@ def measure(hypothesis: Hypothesis) -> Measured:
         if isinstance(evidence.test, Declined):
             raw = replace(evidence.test, difference=raw.difference)
     return Measured(hypothesis, evidence, raw)
+
+
+def usable_results(hypothesis: Hypothesis) -> Scores[Result]:
+    return distinct_splits(hypothesis.scores.finished())
+
+
+def runs_of(
+    hypothesis: Hypothesis,
+    results: Scores[Result],
+    counted: Callable[[Result], Counted] | None = None,
+) -> list[Run]:
+    """`counted` gives a result's counts, in place of those of the hypothesis's metric."""
+    return [
+        replace(run, tested={r.axes["test_on"]: counted(r) for r in model}) if counted else run
+        for run, model in _runs(hypothesis, results)
+    ]
+
+
+def placebo_draws(hypothesis: Hypothesis, results: Scores[Result]) -> Iterator[Scores[Result]]:
+    """A draw must have all that the real run has, or it would vary more than that does."""
+    if not hypothesis.draws:
+        return
+    real = len(results.real())
+    alike = (own for own in results.over("placebo").values() if own.real())
+    for (number,), draw in results.among(alike).by("placebo").items():
+        if number and len(draw) == real:
+            yield draw
 
 
 def run_of(model: Scores[Result], metric: str, design: Design, row: Hashable) -> Run:
@@ -71,15 +98,17 @@ def seeded_as(point: Point, side: object = None) -> str:
     return f"{point.axes['architecture']} {point.axes['train_on']} {side}"
 
 
-def _runs(hypothesis: Hypothesis, results: Scores[Result]) -> Iterator[Run]:
+def _runs(hypothesis: Hypothesis, results: Scores[Result]) -> Iterator[tuple[Run, Scores[Result]]]:
     if not hypothesis.question.about_groups:
         yield from _runs_of_pairs(hypothesis, results)
         return
     for model in results.over("test_on").values():
-        yield run_of(model, hypothesis.metric, hypothesis.design, model[0].axes["train_on"])
+        yield run_of(model, hypothesis.metric, hypothesis.design, model[0].axes["train_on"]), model
 
 
-def _runs_of_pairs(hypothesis: Hypothesis, results: Scores[Result]) -> Iterator[Run]:
+def _runs_of_pairs(
+    hypothesis: Hypothesis, results: Scores[Result]
+) -> Iterator[tuple[Run, Scores[Result]]]:
     axis, splits = hypothesis.question.axis, results.values("data_seed")
     retrained = axis not in hypothesis.scores[0].axes_with(Role.EVALUATION)
     for shared, pair in pairs_of(hypothesis.scores, axis, *hypothesis.values).items():
@@ -88,19 +117,13 @@ def _runs_of_pairs(hypothesis: Hypothesis, results: Scores[Result]) -> Iterator[
             if (axes := model[0].axes)["data_seed"] in splits:
                 seeds = seeded_as(model[0], axes[axis] if retrained else None)
                 run = run_of(model, hypothesis.metric, hypothesis.design, axes[axis])
-                yield replace(run, cell=cell, within=axes["train_on"], seeded_as=seeds)
+                yield replace(run, cell=cell, within=axes["train_on"], seeded_as=seeds), model
 
 
 def _placebos(
     hypothesis: Hypothesis, contrast: Contrast, results: Scores[Result]
 ) -> Iterator[float]:
-    """A draw must have all that the real run has, or it would vary more than that does."""
-    if not hypothesis.draws:
-        return
-    real = len(results.real())
-    alike = (own for own in results.over("placebo").values() if own.real())
-    for (number,), draw in results.among(alike).by("placebo").items():
-        if number and len(draw) == real:
-            (found,) = estimate(contrast, list(_runs(hypothesis, draw)), hypothesis.design.sampling)
-            if found.statistic is not None:
-                yield found.statistic
+    for draw in placebo_draws(hypothesis, results):
+        (found,) = estimate(contrast, runs_of(hypothesis, draw), hypothesis.design.sampling)
+        if found.statistic is not None:
+            yield found.statistic

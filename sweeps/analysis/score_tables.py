@@ -169,8 +169,7 @@ def score_of(scores: Scores[Point], metric: str, design: Design) -> Score | None
 
 
 def _score(run: Run) -> float:
-    sets = run.tested.values()
-    return float(ratio(*np.sum([(one.part.sum(), one.whole.sum()) for one in sets], axis=0)))
+    return float(ratio(*np.sum([one.totals[:, 0] for one in run.tested.values()], axis=0)))
 
 
 def _real_scores(aims: Aims) -> Iterator[tuple[str, Scores[Point]]]:

@@ -13,6 +13,7 @@ from ..designs.design import Design
 from ..designs.table import DESIGNS
 from ..plan.axes import shown
 from ..plan.completion import Status, status_of
+from ..plan.item_records import ItemRecords
 from ..plan.plan import Plan
 from ..plan.results import Point, Result, planned_points, read_results
 from ..plan.scores import Scores
@@ -33,6 +34,8 @@ class StudyResults:
     """In place of trials: the SHA-256 of each system's prediction files."""
     dev: Sequence[Result] = ()
     """On dev data, where the study tunes an axis."""
+    items: ItemRecords | None = None
+    """Without them, a report has no slices."""
 
     @property
     def design(self) -> Design:
@@ -76,7 +79,7 @@ class StudyResults:
         return " | ".join(f"{name}:{value}" for name, value in parts.items())
 
 
-def read_study_results(plan: Plan, store: Store) -> StudyResults:
+def read_study_results(plan: Plan, store: Store, items: ItemRecords | None = None) -> StudyResults:
     records = {trial.key: store.trial(trial.key).record() for trial in plan.trials}
     return StudyResults(
         plan,
@@ -84,6 +87,7 @@ def read_study_results(plan: Plan, store: Store) -> StudyResults:
         status_of(plan, store),
         records={key: record for key, record in records.items() if record},
         dev=read_results(plan, store, "dev"),
+        items=items,
     )
 
 

@@ -1,8 +1,9 @@
 """`compare`: the report for any parser's output files. Imports neither Ray, MLflow nor torch."""
 
 import dataclasses
+import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from ...infra.errors import InputError
 from ...infra.settings import build, key_values, setting_error, suggestion
 from ...infra.store.contents import Store
 from ...stats.inference.units import units_of
+from ...stats.scoring.slices.frequency import Vocabulary, vocabulary_of
 from ...stats.scoring.titles import metric_suggestion
 from ..analysis.study_results import StudyResults
 from ..plan.completion import Status
@@ -28,6 +30,8 @@ from ..plan.terms import Comparison, Terms
 from ..report.build import LISTING, Report, write_report
 from ..study.profiling import profile_treebank
 from ..tasks.kinds import TASKS
+from ..tasks.outputs.scored import Scored
+from .compared_items import ComparedItems
 
 _OF_THE_GOLD_FILES = (
     *("groups", "document", "derive", "table", "tables"),
@@ -49,6 +53,10 @@ def compare(
     margin: float | None = None,
     metric: str | Sequence[str] | None = None,
     baseline: str | None = None,
+    constructions: Mapping[str, str] | None = None,
+    train: str | Path | None = None,
+    examples: bool | None = None,
+    slices: bool = True,
     all_figures: bool = False,
 ) -> Report:
     """Each gold file is a treebank. `systems` gives each name a pattern for its prediction files.
@@ -56,11 +64,20 @@ def compare(
     A system has one file per seed and treebank. With several treebanks, a file's path must hold
     the name of its own, or the pattern `{treebank}`. `baseline` is by default the first system.
 
+    `constructions` are patterns by name. `train` is a pattern, like a system's, for the trees that
+    the systems were trained on; with it, words are also sliced by their frequency there.
+
     `settings` are the scorer's, where a list tries each value, and a treebank's `groups`,
     `document`, `derive`, `table`, `tables`, `trees`, `language`, `format` and `columns`.
     """
     folder, values = _report_folder(out), dict(settings or {})
-    stated = {"margin": margin, "metric": metric, "baseline": baseline}
+    stated: dict[str, object] = {
+        "margin": margin,
+        "metric": metric,
+        "baseline": baseline,
+        "examples": examples,
+    }
+    stated |= {"constructions": dict(constructions) if constructions else None}
     values |= {name: value for name, value in stated.items() if value is not None}
     first = values.pop("baseline", None)
     terms = build(Terms, {name: values.pop(name) for name in stated if name in values})
@@ -79,11 +96,15 @@ def compare(
     matched = {n: prediction_files(p, golds, spec.reading, passed_over) for n, p in systems.items()}
     files = each_file_once(matched, passed_over)
     left_out = _missing(files, golds)
+    trained_on = prediction_files(train, golds, spec.reading, passed_over) if train else {}
+    items = ComparedItems(terms) if slices else None
     results: list[Result] = []
     profiles: dict[str, TreebankProfile] = {}
     for name, path in golds.items():  # one treebank in memory at a time
         treebank = _gold_treebank(name, path, spec)
-        results += _results(treebank, files, scorings)
+        seen = _vocabulary(name, trained_on[name], spec) if name in trained_on else None
+        again = functools.partial(_scored_again, name, path, spec)
+        results += _results(treebank, files, scorings, items, seen, again)
         _check_metric(terms.metric, results[-1])
         tally = Tally() if profiles else +passed_over
         profiles[name] = profile_treebank(treebank, tally) | {"split_by": None}
@@ -91,7 +112,8 @@ def compare(
     place = f"{len(golds)} treebanks" if len(golds) > 1 else next(iter(golds))
     plan = Plan(f"{', '.join(systems)} on {place}", [], profiles, left_out, **vars(terms))
     checksums = {n: file_checksums(itertools.chain(*own.values())) for n, own in files.items()}
-    found = StudyResults(plan, Scores.of(results), Status(runs, runs, 0, []), systems=checksums)
+    done = Status(runs, runs, 0, [])
+    found = StudyResults(plan, Scores.of(results), done, systems=checksums, items=items)
     return write_report(found, folder, all_figures)
 
 
@@ -145,6 +167,17 @@ def _gold_treebank(name: str, path: Path, spec: TreebankSpec) -> Treebank:
         raise InputError(error.cause, error.remedy, path) from None
 
 
+def _vocabulary(name: str, paths: Sequence[Path], spec: TreebankSpec) -> Vocabulary:
+    reading = TreebankSpec(files=tuple(map(str, paths)), trees=spec.trees, **spec.reading)
+    return vocabulary_of(load_treebank(name, reading, whole=True).sentences)
+
+
+def _scored_again(name: str, gold: Path, spec: TreebankSpec, path: Path, scoring: Any) -> Scored:
+    """For example trees, as no treebank stays in memory."""
+    treebank = _gold_treebank(name, gold, spec)
+    return TASKS[treebank.kinds[0]].against(treebank)(path, scoring, Tally())
+
+
 def _check_metric(metrics: Sequence[str], result: Result) -> None:
     task = TASKS[result.kind]
     for name in metrics:
@@ -157,7 +190,12 @@ def _check_metric(metrics: Sequence[str], result: Result) -> None:
 
 
 def _results(
-    treebank: Treebank, files: _Files, scorings: Sequence[Mapping[str, Any]]
+    treebank: Treebank,
+    files: _Files,
+    scorings: Sequence[Mapping[str, Any]],
+    items: ComparedItems | None,
+    seen: Vocabulary | None,
+    again: Callable[[Path, Any], Scored],
 ) -> Iterator[Result]:
     kind, sentences = treebank.kinds[0], treebank.sentences
     task = TASKS[kind]
@@ -168,6 +206,8 @@ def _results(
     }
     sets = units_of([sentences[place] for place in kept] for kept in places.values())
     units = dict(zip(places, sets, strict=True))
+    if items:
+        items.add_gold(treebank, places)
     runs = (
         (system, seed, path)
         for system, own in files.items()
@@ -176,6 +216,11 @@ def _results(
     for (system, seed, path), chosen in itertools.product(runs, scorings):
         scoring, tally = build(task.settings, dict(chosen)), Tally()
         scored = score_file(path, scoring, tally)
+        evaluated = {}
+        if items:
+            evaluated = items.add_output(
+                treebank, scored.record(seen), functools.partial(again, path, scoring)
+            )
         axes = {"treebank": treebank.name, "language": treebank.language, "balance": "none"}
         run = axes | {"train_on": ALL, "architecture": system, "seed": seed, "data_seed": 1}
         run |= {n: v for n, v in vars(scoring).items() if n in chosen or n in task.always_shown}
@@ -189,4 +234,5 @@ def _results(
                 tally=+tally if test_on == ALL else Tally(),
                 breakdown=scored.breakdown(kept),
                 units=units[test_on],
+                evaluated=(evaluated[test_on],) if items else (),
             )

@@ -23,6 +23,7 @@ from ..execution.retraining import retraining_notes
 from ..execution.runner import Listener, run_trials
 from ..plan.completion import Status, missing_trials
 from ..plan.plan import Plan
+from ..plan.stored_items import StoredItems
 from ..plan.trial import Trial
 from ..report.build import Report, write_store_report
 from ..study.file import Resources, StudyFile, load_study
@@ -87,7 +88,7 @@ def run(
                 _train(plan, missing, store, resources, address, mirror, pruners, console)
             for pruner in pruners:
                 pruner.finish()
-            written = write_store_report(plan, store)
+            written = write_store_report(plan, store, StoredItems(plan, store, writes=True))
         except BaseException:
             mirror.interrupt()
             raise

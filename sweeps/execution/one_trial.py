@@ -21,6 +21,8 @@ from ...parsers.devices import card
 from ...parsers.own.lookup import launched
 from ...parsers.protocol import CurveReporter, MayBeMalformed, Parses, ReadsEncodings
 from ...parsers.registry import Architecture
+from ...stats.scoring.slices.frequency import vocabulary_of
+from ...stats.scoring.slices.items import pack_items
 from ..plan.trial import OwnTrial, Trial
 from ..tasks.fitting import fit
 from ..tasks.kinds import TASKS
@@ -76,6 +78,7 @@ def _evaluate(trial: Trial, store: Store, model: Model) -> None:
     missing = [e for e in trial.evaluations if folder.evaluation(e.key) is None]
     scorer = TASKS[trial.kind]
     parsed: dict[str, Parses] = {}
+    vocabulary = functools.cache(lambda: vocabulary_of(_sentences(store, trial.training["train"])))
     tolerant = all(e.scoring.get("malformed", "error") != "error" for e in missing)
     if isinstance(model.parser, MayBeMalformed):
         model.parser.tolerant = tolerant
@@ -101,6 +104,9 @@ def _evaluate(trial: Trial, store: Store, model: Model) -> None:
             "breakdown": scorer.breakdown(*compared),
         }
         counts = scorer.count_parses(gold, parsed[name], scoring, model.preprocessing.trees)
+        if evaluation.part == "test":
+            items = scorer.slicer.record(*compared, tags="upos" in counts, vocabulary=vocabulary())
+            folder.put_items(evaluation.key, pack_items(items))
         folder.finish_evaluation(evaluation.key, record, counts)
 
 

@@ -17,10 +17,11 @@ from ...stats.scoring.breakdown import Breakdown, summed
 from ..tasks.kinds import TASKS
 from ..tasks.scorer import Counts, pooled
 from .axes import Axes, Cell, Role, role_of, without
+from .item_records import Evaluated
 from .plan import Plan
 from .stored_units import numbered_units
 from .tags import reads_gold_tags
-from .trial import Part
+from .trial import Evaluation, Part, Trial
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Result(Point):
     tally: Tally
     breakdown: Breakdown
     units: Units
+    evaluated: tuple[Evaluated, ...] = ()
+    """By which its records per word are found."""
 
     @functools.cached_property
     def metrics(self) -> dict[str, float]:
@@ -130,13 +133,19 @@ def read_results(plan: Plan, store: Store, part: Part = "test") -> list[Result]:
                     gold_tags=reads_gold_tags(trial, evaluation),
                     trial=trial.key,
                     scoring=evaluation.scoring,
-                    counts=folder.counts(evaluation.key),
+                    counts=(counts := folder.counts(evaluation.key)),
                     tally=Tally(record["tally"]),
                     breakdown=record["breakdown"],
                     units=units(evaluation.test),
+                    evaluated=(evaluated(trial, evaluation, counts),),
                 )
             )
     return [_pooled(list(filter(None, parts))) for parts in folds.values() if all(parts)]
+
+
+def evaluated(trial: Trial, evaluation: Evaluation, counts: Counts) -> Evaluated:
+    train, sentences = trial.training["train"], len(counts["length"])
+    return Evaluated(trial.key, evaluation.key, evaluation.test, train, sentences)
 
 
 def _pooled(parts: Sequence[Result]) -> Result:
@@ -154,4 +163,5 @@ def _pooled(parts: Sequence[Result]) -> Result:
         tally=sum((part.tally for part in parts), Tally()),
         breakdown=summed(part.breakdown for part in parts),
         units=joined_units([part.units for part in parts]),
+        evaluated=tuple(one for part in parts for one in part.evaluated),
     )

@@ -36,6 +36,10 @@ class Terms:
     metric: tuple[str, ...] = ()
     """What the findings rest on. A task that has none of these uses `las_universal` or `f1`."""
     comparison: Comparison = field(default_factory=Comparison)
+    constructions: dict[str, str] = field(default_factory=dict)
+    """Patterns by name. They are named before the results are in, and so a family of their own."""
+    examples: bool = True
+    """Whether the report shows sentences of the corpus, which its licence may forbid."""
 
     def __post_init__(self) -> None:
         require(1 <= self.repeats <= MAX_REPEATS, "repeats", f"must be from 1 to {MAX_REPEATS}")

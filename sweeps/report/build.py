@@ -17,9 +17,10 @@ from ..analysis.notes import NoteKind
 from ..analysis.seed_warnings import seed_warnings
 from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.completion import Status
+from ..plan.item_records import ItemRecords
 from ..plan.plan import Plan
 from . import paper
-from .contents import CHOICES, FINDINGS, SCORES, Section, sections_of
+from .contents import CHOICES, FINDINGS, SCORES, WHERE, Section, sections_of
 from .first_screen import FirstScreen, exhibits_of
 from .formats.figure import Figure
 from .formats.figure_writer import draw
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LISTING = ".files.json"
-_MOST_OVERLAYS_IN_PAPER = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +48,8 @@ class Report:
     tests: "pd.DataFrame"
     findings: "pd.DataFrame"
     breakdown: "pd.DataFrame"
+    where: "pd.DataFrame"
+    usage: "pd.DataFrame"
     screen: FirstScreen
     """What the page and the terminal open with."""
     analysis: Analysis
@@ -99,13 +101,15 @@ def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -
         tests=frames.tests_frame(analysis.families),
         findings=frames.findings_frame(analysis.findings),
         breakdown=frames.breakdown_frame(study.real.finished()),
+        where=frames.where_frame(analysis.where),
+        usage=frames.usage_frame(analysis.usage),
         screen=screen,
         analysis=analysis,
         dev=frames.dev_frame(analysis) if study.dev else None,
     )
     texts = {
         f"{name}.csv": frames.to_csv(frame)
-        for name in ("results", "tests", "findings", "breakdown", "dev")
+        for name in ("results", "tests", "findings", "breakdown", "where", "usage", "dev")
         if (frame := getattr(report, name)) is not None
     }
     for table in report.tables:
@@ -123,18 +127,19 @@ def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -
     for figure in report.figures:
         files[f"{figure.name}.png"], files[f"{figure.name}.pdf"] = draw(figure)
     printed = [item for s in sections if s.title in (FINDINGS, SCORES) for item in s.items]
-    folded = (item for s in sections if s.title not in (FINDINGS, SCORES) for item in s.items)
-    overlays = [item for item in folded if isinstance(item, Figure) and item.for_paper]
-    printed += overlays[:_MOST_OVERLAYS_IN_PAPER]
-    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files)
+    printed += [f for s in sections if s.title == WHERE for f in s.items if isinstance(f, Figure)]
+    trees = [figure for section in sections for figure in section.trees]
+    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files, trees)
     files[report.page.name] = page_html(screen, report.sections, files, study.signature).encode()
     _replace_files(Folder(folder), files)
     return report
 
 
-def write_store_report(plan: Plan, store: Store, all_figures: bool = False) -> Report:
+def write_store_report(
+    plan: Plan, store: Store, items: ItemRecords | None, all_figures: bool = False
+) -> Report:
     """A URI gets the files too; `page` is then the copy in the user's cache."""
-    report = write_report(read_study_results(plan, store), store.report_folder, all_figures)
+    report = write_report(read_study_results(plan, store, items), store.report_folder, all_figures)
     if store.is_remote:
         _copy(Folder(store.report_folder), place_at(below(store.location, "report")))
     return report

@@ -17,7 +17,7 @@ from .formats.figure import Figure
 from .formats.table import Table
 from .sections import all_scores, audit, data
 from .sections.bracket_settings import replicability_tables
-from .sections.error_analysis import error_figures
+from .sections.examples import TreeFigure, tree_figures
 from .sections.findings import findings_table, parts_table, placebo_figures, rates_table
 from .sections.missing import missing_results, missing_table
 from .sections.published import published_tables
@@ -27,17 +27,20 @@ from .sections.samples import sample_figures, sample_table
 from .sections.settings import methods_of, settings_table
 from .sections.single_tests import test_tables
 from .sections.thresholds import threshold_figures
+from .sections.where import gaps_table, usage_table, where_figure, where_table
 from .sections.wilcoxon import system_tables
+from .words.grouping import by_question
 from .words.methods import methods_prose
 from .words.names import counted
 from .words.statements import statements
+from .words.where import gap_sentences, usage_sentences
 
 FINDINGS, SCORES, METHODS = "Findings in full", "Scores", "Methods"
-CHOICES = "What moves the score"
+CHOICES, WHERE = "What moves the score", "Where the differences lie"
 _MOST_STATEMENTS = 12
 _MOST_UNFOLDED = 6
 _MOST_TREEBANKS_DRAWN = 10
-_FIRST_TREEBANKS, _MOST_BREAKDOWNS = 3, 4
+_FIRST_TREEBANKS = 3
 """A figure takes most of a second, and a large study has hundreds that nobody asked for."""
 _TITLES = {"train_on": "Training groups", "architecture": "Architectures"}
 
@@ -51,6 +54,8 @@ class Section:
     remarks: Sequence[str] = ()
     hint: str = ""
     """What it holds, in a few words beside its title."""
+    trees: Sequence[TreeFigure] = ()
+    """They follow its first item."""
 
 
 def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> list[Section]:
@@ -77,8 +82,6 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
     flags, placebos = audit.audit_flags(treebanks), placebo_figures(findings)
     every_shape, first = audit.shape_figures(treebanks), None if all_figures else 1
     shapes, samples = every_shape[:first], sample_figures(resampled[:first])
-    every_error = error_figures(results, "architecture" if study.systems else "train_on")
-    errors = every_error if all_figures else _first_errors(every_error)
     unplotted = _undrawn(len(drawn), len(treebanks), "treebanks")
     thresholds = [
         dataclasses.replace(figure, caption=" ".join([figure.caption, *unplotted]))
@@ -90,6 +93,7 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
     evidence = list(map(str, said)) if len(said) <= _MOST_STATEMENTS else []
     sections = [
         Section(FINDINGS, exhibits.findings, remarks=evidence, hint="with p values"),
+        _where(analysis),
         Section(SCORES, exhibits.scores, hint="by system and by group"),
         Section(
             "Behind the findings",
@@ -102,13 +106,6 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
             hint="each question in every cell of the grid",
         ),
         *_comparisons(analysis),
-        Section(
-            "Error analysis",
-            errors,
-            1,
-            _undrawn(len(errors), len(every_error)),
-            "by length, depth and label",
-        ),
         Section(
             CHOICES,
             [
@@ -168,13 +165,18 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
     return _signed(sections, study.signature)
 
 
-def _first_errors(figures: Sequence[Figure]) -> list[Figure]:
-    """The overlays sum up the breakdowns, so of many of those one example is enough."""
-    overlays = [figure for figure in figures if figure.for_paper]
-    breakdowns = [figure for figure in figures if not figure.for_paper]
-    if len(breakdowns) > _MOST_BREAKDOWNS:
-        del breakdowns[1:]
-    return overlays[:_FIRST_TREEBANKS] + breakdowns
+def _where(analysis: Analysis) -> Section:
+    where, usage, answers = analysis.where, analysis.usage, by_question(analysis)
+    tables = [where_table(where, answers), gaps_table(where, answers), usage_table(usage)]
+    gaps = list(gap_sentences(where.gaps, answers))[:_MOST_STATEMENTS]
+    return Section(
+        WHERE,
+        [*where_figure(where, answers), *tables],
+        1,
+        [*gaps, *usage_sentences(usage)],
+        "slices, constructions and example trees",
+        tree_figures(analysis.examples),
+    )
 
 
 def _undrawn(drawn: int, total: int, what: str = "figures") -> list[str]:

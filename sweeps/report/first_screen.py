@@ -30,6 +30,7 @@ from .words.grouping import PrimaryFindings, by_question
 from .words.headlines import Headline, headlines
 from .words.malformed import malformed_sentences
 from .words.names import counted, listed, span
+from .words.where import where_sentences
 
 _SCORE_ROWS, _SCORE_COLUMNS = 6, 8
 
@@ -78,7 +79,11 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     screen = FirstScreen(
         title=study.plan.study,
         about=f"{_about(study, answers, points)} {size}".strip(),
-        sentences=[*sentences, *malformed_sentences(analysis)],
+        sentences=[
+            *sentences,
+            *where_sentences(analysis, answers),
+            *malformed_sentences(analysis),
+        ],
         forest=forest,
         scores=abridged(tables[0], _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
         warnings=cautions_of(analysis, treebanks),

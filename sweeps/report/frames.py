@@ -11,19 +11,59 @@ from ..analysis.analyse import Analysis
 from ..analysis.findings import Finding
 from ..analysis.hypotheses import REST
 from ..analysis.single_tests import Family
+from ..analysis.usage import Usage
+from ..analysis.where import Where
 from ..plan.results import Result
 from ..plan.scores import Scores
 from .formats.table import MISSING, Entry, Table
 from .words.names import ends_of
+from .words.where import share_of
 
 _CELL = ("treebank", "language", "balance", "architecture", "rare_threshold")
 _RESULT_START = ("trial", *_CELL[:3], "train_on", "architecture", "seed", "rare_threshold")
 _FLOATS = {"value", "difference", "low", "high", "p", "p_holm", "detectable", "raw_gap", "raw_p"}
-_FLOATS |= {"bound", "others_low", "others_high"}
+_FLOATS |= {
+    "bound",
+    "others_low",
+    "others_high",
+    "excess",
+    "excess_low",
+    "excess_high",
+    "contribution",
+    "share",
+    "rate_a",
+    "rate_b",
+}
 _INFERENCE = ("metric", "a", "b", "method", "difference", "low", "high", "p", "p_holm")
 _ANSWER = ("verdict", "basis", "general", "placebos", "detectable", "raw_gap", "raw_p", "reason")
 _READING = ("primary", "reading", "bound", "speaks_for")
 _ACROSS = ("treebanks", "higher_on", "lower_on", "others_low", "others_high")
+_SLICE: tuple[str, ...] = (
+    "metric",
+    "by",
+    "slice",
+    "words",
+    "difference",
+    "low",
+    "high",
+    "excess",
+    "excess_low",
+)
+_SLICE += ("excess_high", "contribution", "share", "detectable", "reading", "named", "treebanks")
+_USE = (
+    "treebank",
+    "by",
+    "slice",
+    "a",
+    "b",
+    "rate_a",
+    "rate_b",
+    "low",
+    "high",
+    "reading",
+    "uses",
+    "named",
+)
 _BIN_COUNTS = ("gold_found", "gold", "predicted_right", "predicted")
 
 
@@ -96,8 +136,35 @@ def _beyond_the_verdict(finding: Finding) -> dict[str, Any]:
     return row
 
 
+def where_frame(where: Where) -> pd.DataFrame:
+    rows = []
+    for one in where.slices:
+        estimate, verdict, excess = one.estimate, one.verdict, one.excess
+        row = dict(one.finding.hypothesis.cell) | dict(zip("ab", one.sides, strict=True))
+        row |= {"question": one.finding.question.name, "metric": one.finding.metric}
+        row |= {"by": one.slice.by, "slice": one.slice.name, "words": estimate.items}
+        row |= {"difference": one.difference, "excess": estimate.excess_value}
+        row |= {"contribution": estimate.contribution, "share": share_of(one)}
+        row |= {"reading": one.reading, "named": one.named, "treebanks": estimate.treebanks}
+        if verdict and excess:
+            row |= zip(("low", "high"), ends_of(verdict), strict=True)
+            row |= zip(("excess_low", "excess_high"), ends_of(excess), strict=True)
+            row |= {"excess": excess.difference, "detectable": verdict.detectable}
+        rows.append(row)
+    return _frame(rows, ("question", "a", "b", "treebank"), _SLICE)
+
+
+def usage_frame(usage: Usage) -> pd.DataFrame:
+    rows = []
+    for one in usage.rows:
+        values = (one.treebank, *one.slice, *one.rates.groups, *one.per_thousand)
+        rest = (*(one.interval or (None, None)), one.reading, one.rates.uses, one.named)
+        rows.append(dict(zip(_USE, values + rest, strict=True)))
+    return _frame(rows, (), _USE)
+
+
 def breakdown_frame(results: Scores[Result]) -> pd.DataFrame:
-    """The counts behind the error analysis, summed over seeds."""
+    """The counts for precision and recall in bins, summed over seeds."""
     rows = [
         dict(cell)
         | {"seeds": len(seeds), "by": dimension, "bin": name}

@@ -12,6 +12,7 @@ from .contents import Section
 from .first_screen import FirstScreen
 from .formats.table import Table
 from .formats.table_writer import to_html
+from .formats.trees import tree_svg
 
 _WARNINGS_SHOWN = 3
 _MOST_ROWS = 500
@@ -54,6 +55,7 @@ def _templates() -> Any:
     templates.filters["as_html"] = lambda table: Markup(
         to_html(dataclasses.replace(table, rows=table.rows[:_MOST_ROWS]))
     )
+    templates.filters["as_svg"] = lambda tree: Markup(tree_svg(tree))
     templates.filters["percent"] = lambda share: f"{100 * share:.2f}%"
     templates.filters["with_code"] = lambda text: Markup(
         re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -11,12 +11,21 @@ from .first_screen import FirstScreen
 from .formats.figure import COLUMN_WIDTH, Figure
 from .formats.table import Table
 from .formats.table_writer import frame_as_latex, latex_float, latex_name, latex_tabular, latex_text
+from .formats.trees import LATEX_PREAMBLE, tree_latex
+from .sections.examples import TreeFigure
 
 FOLDER = "paper"
 _ROWS_A_PAGE = 52
 _LETTER_WIDTH, _COLUMN_GAP = 4.7, 8.0
 """In points, for small type."""
-_LONGEST_WORD = 24
+_LONGEST_WORD, _WORDS_A_COLUMN = 24, 7
+_IF_TREES = r"\IfFileExists{tikz-dependency.sty}{\IfFileExists{forest.sty}{%s}{}}{}"
+_FITTED = r"""% \fitted{tree} shrinks a tree that is too wide or too high for its float.
+\newsavebox{\fitbox}
+\newcommand{\fitted}[1]{\sbox{\fitbox}{#1}%
+  \ifdim\wd\fitbox>\linewidth\sbox{\fitbox}{\resizebox{\linewidth}{!}{\usebox{\fitbox}}}\fi
+  \ifdim\dimexpr\ht\fitbox+\dp\fitbox>0.25\textheight
+  \resizebox*{!}{0.25\textheight}{\usebox{\fitbox}}\else\usebox{\fitbox}\fi}"""
 _PREAMBLE = r"""% Compile with pdflatex, or with lualatex for names outside the Latin script.
 % With acl.sty beside it, this is set in the ACL's style; without, on a page of the same size.
 \documentclass[11pt,twocolumn]{article}
@@ -47,6 +56,7 @@ def paper_files(
     methods: Sequence[str],
     settings: Table,
     drawn: Mapping[str, bytes],
+    trees: Sequence[TreeFigure] = (),
 ) -> dict[str, bytes]:
     """By their paths in the report's folder. `drawn` holds the figures' files."""
     floats: dict[str, str] = {}
@@ -64,21 +74,26 @@ def paper_files(
         "results": _results(screen),
         "settings": _settings(settings),
     }
-    texts["main"] = _main(screen.title, list(floats), "".join(texts.values()))
+    if trees:
+        texts["examples"] = "\n".join(_examples(trees))
+        texts["examples-preamble"] = f"{LATEX_PREAMBLE}\n{_FITTED}\n"
+    texts["main"] = _main(screen.title, list(floats), "".join(texts.values()), bool(trees))
     files = {f"{name}.tex": text.encode() for name, text in texts.items()} | pictures
     return {f"{FOLDER}/{name}": content for name, content in files.items()}
 
 
-def _main(title: str, floats: Sequence[str], all_text: str) -> str:
+def _main(title: str, floats: Sequence[str], all_text: str, has_trees: bool) -> str:
     stand_ins = [
         rf"\standin{{{letter}}}{{{ord(letter):04X}}}"
         for letter in sorted({*title, *all_text})
         if not letter.isascii()
     ]
     lines = [_PREAMBLE, *([_MORE_LETTERS, *stand_ins] if stand_ins else [])]
+    lines += [_IF_TREES % r"\input{examples-preamble}"] * has_trees
     lines += [rf"\title{{{latex_text(title)}}}", r"\author{}", r"\date{}", ""]
     lines += [r"\begin{document}", r"\maketitle", r"\section{Methods}", r"\input{methods}"]
     lines += [r"\section{Results}", r"\input{results}", *(rf"\input{{{name}}}" for name in floats)]
+    lines += [_IF_TREES % r"\input{examples}"] * has_trees
     lines += [r"\onecolumn", r"\appendix", r"\section{Settings}", r"\input{settings}"]
     return "\n".join([*lines, r"\end{document}"]) + "\n"
 
@@ -124,6 +139,24 @@ def _figure(figure: Figure, file: str) -> str:
     body = [rf"\includegraphics{{{file}.pdf}}"]
     caption = latex_text(f"{figure.title}. {figure.caption}")
     return latex_float("figure", body, caption, figure.name, figure.width > COLUMN_WIDTH)
+
+
+def _examples(figures: Sequence[TreeFigure]) -> Iterator[str]:
+    """A float for each sentence, so that an author can take one."""
+    for number, figure in enumerate(figures, 1):
+        for place, trees in enumerate(figure.sentences, 1):
+            body = [
+                rf"\fitted{{{tree_latex(tree).strip()}}}"
+                rf"\par{{\small {latex_text(tree.title)}}}\par\medskip"
+                for tree in trees
+            ]
+            caption = (
+                f"{figure.title}. {figure.caption}" if place == 1 else f"{figure.title}, continued."
+            )
+            wide = len(trees[0].sentence) > _WORDS_A_COLUMN
+            yield latex_float(
+                "figure", body, latex_text(caption), f"example-{number}-{place}", wide
+            )
 
 
 def _settings(table: Table) -> str:

@@ -19,6 +19,7 @@ from ..plan.plan import Plan
 from ..plan.terms import Terms
 from ..tasks.preprocessing import check_tags
 from .aims import check_metric, check_questions, checked_comparison
+from .corpora import Corpora
 from .file import StudyFile
 from .grid import Grid, expand, unknown_name
 from .parser_input import check_tagging_metric, unheeded_tags
@@ -45,6 +46,7 @@ class _Planner:
         self._trials = TrialList(self._plan, study, grid, source.base)
         self._set_names: dict[str, None] = {}
         self._test_treebanks: dict[str, Treebank] = {}
+        self._corpora = Corpora(self._plan, keep)
         self._trained = grid.data.treebank or tuple(study.treebanks)
         self._tested = {n for name in self._trained for n in study.treebanks[name].test_treebanks}
 
@@ -61,6 +63,7 @@ class _Planner:
         for name, treebank in self._test_treebanks.items():
             if name not in self._plan.treebanks:
                 self._plan.treebanks[name] = profile_treebank(treebank, Tally())
+        self._corpora.finish()
         asked = {
             "grid.train_on": self._grid.data.train_on,
             "evaluation.test_on": self._grid.test_on,
@@ -140,6 +143,11 @@ class _Planner:
                 scored = self._scored_sets(sample, name, test_on, abroad)
                 self._trials.add(sample, sets, architecture, name, scored)
         add_units(profile, treebank, real)
+        kinds = list(dict.fromkeys(architecture.kind for architecture in architectures))
+        tests = [own for test in real for own in test.values() if treebank.name not in self._tested]
+        self._corpora.add(treebank, kinds, tests)
+        for other in others.values():
+            self._corpora.add(other, kinds)
 
     def _architectures_for(self, treebank: Treebank) -> list[Architecture]:
         for name, architecture in self._grid.architectures.items():

@@ -16,7 +16,10 @@ from ...stats.scoring.well_formed import WELL_FORMED, well_formed_fraction
 from .outputs import brackets as bracket_outputs
 from .preprocessing import Preprocessing
 from .scorer import Counts, Fractions
+from .slicers.brackets import BracketSlicer
 from .task import Task
+
+_SLICER = BracketSlicer()
 
 
 class _Constituency(Task):
@@ -53,13 +56,10 @@ def _bracket_metrics(counts: Counts, scoring: brackets.BracketScoring) -> dict[s
 
 
 def _bracket_fractions(counts: Counts) -> Fractions:
-    matched, gold, test = (counts[name] for name in ("matched", "gold", "test"))
-    return {
-        "f1": (2 * matched, gold + test),
-        "precision": (matched, test),
-        "recall": (matched, gold),
-        **well_formed_fraction(counts),
-    }
+    fractions = {name: _SLICER.fraction(counts, name) for name in _SLICER.metrics}
+    return {name: (own[0], own[1]) for name, own in fractions.items()} | well_formed_fraction(
+        counts
+    )
 
 
 CONSTITUENCY = _Constituency(
@@ -68,6 +68,7 @@ CONSTITUENCY = _Constituency(
     count=brackets.count_brackets,
     metrics=_bracket_metrics,
     breakdown=bracket_breakdown,
+    slicer=_SLICER,
     fractions=_bracket_fractions,
     headline=("f1",),
     dev_metric="f1",

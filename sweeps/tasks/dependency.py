@@ -14,6 +14,7 @@ from ...stats.scoring.well_formed import WELL_FORMED
 from .outputs import arcs
 from .preprocessing import Preprocessing
 from .scorer import Counts
+from .slicers.arcs import ArcSlicer
 from .task import Task
 
 _HAS_ID = re.compile(r"^#\s*sent_id\s*=", re.MULTILINE)
@@ -46,6 +47,7 @@ DEPENDENCY = _Dependency(
     count=lambda gold, found, scoring, _: attachment.count_attachments(gold, found, scoring),
     metrics=lambda counts, _: attachment.attachment_metrics(counts),
     breakdown=lambda gold, found, scoring, _: arc_breakdown(gold, found, scoring),
+    slicer=ArcSlicer(),
     fractions=attachment.attachment_fractions,
     headline=("uas", "las_universal"),
     dev_metric="las",

@@ -14,6 +14,7 @@ from ...stats.scoring.breakdown import Breakdown
 from .outputs.scored import FileScorer, ScoreRequest
 from .preprocessing import Preprocessing
 from .scorer import Counts, Fractions
+from .slicers.slicer import Slicer
 
 Sentences = Sequence[Sentence]
 
@@ -26,6 +27,7 @@ class Task(ABC):
     count: Callable[[Sentences, Sentences, Any, TreeSettings], Counts]
     metrics: Callable[[Counts, Any], dict[str, float]]
     breakdown: Callable[[Sentences, Sentences, Any, TreeSettings], Breakdown]
+    slicer: Slicer
     fractions: Callable[[Counts], Fractions]
     """Of the metrics that can be tested for significance."""
     headline: tuple[str, ...]

@@ -8,8 +8,7 @@ import pytest
 from parsesweep.stats.inference.blocks import Block
 from parsesweep.stats.inference.contrast import system_difference
 from parsesweep.stats.inference.estimator import estimate
-from parsesweep.stats.inference.lengths import length_strata
-from parsesweep.stats.inference.runs import Run, Scored
+from parsesweep.stats.inference.runs import Run, Scored, length_strata
 from parsesweep.stats.inference.splits import Splits
 from parsesweep.stats.inference.units import Units
 from parsesweep.sweeps.plan.results import Point

@@ -7,7 +7,7 @@ import typer
 
 from ....infra.errors import InputError
 from .common import AsJson, Encoding, Overrides, StudyName, print_json, settings_from
-from .studies import AllFigures, Verbose
+from .studies import AllFigures, Constructions, NoExamples, NoSlices, Verbose
 
 _SYSTEM_HELP = (
     "One file per seed and treebank. Quote the pattern. With several treebanks, each path must "
@@ -60,10 +60,17 @@ def compare(
     margin: Annotated[float | None, typer.Option(help="The least difference that matters.")] = None,
     metric: Annotated[list[str] | None, typer.Option(help="What the findings rest on.")] = None,
     baseline: Annotated[str | None, typer.Option(help="A system; default: the first.")] = None,
+    constructions: Constructions = None,
+    train: Annotated[
+        str | None, typer.Option(metavar="GLOB", help="Training trees, to slice by word frequency.")
+    ] = None,
+    no_examples: NoExamples = False,
+    no_slices: NoSlices = False,
     all_figures: AllFigures = False,
     verbose: Verbose = False,
 ) -> None:
     """Test and report on any parsers' output files."""
+    from ...plan.constructions import named_patterns
     from .. import terminal
     from ..compare import compare as compare_files
 
@@ -83,6 +90,10 @@ def compare(
         group=group,
         author=author,
         encoding=encoding,
+        constructions=named_patterns(constructions or ()),
+        train=train,
+        examples=False if no_examples else None,
+        slices=not no_slices,
         all_figures=all_figures,
     )
     terminal.show_report(found, terminal.plain_console(), verbose)
@@ -105,13 +116,13 @@ def fetch(
 
 
 def check(study: StudyName, as_json: AsJson = False, overrides: Overrides = None) -> None:
-    """Validate a study and its data, show the size of every set, and audit them."""
+    """Validate a study and its data, audit every set, and compare what the groups use."""
     from ...report.sections.data import data_summary
     from ...study.file import load_study
-    from ...study.planner import make_plan
     from .. import terminal
+    from ..check import plan_and_usage, with_usage
 
-    plan = make_plan(load_study(study, overrides or ()))
+    plan, usage = plan_and_usage(load_study(study, overrides or ()))
     if as_json:
-        print_json(data_summary(plan.treebanks))
-    terminal.show_data(plan, terminal.plain_console(stderr=as_json), audit=True)
+        print_json(with_usage(data_summary(plan.treebanks), usage))
+    terminal.show_data(plan, terminal.plain_console(stderr=as_json), usage)

@@ -10,6 +10,12 @@ from .common import AsJson, Output, Overrides, StudyName, print_json, warn
 
 Verbose = Annotated[bool, typer.Option("--verbose", help="Print the tables too.")]
 AllFigures = Annotated[bool, typer.Option("--all-figures", help="Not only the first of each kind.")]
+Constructions = Annotated[
+    list[str] | None,
+    typer.Option("--construction", metavar="NAME=PATTERN", help="A slice, in Grew's language."),
+]
+NoExamples = Annotated[bool, typer.Option("--no-examples", help="Show no sentence of the corpus.")]
+NoSlices = Annotated[bool, typer.Option("--no-slices", help="Do not ask where differences lie.")]
 
 
 def run(
@@ -94,11 +100,19 @@ def report(
         str | None, typer.Option(metavar="FOLDER", help="Write it here, not to DIR/report.")
     ] = None,
     all_figures: AllFigures = False,
+    constructions: Constructions = None,
+    no_examples: NoExamples = False,
+    no_slices: NoSlices = False,
 ) -> None:
     """Rebuild the report from the finished trials."""
+    from ...plan.constructions import named_patterns
     from .. import terminal
     from ..report import report as rebuild
 
     # The results live to the end, and by default the collector walks them again and again.
     gc.set_threshold(100_000)
-    terminal.show_report(rebuild(out, to, all_figures), terminal.plain_console(), verbose)
+    added = named_patterns(constructions or ())
+    found = rebuild(
+        out, to, all_figures, constructions=added, examples=not no_examples, slices=not no_slices
+    )
+    terminal.show_report(found, terminal.plain_console(), verbose)

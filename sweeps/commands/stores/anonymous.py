@@ -12,11 +12,11 @@ from ....datasets.sentence import Tally
 from ....infra.errors import InputError
 from ....infra.store.contents import Store
 from ....infra.store.records import EvaluationRecord, TrialRecord
-from ....stats.scoring.breakdown import LABEL, summed
+from ....stats.scoring.breakdown import summed
+from ....stats.scoring.slices.items import LABEL, NOT_IN_GOLD
 from ...plan.plan import Plan
 
 FAILURE = "it failed; the cause is not exported, as it may quote the corpus"
-OTHER_LABELS = "(not in gold)"
 
 _QUOTED = re.compile(r"'.*'", re.DOTALL)
 _FILE_NAMES = re.compile(r"^(files passed over, .*?) \(.*", re.DOTALL)
@@ -30,7 +30,7 @@ def anonymous_plan(plan: Plan) -> Plan:
         lengths = profile["ids"]["lengths"].items()
         renamed = {numbers.setdefault(key, str(len(numbers))): size for key, size in lengths}
         profile["ids"] = {"lengths": renamed, "counted": profile["ids"]["counted"]}
-    return dataclasses.replace(plan, treebanks=profiles, sentence_ids={})
+    return dataclasses.replace(plan, treebanks=profiles, sentence_ids={}, corpora={})
 
 
 def _profile(profile: TreebankProfile) -> TreebankProfile:
@@ -66,7 +66,7 @@ def gold_labels(record: EvaluationRecord) -> set[str]:
 def anonymous_evaluation(record: EvaluationRecord, labels: Collection[str]) -> EvaluationRecord:
     """Predicted labels other than gold's `labels` become one: a system may write words there."""
     breakdown: dict[str, Any] = summed(
-        {by: {OTHER_LABELS if by == LABEL and name not in labels else name: counts}}
+        {by: {NOT_IN_GOLD if by == LABEL and name not in labels else name: counts}}
         for by, bins in record["breakdown"].items()
         for name, counts in bins.items()
     )

@@ -24,7 +24,7 @@ from ...plan.plan import Plan
 
 _DIGEST = r"[0-9a-f]{20}"
 _DATA = re.compile(rf"({_DIGEST})\.gz")
-_EVALUATION = re.compile(rf"({_DIGEST})\.(json|npy)")
+_EVALUATION = re.compile(rf"({_DIGEST})\.(items|json|npy)")
 _PREDICTIONS = re.compile(rf"{_DIGEST}\.(conllu|mrg)\.gz")
 _SHARD = re.compile(rf"{_DIGEST}\.safetensors")
 _LOG = re.compile(r"(train|parse)\.log|rejected-output\.txt")

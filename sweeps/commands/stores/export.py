@@ -23,13 +23,15 @@ from ...plan.trial import Evaluation, Trial
 from ...report.formats.table import slug
 from ...tasks.kinds import TASKS
 from . import anonymous
+from .exported_items import copy_items
 
 _README = """This is an export of the parsesweep study '{study}'. To get its report:
 
     parsesweep report THIS_FOLDER
 
-plan.json holds every setting, trials/ the counts per test sentence, and units/ which sentences
-belong together. They hold no text of the corpus, and no author's name or id.
+plan.json holds every setting, trials/ the counts per test sentence, units/ which sentences
+belong together, and slices/ the kinds of words that each has. They hold no text of the corpus, no
+tree, and no author's name or id.
 """
 _PREDICTIONS = """
 predictions/ holds each model's trees for each test set. That is text of the corpus, under its
@@ -106,6 +108,7 @@ def _copy_results(plan: Plan, records: _Records, store: Store, copy: Store) -> N
         copy.trial(key).finish_evaluation(
             name, anonymous.anonymous_evaluation(evaluated, labels), counts
         )
+    copy_items(plan, store, copy, labels)
 
 
 def _copy_predictions(

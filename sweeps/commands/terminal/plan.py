@@ -10,6 +10,7 @@ from ....infra.store.contents import Store
 from ...analysis.forecast import forecast
 from ...analysis.notes import condensed
 from ...analysis.seed_warnings import seed_warnings
+from ...analysis.usage import Usage
 from ...designs.table import DESIGNS
 from ...plan.axes import AXES, shown
 from ...plan.best import cells_of
@@ -23,20 +24,26 @@ from ...report.cautions import data_cautions
 from ...report.formats.table import Table, columns, entries
 from ...report.sections.audit import audit_flags, audit_table
 from ...report.sections.data import as_trained, by_balance, data_table, data_tally_table
+from ...report.sections.where import usage_table
 from ...report.words.names import counted, listed
+from ...report.words.where import usage_sentences
 from ...study.file import Resources
 from .tables import show_tables
 
 _MOST_VALUES = 8
 _MOST_LINES = 6
+_MOST_USES = 15
 
 
-def show_data(plan: Plan, console: Console, *, audit: bool = False) -> None:
-    """The audit's flags always; its table if `audit`."""
+def show_data(plan: Plan, console: Console, usage: Usage | None = None) -> None:
+    """The audit's flags always; with `usage`, as in `data check`, its table too."""
     treebanks = as_trained(plan.treebanks, plan.trials)
-    makers = [data_table, data_tally_table, *([audit_table] if audit else [])]
-    show_tables([make(treebanks) for make in makers], console)
+    makers = [data_table, data_tally_table, *([audit_table] if usage else [])]
+    used = [usage_table(usage, _MOST_USES)] if usage and any(u.verdict for u in usage.rows) else []
+    show_tables([*(make(treebanks) for make in makers), *used], console)
     console.print()
+    for sentence in usage_sentences(usage) if usage else ():
+        console.print(sentence)
     for flag in audit_flags(treebanks):
         console.print(f"Audit: {flag}", style="yellow")
 

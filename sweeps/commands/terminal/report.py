@@ -66,7 +66,7 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
     width = min(_WIDTH, console.width)
     words = [Text(), *wrapped(screen.about, width, "dim")[:4], Text()]
     for sentence in screen.sentences:
-        style = "bold" if sentence.reading == "difference" else ""
+        style = "bold" if sentence.reading in ("difference", "stands out") else ""
         words += wrapped(sentence.text, width, style, "- ")[:4]
     warnings: list[Text] = []
     for place, warning in enumerate(screen.warnings):

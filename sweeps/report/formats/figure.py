@@ -45,8 +45,6 @@ class Figure:
     """Whether the panels of a row share their y axis."""
     shown: bool = True
     """Whether the page's folded part has it. Its files are written either way."""
-    for_paper: bool = False
-    """Whether paper/ may have it."""
 
     @property
     def width(self) -> float:
@@ -96,7 +94,6 @@ class ForestPlot(Figure):
     axis: str
     margin: float | None = None
     panels: Sequence[Panel] = ()
-    for_paper: bool = True
 
     @property
     def width(self) -> float:

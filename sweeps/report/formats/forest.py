@@ -9,6 +9,7 @@ from .figure import ForestLine, ForestPlot
 from .style import LINE, canvas_of, shortened, width_of
 
 _COLOURS = {
+    "stands out": "#b00020",
     "difference": "#0072B2",
     "negligible": "#007a58",
     "suggestive": "#b85200",
@@ -77,6 +78,6 @@ def _interval(
             if end != true_end:
                 axes.plot(end, y, arrow, color=colour, markersize=3, clip_on=False)
     if line.value is not None:
-        face = colour if line.reading == "difference" else "white"
+        face = colour if line.reading in ("difference", "stands out") else "white"
         marker = "D" if line.summary else "o"
         axes.plot(line.value, y, marker, color=colour, markerfacecolor=face, markersize=4.2)

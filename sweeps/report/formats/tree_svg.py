@@ -110,7 +110,7 @@ def _label(label: Text, y: float, size: float, **more: object) -> str:
     return _element("text", html.escape(label.text), x=label.x, y=y, font_size=size, **more)
 
 
-def _element(name: str, markup: str = "", **attributes: object) -> str:
+def _element(name: str, markup: str = "", /, **attributes: object) -> str:
     """`stroke_width` stands for `stroke-width`; an attribute that is None is left out."""
     written = (
         (key.replace("_", "-"), f"{round(value, 2):g}" if isinstance(value, float) else str(value))

@@ -79,7 +79,6 @@ def _paged(figure: Figure) -> list[Figure]:
             name=figure.name + f"-{page}" * (page > 1),
             title=figure.title + ", continued" * (page > 1),
             panels=figure.panels[start : start + size],
-            for_paper=True,
         )
         for page, start in enumerate(range(0, len(figure.panels), size), 1)
     ]

@@ -57,11 +57,18 @@ def methods_of(study: StudyResults) -> dict[str, Any]:
             "baseline": study.plan.comparison.baseline,
             "tune": list(study.plan.comparison.tune) or None,
         },
+        "constructions": _constructions(study),
         "gold_tags": gold_tags_sentence(study.scores),
         "trained_with": settings_used(trained_with),
         "analysed_with": {name: provenance()[name] for name in ("parsesweep", "code", "python")}
         | {name: importlib.metadata.version(name) for name in ("numpy", "scipy")},
     }
+
+
+def _constructions(study: StudyResults) -> dict[str, str]:
+    """The user's own; docs/patterns.md has ours."""
+    items = study.items
+    return {name: items.slicing.constructions[name].text for name in items.own} if items else {}
 
 
 def settings_table(methods: Mapping[str, Any]) -> Table:
@@ -73,6 +80,7 @@ def settings_table(methods: Mapping[str, Any]) -> Table:
         (name.replace("_", " "), methods[name]) for name in ("trained_with", "analysed_with")
     ]
     rows = [entries(owner, *row) for owner, settings in owners for row in _flat(settings)]
+    rows += [entries("constructions", *item) for item in methods["constructions"].items()]
     rows += [entries("plan", "left out", reason) for reason in methods["left_out"]]
     header = columns("Part", "Setting", "Value")
     return Table("settings", "Every setting, checksum and version", header, rows, 3)

@@ -16,6 +16,7 @@ from ...plan.scores import Scores
 from .claims import limit_of
 from .gold_tags import gold_tags_sentence
 from .names import counted, listed, span, value_name
+from .where import where_methods
 
 _MOST_DESCRIBED = 6
 _BALANCING = {
@@ -27,9 +28,14 @@ _BALANCING = {
 
 
 def methods_prose(analysis: Analysis) -> list[str]:
-    """Paragraphs on the data, the parsers and the analysis."""
+    """Paragraphs on the data, the parsers, the analysis and the slices."""
     study = analysis.study
-    parts = ([*_data(study), *_design(study)], _systems(study), _analysis(analysis))
+    parts = (
+        [*_data(study), *_design(study)],
+        _systems(study),
+        _analysis(analysis),
+        where_methods(analysis),
+    )
     return [text for sentences in parts if (text := " ".join(filter(None, sentences)))]
 
 

@@ -20,13 +20,18 @@ from ....datasets.text import read_lines
 from ....infra.errors import InputError
 from ....infra.settings import build, key_values
 from ....stats.scoring.alignment import align_words
-from ....stats.scoring.attachment import ArcComparison, AttachmentScoring, attachment_metrics
+from ....stats.scoring.attachment import (
+    OF_CONTENT_WORDS,
+    ArcComparison,
+    AttachmentScoring,
+    attachment_metrics,
+)
 from ....stats.scoring.bracket_counts import Counts
 from ....stats.scoring.breakdown import compared_arcs_breakdown
 from ....stats.scoring.differences import label_notes
+from ....stats.scoring.slices.arcs import arc_record
 from .scored import FileScorer, Scored, ScoreRequest, of_side
 
-_OF_CONTENT_WORDS = ("clas", "mlas", "blex")
 _ALIGN = "The text is the same, so set align=true to score a parser's own tokens and sentences."
 
 
@@ -91,7 +96,7 @@ def score_files(request: ScoreRequest, tally: Tally) -> dict[str, Any]:
     counts = comparison.counts()
     metrics = attachment_metrics(counts)
     if not counts["content_gold"].any():
-        metrics = {name: value for name, value in metrics.items() if name not in _OF_CONTENT_WORDS}
+        metrics = {name: value for name, value in metrics.items() if name not in OF_CONTENT_WORDS}
     tally.update(of_side("gold", gold_notes + _gold_notes(gold, counts, scoring)))
     tally.update(of_side("predicted", notes + _accidents(gold, comparison.predicted, scoring)))
     totals = {"sentences": len(counts["words"]), "words": int(counts["words"].sum())}
@@ -111,9 +116,26 @@ def against(treebank: Treebank) -> FileScorer:
         counts = comparison.counts()
         tally.update(_accidents(gold, comparison.predicted, scoring))
         tally.update(of_side("gold", _gold_notes(gold, counts, scoring)))
-        return Scored(counts, functools.partial(compared_arcs_breakdown, comparison))
+        return Scored(
+            counts,
+            functools.partial(compared_arcs_breakdown, comparison),
+            functools.partial(arc_record, comparison, False),
+            functools.partial(_trees, treebank.sentences, comparison),
+        )
 
     return score_file
+
+
+def _trees(
+    sentences: Sequence[Sentence], comparison: ArcComparison, place: int
+) -> tuple[Sentence, Sentence] | None:
+    gold, predicted = sentences[place], comparison.predicted
+    rows = np.flatnonzero(comparison.alignment.sentence_of == place)
+    own = np.unique(predicted.sentence_of[rows])
+    if len(rows) != len(gold) or predicted.lengths[own].tolist() != [len(gold)]:
+        return None
+    heads, relations = predicted.heads[rows].tolist(), [predicted.relation_cells[n] for n in rows]
+    return gold, Sentence(gold.words, gold.tags, heads=tuple(heads), relations=tuple(relations))
 
 
 def _compared(

@@ -1,5 +1,6 @@
 """Files of constituency trees against their gold."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from ....stats.scoring.brackets import BracketScoring, count_brackets
 from ....stats.scoring.breakdown import Breakdown, bracket_breakdown
 from ....stats.scoring.evalb import count_evalb
 from ....stats.scoring.evalb_params import read_params
+from ....stats.scoring.slices.brackets import bracket_record
 from .scored import FileScorer, Scored, ScoreRequest
 
 _Files = Sequence[Path]
@@ -103,6 +105,11 @@ def against(treebank: Treebank) -> FileScorer:
             chosen = [gold[place] for place in places], [predicted[place] for place in places]
             return bracket_breakdown(*chosen, scoring, spec.trees)
 
-        return Scored(_counts(gold, predicted, scoring, spec.trees), breakdown)
+        return Scored(
+            _counts(gold, predicted, scoring, spec.trees),
+            breakdown,
+            functools.partial(bracket_record, gold, predicted, scoring, spec.trees),
+            lambda place: (gold[place], predicted[place]),
+        )
 
     return score_file

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ....datasets.readers.formats import FileFormat
-from ....datasets.sentence import Tally
+from ....datasets.sentence import Sentence, Tally
 from ....stats.scoring.bracket_counts import Counts
 from ....stats.scoring.breakdown import Breakdown
+from ....stats.scoring.slices.frequency import Vocabulary
+from ....stats.scoring.slices.items import Items
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Scored:
     """Per gold sentence."""
     breakdown: Callable[[Sequence[int]], Breakdown]
     """Of the gold sentences in these places."""
+    record: Callable[[Vocabulary | None], Items]
+    """Per word or bracket, given the words of the training text if they are known."""
+    trees: Callable[[int], tuple[Sentence, Sentence] | None]
+    """The gold sentence in this place and its parse; None if that is over other words."""
 
 
 FileScorer = Callable[[Path, Any, Tally], Scored]

@@ -1,0 +1,139 @@
+"""A model's counts by slice, summed from its record only when the estimator asks for them.
+
+Slices by sentences would take megabytes for each of thousands of results. So nothing of that size
+is kept, and runs that differ only in the words that they got right are averaged first.
+"""
+
+import functools
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .runs import Floats, length_strata
+from .units import Units
+
+_Grouping = Literal["unit", "stratum", "cell"]
+
+
+class Cells:
+    """The sentences of a test set, with those of one unit and about one length taken as one."""
+
+    def __init__(self, units: Units, lengths: NDArray[Any]) -> None:
+        strata = length_strata(lengths)
+        keys = units.distinct[1] * (int(strata.max()) + 1) + strata
+        _, first, cell = np.unique(keys, return_index=True, return_inverse=True)
+        self.units = replace(units, numbers=units.numbers[first], texts=None)
+        self.lengths = lengths[first]
+        self.groups: dict[_Grouping, NDArray[Any]]
+        """Of each sentence."""
+        self.groups = {"unit": units.distinct[1], "stratum": strata, "cell": cell}
+
+
+class Layout:
+    """Which items count in which slices. The first slice is always that of all items."""
+
+    def __init__(
+        self, cells: Cells, sentences: NDArray[Any], members: NDArray[Any], slices: int
+    ) -> None:
+        """`sentences` has the place of each item's; `members` is from `Items.members`."""
+        members = np.hstack([np.zeros((len(members), 1), members.dtype), members])
+        self._cells, self._slices, self._sentences = cells, slices, sentences.astype(np.int32)
+        self._places = members[members >= 0]
+        self._ends = np.append(0, np.cumsum((members >= 0).sum(axis=1))).astype(np.int32)
+        self._matrices: dict[_Grouping, Any] = {}
+
+    def sums(self, values: NDArray[Any], grouping: _Grouping) -> Floats:
+        """From one value an item to (slices, groups)."""
+        groups = self._cells.groups[grouping]
+        size = int(groups.max()) + 1
+        if (matrix := self._matrices.get(grouping)) is None:
+            rows = np.repeat(groups.astype(np.int32)[self._sentences], np.diff(self._ends))
+            rows += self._places * np.int32(size)
+            ones = _ones(len(rows).bit_length())[: len(rows)]
+            matrix = sparse.csc_array((ones, rows, self._ends), (self._slices * size, len(values)))
+            self._matrices[grouping] = matrix
+        return np.asarray(matrix @ values).reshape(self._slices, size)
+
+
+@functools.cache
+def _ones(bits: int) -> Floats:
+    return np.ones(2**bits)
+
+
+class Record(NamedTuple):
+    """A metric's numerator and denominator at each item, and whether gold has that item."""
+
+    layout: Layout
+    part: NDArray[Any]
+    whole: NDArray[Any]
+    gold: NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One model on one test set."""
+
+    cells: Cells
+    read: Callable[[], Record]
+    alike: Hashable = None
+    """Sources that agree in it differ in `part` alone. None is like no other."""
+
+    def sums(self, grouping: _Grouping) -> Floats:
+        """`part` and `whole` as (2, slices, groups)."""
+        layout, part, whole, _ = self.read()
+        return np.array([layout.sums(part, grouping), layout.sums(whole, grouping)])
+
+    @functools.cached_property
+    def by_stratum(self) -> NDArray[Any]:
+        return self.sums("stratum").astype(np.float32)  # whole numbers, and so exact
+
+
+@dataclass(frozen=True, eq=False)
+class Sliced:
+    """A source as the estimator takes it."""
+
+    source: Source
+    columns: int
+    view: Callable[[Floats], Floats]
+    """A linear function from (2, slices, groups) to (2, columns, groups)."""
+
+    @property
+    def units(self) -> Units:
+        return self.source.cells.units
+
+    @property
+    def lengths(self) -> NDArray[Any]:
+        return self.source.cells.lengths
+
+    @property
+    def by_sentence(self) -> Floats:
+        return self.view(self.source.sums("cell"))
+
+    @property
+    def by_unit(self) -> Floats:
+        return self.view(self.source.sums("unit"))
+
+    @property
+    def by_stratum(self) -> Floats:
+        return self.view(self.source.by_stratum.astype(float))
+
+    @property
+    def totals(self) -> Floats:
+        return self.view(self.source.by_stratum.sum(axis=2, keepdims=True, dtype=float))[..., 0]
+
+    @property
+    def alike(self) -> Hashable:
+        return self.source.alike or id(self)
+
+    def mean_of(self, same: Sequence[Any], weights: Sequence[float]) -> "Sliced":
+        def read() -> Record:
+            parts = np.zeros(len((first := self.source.read()).part))
+            for one, weight in zip(same, weights, strict=True):
+                parts += weight * one.source.read().part
+            return first._replace(part=parts / sum(weights))
+
+        return replace(self, source=replace(self.source, read=read)) if same[1:] else self

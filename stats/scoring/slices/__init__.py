@@ -1,0 +1,1 @@
+"""Slices of a test set: its words or brackets by kind, and what each model made of each."""
