@@ -82,9 +82,11 @@ class CountingParser:
     @dataclasses.dataclass(frozen=True)
     class Settings:
         seed: int = 1
+        stream: int = 0
+        """Another one gives other seeds, and so makes a second system that is just as good."""
 
     def __init__(self, settings: Settings, place: Any) -> None:
-        self._seed, self._file = settings.seed, place.model / "moves"
+        self._seed, self._file = settings.seed + 1000 * settings.stream, place.model / "moves"
 
     def train(self, training: Any) -> None:
         self._file.write_bytes(pickle.dumps(learn(training.train, self._seed)))

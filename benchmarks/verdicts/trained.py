@@ -18,6 +18,7 @@ from parsesweep.sweeps.commands import run
 from parsesweep.sweeps.execution.one_trial import run_trial
 from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.trial import Trial
+from parsesweep.sweeps.report.build import Report
 
 _SPOILT = 0.12
 """The share of one group's gold relations that a planted gap makes unpredictable."""
@@ -78,10 +79,15 @@ def _with_effects(sentences: Sequence[Sentence], rng: random.Random) -> list[Sen
 
 
 def _run(study: dict[str, object], folder: Path) -> pd.DataFrame:
+    return run_here(study, folder).findings.query("primary")
+
+
+def run_here(study: dict[str, object], folder: Path) -> Report:
+    """With the parser `counting`, and without Ray and MLflow."""
     (folder / "run.toml").write_text(tomlkit.dumps(study | _PARSER), encoding="utf-8")
     with mock.patch.multiple(run, _train=_train_here, Mirror=mock.DEFAULT):
         outcome = parsesweep.run(folder / "run.toml", folder / "out")
-    return outcome.report.findings.query("primary")
+    return outcome.report
 
 
 def _train_here(plan: Plan, trials: Sequence[Trial], store: Store, *_: object) -> None:

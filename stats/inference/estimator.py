@@ -87,14 +87,13 @@ class Sampling(ABC):
     def error(
         self, column: int, fits: Sequence[Fit], units: Covariance, base: int | None = None
     ) -> Covariance:
-        """The whole error, given the part that comes from the test units.
+        """The whole error, given the parts that come from the test units, which it begins with.
 
         With a `base`, it is that of the column's values less the base's, as the fits then are.
         """
 
-    def whole_error(self, column: int, fits: Sequence[Fit], base: int | None = None) -> Covariance:
-        units = (over_blocks if self.unit == BLOCK else over_units)(fits)
-        return self.error(column, fits, units, base)
+    def unit_error(self, fits: Sequence[Fit]) -> Covariance:
+        return (over_blocks if self.unit == BLOCK else over_units)(fits)
 
 
 def less(by_column: Floats, column: int, base: int | None) -> Floats:
@@ -139,7 +138,7 @@ def _tested(sampled: Sampling, column: int) -> tuple[Test, dict[str, Estimate | 
     if (fits := sampled.fits(column)) is None:
         return Declined("nothing scored"), {}, 0
     values = np.mean([fit.values for fit in fits], axis=0)
-    error = sampled.whole_error(column, fits)
+    error = sampled.error(column, fits, sampled.unit_error(fits))
     test, each = (leads if contrast.compares.asks_for_leads else mean)(values, error)
     tests = [names[0] if len(contrast.texts) > 1 else None for names in contrast.texts]
     if declined := too_few_units(fits, tests):

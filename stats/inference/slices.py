@@ -3,15 +3,15 @@
 The estimate and its error are the overall finding's, on fewer items. docs/where.md has the method.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from .contrast import Compares, Contrast
-from .covariance import Covariance, independent, lead_weights, weighted_sum
-from .estimates import Estimate
+from .covariance import Covariance, independent, lead_weights
+from .estimates import Estimate, combined
 from .estimator import Sampling, sampled_from
 from .jackknife import Fit, effective_units, too_few_units
 from .placebos import placebo_estimate
@@ -21,6 +21,14 @@ from .sliced import Sliced
 FEWEST_ITEMS, FEWEST_EFFECTIVE_UNITS = 30, 5
 ALL_ITEMS = 0
 """The place of the slice that holds them all."""
+_LENT_DEGREES, _SLICES_A_DEGREE = 2.0, 5
+"""What the other slices know of the spread between runs counts as so many more runs."""
+
+
+class _Error(NamedTuple):
+    whole: Covariance
+    of_runs: int
+    """How many of its last parts come from the runs. The others come from the text."""
 
 
 @dataclass(frozen=True)
@@ -83,37 +91,43 @@ class SliceTable:
 
     def estimates(self, placebos: Sequence[Floats] = ()) -> list[list[SliceEstimate]]:
         """By side and slice. `placebos` are the `values` of draws, which then widen the errors."""
-        values, overall = self.values(), self.sampled.fits(ALL_ITEMS)
-        found: list[list[SliceEstimate]] = [[] for _ in self.sides]
-        for place in range(self.slices) if overall else ():
-            errors = self.sampled.values(self.slices + place)
-            assert errors is not None and overall
-            tests = self._tests(place, overall) if self.is_common(place) else []
-            for side, weights in enumerate(self.sides):
-                pair = tests[side] if tests else (None, None)
-                if placebos and pair[0] and pair[1]:
-                    draws = np.array(placebos)[:, [place, ALL_ITEMS], side]
-                    pair = _beyond(pair[0], draws[:, 0]), _beyond(pair[1], draws @ [1, -1])
-                value = None if np.isnan(values[place, side]) else float(values[place, side])
-                found[side].append(
+        if (overall := self.sampled.fits(ALL_ITEMS)) is None:
+            return [[] for _ in self.sides]
+        common = (place for place in range(1, self.slices) if self.is_common(place))
+        errors = {place: pair for place in common if (pair := self._errors(place, overall))}
+        values, found = self.values(), []
+        shares = np.array([self.sampled.values(self.slices + n) for n in range(self.slices)])
+        for side, weights in enumerate(self.sides):
+            own, beyond = values[:, side], values[:, side] - values[ALL_ITEMS, side]
+            differences = _steadied(own, {n: both[0] for n, both in errors.items()}, weights)
+            excesses = _steadied(beyond, {n: both[1] for n, both in errors.items()}, weights)
+            if placebos:
+                draws = np.array(placebos)[..., side]
+                differences = _beyond(differences, draws)
+                excesses = _beyond(excesses, draws - draws[:, ALL_ITEMS, None])
+            found.append(
+                [
                     SliceEstimate(
                         int(self.counts[place].sum()),
-                        value,
-                        float(weights @ errors),
-                        *(pair if all(pair) else (None, None)),
-                        None if value is None else value - float(values[ALL_ITEMS, side]),
-                        common=all(pair),
+                        None if np.isnan(own[place]) else float(own[place]),
+                        float(weights @ shares[place]),
+                        differences[place] if tested else None,
+                        excesses[place] if tested else None,
+                        None if np.isnan(own[place]) else float(beyond[place]),
+                        common=tested,
                     )
-                )
+                    for place in range(self.slices)
+                    for tested in [place in differences and place in excesses]
+                ]
+            )
         return found
 
-    def _tests(
-        self, place: int, overall: Sequence[Fit]
-    ) -> list[tuple[Estimate | None, Estimate | None]]:
-        """Each side's difference and excess."""
-        fits = self.sampled.fits(place)
+    def _errors(self, place: int, overall: Sequence[Fit]) -> tuple[_Error, _Error] | None:
+        """Of the slice's values, and of their excess."""
+        sampled = self.sampled
+        fits = sampled.fits(place)
         if fits is None or too_few_units(fits, [None] * len(self.counts[place])):
-            return []
+            return None
         # A unit without these items still moves the overall difference, so it keeps a small share.
         beyond = [
             Fit(
@@ -123,14 +137,17 @@ class SliceTable:
             )
             for own, whole in zip(fits, overall, strict=True)
         ]
-        errors = self.sampled.whole_error(place, fits)
-        floor = self._floor(place, errors)
-        both = (fits, errors), (beyond, self.sampled.whole_error(place, beyond, ALL_ITEMS))
-        found = [
-            [_estimate(np.mean([f.values for f in own], 0), error + floor, w) for w in self.sides]
-            for own, error in both
-        ]
-        return list(zip(*found, strict=True))
+        units = sampled.unit_error(fits), sampled.unit_error(beyond)
+        errors = (
+            sampled.error(place, fits, units[0]),
+            sampled.error(place, beyond, units[1], ALL_ITEMS),
+        )
+        floor = self._floor(place, units[0])
+        own, excess = (
+            _Error(floor + whole, len(whole.degrees) - len(part.degrees))
+            for whole, part in zip(errors, units, strict=True)
+        )
+        return own, excess
 
     def _floor(self, place: int, error: Covariance) -> Covariance:
         """One more item could go either way in each score, though all agree in the sample."""
@@ -211,15 +228,41 @@ def _sizes(sampled: Sampling, slices: int) -> Floats:
     return sizes
 
 
-def _estimate(values: Floats, error: Covariance, weights: Floats) -> Estimate | None:
-    return found if isinstance(found := weighted_sum(values, error, weights), Estimate) else None
+def _steadied(values: Floats, errors: Mapping[int, _Error], weights: Floats) -> dict[int, Estimate]:
+    """The estimates of the slices, each with what the others show of the luck of runs.
+
+    Among fifty slices, a few runs will agree by chance in some, and those would be claimed. So
+    a slice's variance between runs is averaged with the one that is usual for its size, as in a
+    moderated t test (Smyth 2004), but never lowered by that.
+    """
+    variances = {place: error.whole.of(weights) for place, error in errors.items()}
+    if not variances:
+        return {}
+    runs = next(iter(errors.values())).of_runs
+    of_text = {place: own[: len(own) - runs].sum() for place, own in variances.items()}
+    usual = np.mean([own[len(own) - runs :] / of_text[n] for n, own in variances.items()], axis=0)
+    lent, found = min(_LENT_DEGREES, (len(errors) - 1) / _SLICES_A_DEGREE), {}
+    for place, own in variances.items():
+        degrees, last = errors[place].whole.degrees.copy(), slice(len(own) - runs, None)
+        mean = (lent * usual * of_text[place] + degrees[last] * own[last]) / (lent + degrees[last])
+        own[last] = np.maximum(own[last], mean)
+        degrees[last] += lent
+        variance, satterthwaite = combined(own, degrees)
+        capped = min(satterthwaite, errors[place].whole.most_degrees)
+        found[place] = Estimate(float(values[place]), variance**0.5, capped)
+    return found
 
 
-def _beyond(own: Estimate, draws: Floats) -> Estimate | None:
-    """Draws vary by the luck of training too. Where they agree by chance, its own error holds."""
-    if np.isnan(draws).any():
-        return None
-    found = placebo_estimate(own.difference, draws.tolist())
-    if not isinstance(found, Estimate):
-        return None
-    return Estimate(found.difference, max(found.error, own.error), min(found.degrees, own.degrees))
+def _beyond(estimates: Mapping[int, Estimate], draws: Floats) -> dict[int, Estimate]:
+    """Each beyond its placebo draws, whose spread holds the luck of training too.
+
+    `draws` are (draws, slices). Where they agree by chance, a slice keeps its own error.
+    """
+    found = {}
+    for place, own in estimates.items():
+        if not np.isnan(draws[:, place]).any():
+            drawn = placebo_estimate(own.difference, draws[:, place].tolist())
+            if isinstance(drawn, Estimate):
+                error, degrees = max(drawn.error, own.error), min(drawn.degrees, own.degrees)
+                found[place] = Estimate(drawn.difference, error, degrees)
+    return found
