@@ -1,9 +1,10 @@
-"""Time and peak memory of `parsesweep report` for large studies, and the size of its answer.
+"""Time and peak memory of `parsesweep report` for large studies, with slices and without.
 
-    python -m benchmarks.report [trials] [treebanks] [groups] [--keep DIR]
+    python -m benchmarks.report [trials] [treebanks] [groups] [tenfold] [--keep DIR]
 
 trials: 1,008 trials with 5,000 sentences a test set. treebanks: 50 treebanks, with 3 systems of 5
-seeds. groups: 16 groups in repeated halves. The data is generated and the counts are drawn at
+seeds. groups: 16 groups in repeated halves. tenfold, only if named: the first with ten times the
+seeds, which takes 15 GB of memory. The data is generated, and which words are right is drawn at
 random: no model is trained.
 """
 
@@ -23,11 +24,15 @@ import numpy as np
 
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.datasets.readers.words import Words
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
-from parsesweep.stats.scoring.attachment import COLUMNS, AttachmentScoring
+from parsesweep.stats.scoring.attachment import ArcComparison, AttachmentScoring
 from parsesweep.stats.scoring.breakdown import arc_breakdown
+from parsesweep.stats.scoring.slices.arcs import arc_record
+from parsesweep.stats.scoring.slices.frequency import vocabulary_of
+from parsesweep.stats.scoring.slices.items import Items, pack_items
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 
@@ -42,15 +47,17 @@ SMALL = """
 files = "{number}.conllu"
 min_test_sentences = 500
 """
-STUDIES = {
-    "trials": "".join(LARGE.format(name=name) for name in ("initial", "final"))
-    + f"""
+GRID = (
+    "".join(LARGE.format(name=name) for name in ("initial", "final"))
+    + """
 [grid]
 architecture = ["transition", "graph"]
 balance = ["garimella", "length-matched"]
 rare_threshold = [0, 1, 5]
-seed = {list(range(1, 15))}
-""",
+"""
+)
+STUDIES = {
+    "trials": f"{GRID}seed = {list(range(1, 15))}",
     "treebanks": "".join(SMALL.format(number=number) for number in range(1, 51))
     + """
 [grid]
@@ -65,6 +72,7 @@ group = "genre"
 [grid]
 architecture = "transition"
 """,
+    "tenfold": f"{GRID}seed = {list(range(1, 141))}",
 }
 
 
@@ -99,34 +107,48 @@ def fill(folder: Path) -> None:
         plan = make_plan(load_study(study), store.put_data)
 
     @functools.cache
-    def test_set(name: str) -> tuple[str, np.ndarray, dict[str, Any]]:
+    def test_set(name: str) -> tuple[str, Words, dict[str, Any]]:
         lines = store.get_data(name).splitlines(keepends=True)[:TEST_SENTENCES]
         gold = unpack(content := b"".join(lines))
         record = {"tally": {}, "breakdown": arc_breakdown(gold, gold, AttachmentScoring())}
-        return store.put_data(content), np.array(list(map(len, gold))), record
+        return store.put_data(content), Words.of(gold), record
+
+    vocabulary = functools.cache(lambda name: vocabulary_of(unpack(store.get_data(name))))
+
+    @functools.cache
+    def all_right(test: str, train: str) -> Items:
+        words = test_set(test)[1]
+        return arc_record(
+            ArcComparison(words, words, AttachmentScoring()), False, vocabulary(train)
+        )
 
     rng = np.random.default_rng(0)
     for trial in plan.trials:
         place = store.trial(trial.key)
         place.finish_training({"tally": {}, "provenance": provenance()}, lambda model: None)
         for number, evaluation in enumerate(trial.evaluations):
-            digest, lengths, record = test_set(evaluation.test)
+            digest, words, record = test_set(evaluation.test)
             trial.evaluations[number] = dataclasses.replace(evaluation, test=digest)
-            counts = dict.fromkeys(COLUMNS, lengths)
-            share = accuracy(trial.axes | evaluation.axes)
-            right = ("uas", "las", "las_universal", "clas")
-            counts |= {name: rng.binomial(lengths, share) for name in right}
-            place.finish_evaluation(evaluation.key, record, counts)
+            items = all_right(evaluation.test, trial.training["train"])
+            right = rng.random(len(words.forms)) < accuracy(trial.axes | evaluation.axes)
+            scored = ("uas", "las", "las_universal", "clas")
+            items |= Items({name: items.counts[name] * right for name in scored})
+            counts = {
+                name: np.add.reduceat(own, words.starts, dtype=int)
+                for name, own in items.counts.items()
+            }
+            place.put_items(evaluation.key, pack_items(items))
+            place.finish_evaluation(evaluation.key, record, {"length": words.lengths} | counts)
     plan.save(store)
 
 
-def measure(folder: Path) -> str:
+def measure(folder: Path, *flags: str) -> str:
     if not (folder / "out/plan.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
         # In a process of its own, since a child's peak memory starts from its parent's.
         subprocess.run([sys.executable, "-m", "benchmarks.report", "--fill", folder], check=True)
     started = time.monotonic()
-    command = [sys.executable, "-m", "parsesweep", "report", str(folder / "out")]
+    command = [sys.executable, "-m", "parsesweep", "report", str(folder / "out"), *flags]
     with (folder / "printed.txt").open("wb") as printed:
         process = subprocess.Popen(command, stdout=printed)
     _, status, usage = os.wait4(process.pid, 0)
@@ -137,14 +159,15 @@ def measure(folder: Path) -> str:
     figures = len(list(folder.glob("out/report/*.pdf")))
     lines = (folder / "printed.txt").read_text(encoding="utf-8").splitlines()
     return (
-        f"{folder.name}: {seconds:.1f} s, {cpu:.1f} CPU s, {usage.ru_maxrss / 1024:,.0f} MB, "
+        f"{' '.join([folder.name, *flags])}: "
+        f"{seconds:.1f} s, {cpu:.1f} CPU s, {usage.ru_maxrss / 1024:,.0f} MB, "
         f"{figures} figures, {len(lines)} lines in the terminal"
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("studies", nargs="*", help=f"of {', '.join(STUDIES)}; by default all")
+    parser.add_argument("studies", nargs="*", help=f"of {', '.join(STUDIES)}")
     parser.add_argument("--keep", type=Path, help="make the stores here, or use those that are")
     parser.add_argument("--fill", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -154,8 +177,9 @@ def main() -> None:
     if unknown := set(options.studies) - set(STUDIES):
         parser.error(f"there is no study {unknown.pop()}")
     with tempfile.TemporaryDirectory() as temporary:
-        for name in options.studies or STUDIES:
-            print(measure((options.keep or Path(temporary)) / name), flush=True)
+        for name in options.studies or list(STUDIES)[:-1]:
+            for flags in (["--no-slices"], []):
+                print(measure((options.keep or Path(temporary)) / name, *flags), flush=True)
 
 
 if __name__ == "__main__":

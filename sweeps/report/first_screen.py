@@ -30,7 +30,7 @@ from .words.grouping import PrimaryFindings, by_question
 from .words.headlines import Headline, headlines
 from .words.malformed import malformed_sentences
 from .words.names import counted, listed, span
-from .words.where import where_sentences
+from .words.where import where_sentence
 
 _SCORE_ROWS, _SCORE_COLUMNS = 6, 8
 
@@ -46,11 +46,17 @@ class FirstScreen:
     warnings: Sequence[Note]
     chosen: str = ""
     """The tuned values that won."""
+    where: Headline | None = None
+    """Where the differences lie."""
+
+    @property
+    def answers(self) -> list[Headline]:
+        return [*self.sentences, *([self.where] if self.where else [])]
 
     def __str__(self) -> str:
         """Without the plot and the scores."""
         warnings = (f"Warning: {one}" for one in self.warnings)
-        lines = [self.about, *self.sentences, self.chosen, *warnings]
+        lines = [self.about, *self.answers, self.chosen, *warnings]
         return "\n\n".join(filter(None, map(str, lines))) + "\n"
 
 
@@ -79,15 +85,12 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     screen = FirstScreen(
         title=study.plan.study,
         about=f"{_about(study, answers, points)} {size}".strip(),
-        sentences=[
-            *sentences,
-            *where_sentences(analysis, answers),
-            *malformed_sentences(analysis),
-        ],
+        sentences=[*sentences, *malformed_sentences(analysis)],
         forest=forest,
         scores=abridged(tables[0], _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
         warnings=cautions_of(analysis, treebanks),
         chosen=tuned,
+        where=where_sentence(analysis, answers),
     )
     findings: list[Table | Figure] = [dataclasses.replace(forest, shown=False)] if forest else []
     findings += [*full_forests(answers, forest), _noted(primary_table(answers), given)]

@@ -100,7 +100,7 @@ def _main(title: str, floats: Sequence[str], all_text: str, has_trees: bool) -> 
 
 def _results(screen: FirstScreen) -> str:
     lines = [r"Figure~\ref{fig:forest} shows the findings."] if screen.forest else []
-    lines += [latex_text(sentence.text) for sentence in screen.sentences]
+    lines += [latex_text(sentence.text) for sentence in screen.answers]
     lines += [latex_text(screen.chosen)] if screen.chosen else []
     if screen.warnings:
         lines += ["", r"\paragraph{Limitations}"]

@@ -24,7 +24,8 @@ def test_running_it_again_trains_and_encodes_nothing(store, tmp_path, few_figure
     assert any(path.suffix == ".safetensors" and "encodings" in path.parts for path in before)
     outcome = parsesweep.run(store / "neural.toml", store)
     assert (outcome.trained, outcome.status.done, outcome.mlflow_error) == (0, 8, None)
-    assert written() == before
+    added = written().keys() - before.keys()
+    assert written().items() >= before.items() and {path.suffix for path in added} == {".items"}
     assert_same_file(unpack_store(tmp_path / "released", "neural"), store, "results.csv")
 
 

@@ -88,7 +88,10 @@ def test_running_it_again_trains_evaluates_and_records_nothing(released, tmp_pat
     outcome = parsesweep.run(STUDY, store)
     assert (outcome.trained, outcome.status.planned, outcome.status.done) == (0, 18, 18)
     assert outcome.mlflow_error is None
-    assert written() == before
+    added = written().keys() - before.keys()
+    assert written().items() >= before.items() and {path.suffix for path in added} == {".items"}
+    assert "no slices" not in str(outcome.report.screen)
+    assert {"relation", "label", "training frequency"} <= {*outcome.report.where.by}
     assert_same_file(released, store, "results.csv")
 
     (runs, params, metrics), now = mlflow_records(released), mlflow_records(store)

@@ -65,7 +65,7 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
     """The words come first; the plot and then the scores get the lines that are left."""
     width = min(_WIDTH, console.width)
     words = [Text(), *wrapped(screen.about, width, "dim")[:4], Text()]
-    for sentence in screen.sentences:
+    for sentence in screen.answers:
         style = "bold" if sentence.reading in ("difference", "stands out") else ""
         words += wrapped(sentence.text, width, style, "- ")[:4]
     warnings: list[Text] = []

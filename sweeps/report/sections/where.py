@@ -137,4 +137,4 @@ def usage_table(usage: Usage, most: int = _MOST_ROWS) -> Table:
         f"The {len(rows)} of {len(shown):,} comparisons that say most. They rest on the gold trees "
         f"alone. {_SIMULTANEOUS}"
     ]
-    return Table("groups-use", "What the groups use", header, rows, 4, notes)
+    return Table("usage", "What the groups use", header, rows, 4, notes)

@@ -63,8 +63,8 @@ def share_of(one: SliceFinding) -> float | None:
     return 100 * one.estimate.contribution / one.total if abs(one.total) > 1e-9 else None
 
 
-def where_sentences(analysis: Analysis, answers: PrimaryFindings) -> list[Headline]:
-    """One sentence, unless there is no finding to take apart."""
+def where_sentence(analysis: Analysis, answers: PrimaryFindings) -> Headline | None:
+    """None if there is no finding to take apart."""
     where, lacking = analysis.where, ""
     if where.unsliced:
         count = counted(where.unsliced.total(), "finding")
@@ -78,9 +78,9 @@ def where_sentences(analysis: Analysis, answers: PrimaryFindings) -> list[Headli
     elif any(not one.finding.declined for one in where.slices):
         text = "No slice stands out, as all are too rare to test"
     else:
-        return [Headline(f"F{lacking[1:]}.")] if lacking and answers.asked else []
+        return Headline(f"F{lacking[1:]}.") if lacking and answers.asked else None
     text = "; ".join(filter(None, [text, lacking])) + "."
-    return [Headline(" ".join([text, *_unmatched(analysis)[:_MOST_NAMED]]), reading)]
+    return Headline(" ".join([text, *_unmatched(analysis)[:_MOST_NAMED]]), reading)
 
 
 def _apart(apart: Sequence[SliceFinding], answers: PrimaryFindings) -> str:

@@ -130,6 +130,6 @@ def test_the_plan_warns_of_too_few_seeds_and_placebos(tmp_path):
 def test_data_check_audits_before_any_training(tmp_path):
     study = write_study(tmp_path, 'split_by = "sentence"\n' + STUDY)
     done = cli("data", "check", study, "--json", "--set=grid.balance=garimella")
-    assert set(json.loads(done.out)["toy"]) == {"raw", "garimella"}
+    assert set(json.loads(done.out)["toy"]) == {"raw", "garimella", "usage"}
     assert "author(s) are in both train and test" in done.err
     assert "balancing makes male sentences" in done.err and "non-projective" in done.err

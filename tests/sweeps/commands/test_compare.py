@@ -56,9 +56,8 @@ def test_compare_scores_as_score_does_and_finds_the_better_system(files, few_fig
     assert "test authors and seeds" in (files / "out/report/index.html").read_text()
 
 
-def test_the_error_figures_show_recall_as_counted_by_hand(files, few_figures):
+def test_the_breakdown_has_recall_as_counted_word_by_word(files, few_figures):
     report = parsesweep.compare("gold.conllu", {"good": "good8*", "poor": "poor8*"}, "out")
-    (figure,) = (f for f in report.figures if f.name.endswith("dependency-length"))
     right = [
         truth == guess
         for gold, found in zip(GOLD, mislabelled(8, 0.1), strict=True)
@@ -67,9 +66,9 @@ def test_the_error_figures_show_recall_as_counted_by_hand(files, few_figures):
         )
         if head and abs(head - word) == 2
     ]
-    (recall,) = (panel for panel in figure.panels if panel.y_label == "recall")
-    assert recall.series[0].label == "good"
-    assert recall.series[0].y[1] == pytest.approx(100 * sum(right) / len(right))
+    wanted = "architecture == 'good' and by == 'dependency length' and bin == '2'"
+    (row,) = report.breakdown.query(wanted).itertuples()
+    assert (row.gold_found, row.gold) == (sum(right), len(right))
     assert (
         report.tests.query(
             "method == 'sentence-permutation' and metric == 'las_universal'"

@@ -56,7 +56,7 @@ def test_a_difference_names_the_better_side_and_a_null_its_bound(gap_report):
     page = first_screen(report)
     assert "female with male text" in page and "Gold part-of-speech tags" in page
     assert page.index(first.text) < page.index("difference in LAS") < page.index("Treebank")
-    assert first.text in report._repr_html_() and "Error analysis" not in report._repr_html_()
+    assert first.text in report._repr_html_() and "Findings in full" not in report._repr_html_()
     assert first.text in (report.page.parent / "summary.txt").read_text()
     assert '<details class="section" open' not in report.page.read_text()
     assert_one_screen(report)

@@ -105,17 +105,6 @@ def test_one_seed_speaks_of_these_models_and_names_its_test_set(tmp_path):
     assert "the choice of architecture" in methods_text(report)
 
 
-def test_the_error_figures_that_are_not_drawn_are_counted(tmp_path):
-    def errors(report):
-        return [figure.name for figure in report.figures if figure.name.startswith("errors")]
-
-    report = report_of(tmp_path, BOTH, "grid.train_on=all")
-    first = errors(report)
-    assert len(first) == 2 and "Of 9 figures, 2 are drawn" in report.page.read_text()
-    every = errors(parsesweep.report(tmp_path / "out", all_figures=True))
-    assert len(every) == 9 and every[:2] == first
-
-
 def test_compare_draws_all_figures_when_asked(tmp_path):
     write_corpus(tmp_path)
     gold = tmp_path / "dev.conllu"
