@@ -77,7 +77,6 @@ CONSTITUENCY = _Constituency(
     suffix=".mrg",
     testable=("f1", "precision", "recall", WELL_FORMED),
     has_function_labels=True,
-    usual_thresholds=(5, 20),
     score_files=bracket_outputs.score_files,
     against=bracket_outputs.against,
 )

@@ -59,5 +59,4 @@ DEPENDENCY = _Dependency(
     has_function_labels=False,
     score_files=arcs.score_files,
     against=arcs.against,
-    usual_thresholds=(0, 1, 5),
 )

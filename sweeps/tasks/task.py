@@ -42,8 +42,6 @@ class Task(ABC):
     """The names that `fractions` can give, and so a study's `metric` can choose."""
     has_function_labels: bool
     """Whether a model can be trained with or without them, under the treebank's `trees`."""
-    usual_thresholds: tuple[int, ...]
-    """The rare-word thresholds that a drafted study tries."""
     score_files: Callable[[ScoreRequest, Tally], dict[str, Any]]
     """The figures and settings that `score` prints."""
     against: Callable[[Treebank], FileScorer]

@@ -9,8 +9,7 @@ from typing import Any
 import tomlkit
 
 from ....datasets.corpus.spec import ALL
-from ....parsers.registry import architecture_named, default_architectures
-from ...tasks.kinds import TASKS
+from ....parsers.registry import ARCHITECTURES
 from .conventions import REASONS
 from .design import Draft
 
@@ -19,7 +18,10 @@ REPEATS = 4
 _SEEDS_FOR_SEVERAL = [1, 2, 3]
 _MOST_GROUPS_TRAINED_APART = 5
 """With more, each group's halves are small, and the models many."""
-_TUNED = {"learning_rate": [0.001, 0.004]}
+_MOST_ACCURATE = {"dependency": "biaffine", "constituency": "span"}
+_ENCODER = "FacebookAI/xlm-roberta-base"
+_THRESHOLDS = [0, 1, 5]
+_LEARNING_RATES = [0.003, 0.006]
 _WIDTH = 100
 
 
@@ -33,26 +35,22 @@ class DraftedTreebank:
     """Rules for `derive` that would give some of them."""
 
 
-def architectures(design: Draft) -> list[str]:
-    return [one.name for one in default_architectures() if one.kind == design.treebank.kinds[0]]
-
-
 def count_models(designs: Sequence[Draft]) -> int:
     trained = _trained(designs)
     runs = 2 * REPEATS if trained[0].halves else len(_seeds(trained))
-    runs *= len(_thresholds(trained)) if _only_thresholds(trained) else 1
+    runs *= len(_THRESHOLDS) if _only_thresholds(trained) else 1
 
     def sets(design: Draft) -> int:
         groups = len(design.treebank.groups)
         return 1 if _on_everyone(trained) or not groups else groups
 
-    return runs * sum(sets(design) * len(architectures(design)) for design in trained)
+    return runs * sum(map(sets, trained))
 
 
 def text_of_study(name: str, treebanks: Sequence[DraftedTreebank], tag_column: str) -> str:
     """Every setting that is commented out works once its `# ` is removed."""
     trained = _trained([treebank.design for treebank in treebanks])
-    used = list(dict.fromkeys(name for design in trained for name in architectures(design)))
+    used = list(dict.fromkeys(_MOST_ACCURATE[design.treebank.kinds[0]] for design in trained))
     lines = [
         "# A parsesweep study. Paths are relative to this file; docs/study-file.md has every key.",
         _line("name", name),
@@ -60,13 +58,7 @@ def text_of_study(name: str, treebanks: Sequence[DraftedTreebank], tag_column: s
     ]
     for treebank in treebanks:
         lines += ["", *_treebank(treebank, alone=len(treebanks) == 1)]
-    lines += ["", *_grid(trained, used), "", *_comparison(trained, used)]
-    for architecture in used:
-        lines += ["", f"[parsers.{architecture}]"]
-        if tag_column != "upos" and "tag_column" in _settings_of(architecture):
-            lines.append(_line("tag_column", tag_column, "some sentences have no UPOS"))
-        quicker = "epochs" if "epochs" in _settings_of(architecture) else "cycles"
-        lines.append("# " + _line(quicker, 1, "for a quick first try"))
+    lines += ["", *_grid(trained, used), "", *_comparison(), *_parsers(used, tag_column)]
     return "\n".join(lines) + "\n"
 
 
@@ -87,15 +79,8 @@ def _on_everyone(trained: Sequence[Draft]) -> bool:
 
 
 def _only_thresholds(trained: Sequence[Draft]) -> bool:
-    """With one architecture and no groups to test, the study would otherwise ask nothing."""
-    return not any(
-        architectures(design)[1:] or (design.treebank.groups and design.tests_groups)
-        for design in trained
-    )
-
-
-def _settings_of(architecture: str) -> set[str]:
-    return {field.name for field in dataclasses.fields(architecture_named(architecture).settings)}
+    """With no groups to test, the study would otherwise ask nothing."""
+    return not any(design.treebank.groups and design.tests_groups for design in trained)
 
 
 def _design(trained: Sequence[Draft]) -> Iterator[str]:
@@ -104,8 +89,8 @@ def _design(trained: Sequence[Draft]) -> Iterator[str]:
         yield _line("repeats", REPEATS, "how often the halves are dealt anew")
     yield _line("margin", 1.0, "the smallest difference that matters to you, in points")
     if not trained[0].tests_groups:
-        asked = "rare_threshold" if _only_thresholds(trained) else "architecture"
-        yield _line("questions", [asked], "too few named authors or documents to test groups")
+        reason = "too few named authors or documents to test groups"
+        yield _line("questions", ["rare_threshold"], reason)
 
 
 def _treebank(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
@@ -168,7 +153,9 @@ def _groups(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
 def _grid(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
     yield "# Every combination is one model."
     yield "[grid]"
-    yield _line("architecture", used)
+    kinds = {ARCHITECTURES[name].kind for name in used}
+    others = [name for name, one in ARCHITECTURES.items() if one.kind in kinds and name not in used]
+    yield _line("architecture", used, f"quicker, and less accurate: {', '.join(others)}")
     if not trained[0].halves:
         yield _line("seed", _seeds(trained), "Wilcoxon's test needs six to reach p = 0.05")
     if grouped := next((design for design in trained if design.treebank.groups), None):
@@ -180,25 +167,28 @@ def _grid(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
             yield _line("train_on", ALL, "without this line, each group gets models of its own")
         else:
             yield "# " + _line("train_on", ALL, "fewer models, which answer `test-gap` alone")
-    thresholds = _line("rare_threshold", _thresholds(trained), "any parser setting can be an axis")
+    thresholds = _line("rare_threshold", _THRESHOLDS, "any parser setting can be an axis")
     yield thresholds if _only_thresholds(trained) else f"# {thresholds}"
-    yield from ("# " + _line(name, _TUNED[name]) for name in _tunable(used))
+    yield "# " + _line("learning_rate", _LEARNING_RATES)
 
 
-def _comparison(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
+def _comparison() -> Iterator[str]:
     yield "# For the axes above: what the others are tested against, and what is chosen on dev."
     yield "[comparison]"
-    yield "# " + _line("baseline", {"rare_threshold": _thresholds(trained)[0]})
-    if tunable := _tunable(used):
-        yield "# " + _line("tune", tunable)
+    yield "# " + _line("baseline", {"rare_threshold": _THRESHOLDS[0]})
+    yield "# " + _line("tune", ["learning_rate"])
 
 
-def _thresholds(trained: Sequence[Draft]) -> list[int]:
-    return max(list(TASKS[design.treebank.kinds[0]].usual_thresholds) for design in trained)
-
-
-def _tunable(used: Sequence[str]) -> list[str]:
-    return [name for name in _TUNED if all(name in _settings_of(one) for one in used)]
+def _parsers(used: Sequence[str], tag_column: str) -> Iterator[str]:
+    for name in used:
+        yield from ["", f"[parsers.{name}]"]
+        yield "# An encoder that knows your language can add 10 points. Install the extra"
+        yield f"# `transformers`, and add a line such as: {_line('encoder', _ENCODER)}"
+        yield "# " + _line("epochs", 1, "for a quick first try")
+    for name, architecture in ARCHITECTURES.items():
+        if tag_column != "upos" and hasattr(architecture.settings, "tag_column"):
+            yield from ["", f"[parsers.{name}]  # in case you add it to `architecture`"]
+            yield _line("tag_column", tag_column, "some sentences have no UPOS")
 
 
 def _comment(text: str) -> list[str]:

@@ -9,6 +9,7 @@ import pytest
 from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
+from parsesweep.datasets.readers.trees import format_tree
 from parsesweep.infra.errors import InputError
 from parsesweep.sweeps.analysis.forecast import forecast
 from parsesweep.sweeps.commands.init import init
@@ -87,9 +88,24 @@ def uncomment(*keys):
 def test_every_setting_that_is_commented_out_works(comments, models):
     init([write("corpus.conllu", conll(comments))])
     uncomment()
-    architectures, thresholds, rates = 2, 3, 2
+    thresholds, rates = 3, 2
     plan = make_plan(load_study("study.toml"))
-    assert len(plan.trials) == models * architectures * thresholds * rates
+    assert len(plan.trials) == models * thresholds * rates
+
+
+def test_the_most_accurate_parser_of_each_kind_is_drafted():
+    write("trees.mrg", "".join(format_tree(sentence) + "\n" for sentence in SENTENCES))
+    for name, file in (("span", "trees.mrg"), ("biaffine", write("trees.conllu", conll()))):
+        init([file], f"{name}.toml")
+        plan = make_plan(load_study(f"{name}.toml"))
+        assert {trial.axes["architecture"] for trial in plan.trials} == {name}
+
+
+def test_the_parsers_that_read_tags_can_be_put_in_where_there_is_only_xpos():
+    rows = (dataclasses.replace(s, tags=None, xpos=s.tags) for s in SENTENCES)
+    init([write("corpus.conllu", "".join(map(format_conll, rows)))])
+    plan = make_plan(load_study("study.toml", ['grid.architecture=["transition", "graph"]']))
+    assert {trial.training["settings"]["tag_column"] for trial in plan.trials} == {"xpos"}
 
 
 def test_an_existing_file_is_never_overwritten():
@@ -179,7 +195,7 @@ def test_folders_stay_apart_whatever_their_names_and_whichever_part_they_lack():
 def test_groups_without_ids_are_described_and_not_tested():
     said, _, profile = drafted([write("corpus.conllu", conll(lambda n: {"sex": "FM"[n % 2]}))])
     assert "name no author or document" in said and len(profile["groups"]) == 2
-    assert load_study("study.toml").study.questions == ("architecture",)
+    assert load_study("study.toml").study.questions == ("rare_threshold",)
 
 
 def test_folders_without_a_split_are_one_treebank_and_that_is_said():
@@ -280,11 +296,11 @@ def test_values_that_cannot_be_split_are_left_out_and_odd_ones_survive():
     assert "in no group: 'lone'" in said
 
 
-def test_too_few_authors_for_groups_still_compare_parsers_by_halves():
+def test_too_few_authors_for_groups_still_compare_settings_by_halves():
     text = conll(lambda n: {"author": f"s{n // 60}", "sex": "FM"[n // 120]})
     said, spec, _ = drafted([write("corpus.conllu", text)])
     assert (spec.split_by, load_study("study.toml").study.design) == ("author", "halves")
-    assert load_study("study.toml").study.questions == ("architecture",)
+    assert load_study("study.toml").study.questions == ("rare_threshold",)
     assert "Too few authors: 'female' (2), 'male' (2)" in said
 
 
