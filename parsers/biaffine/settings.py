@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from ...infra.settings import added_later
 from ..encoders.settings import StackSettings, stack_capabilities
 
 
 @dataclass(frozen=True)
 class Settings(StackSettings):
-    pass
+    side_tasks: bool = added_later(False)
+    """Whether training also asks for each word's XPOS and supertag."""
 
 
 CAPABILITIES = stack_capabilities(

@@ -25,6 +25,7 @@ from .batches import Batch, Corpus
 from .network import Dropout, Network, no_dropout
 from .pretrained.encoder import Encoder
 from .settings import StackSettings, encoder_use
+from .side_tasks import classes_of
 from .vocabulary import Label, Pair, Vocabulary
 
 _VOCABULARY_FILE = "vocabulary.json"
@@ -79,12 +80,19 @@ class PairParser(abc.ABC):
 
     def loss(self, batch: Batch, gold: np.ndarray, drop: Dropout) -> torch.Tensor:
         """Summed over the batch. A row of `gold` is a sentence, two positions and a label."""
-        put, states = self.hardware.put, self._states(batch, drop)
+        put, (states, early) = self.hardware.put, self._states(batch, drop)
         labels = self.network.label_scores(states, gold[:, :3], drop)
-        loss = functional.cross_entropy(labels, put(gold[:, 3].copy()), reduction="sum")
+        loss = _entropy(labels, put(gold[:, 3].copy()), self.settings.label_smoothing)
         if self.network.tagger is not None:
-            tags, right = self.network.tagger(states).flatten(0, 1), put(batch.tags.ravel())
-            loss = loss + functional.cross_entropy(tags, right, ignore_index=-1, reduction="sum")
+            right = put(batch.tags.ravel())
+            loss = loss + _entropy(self.network.tagger(states).flatten(0, 1), right)
+            if early is not None:
+                loss = loss + _entropy(early.flatten(0, 1), right)
+        if known := self.vocabulary.side_labels:
+            words = states.flatten(0, 1).index_select(0, put(np.flatnonzero(batch.is_word)))
+            classes = put(classes_of(batch.sentences, known))
+            for side, right in zip(self.network.sides, classes, strict=True):
+                loss = loss + _entropy(side(words), right)
         return loss + self.tree_loss(self.network.pair_scores(states, drop), batch, gold[:, :3])
 
     def parse_all(self, sentences: Sequence[Sentence], tally: Tally) -> list[Sentence]:
@@ -102,7 +110,7 @@ class PairParser(abc.ABC):
         return parsed
 
     def _parse_batch(self, batch: Batch) -> list[Sentence]:
-        fetch, states = self.hardware.fetch, self._states(batch, no_dropout)
+        fetch, (states, _) = self.hardware.fetch, self._states(batch, no_dropout)
         scores = fetch(self.network.pair_scores(states))
         trees = [
             self.decode(np.ascontiguousarray(rows[: length + 1, : length + 1]))
@@ -130,7 +138,7 @@ class PairParser(abc.ABC):
             for s, tags in zip(batch.sentences, best.tolist(), strict=True)
         ]
 
-    def _states(self, batch: Batch, drop: Dropout) -> torch.Tensor:
+    def _states(self, batch: Batch, drop: Dropout) -> tuple[torch.Tensor, torch.Tensor | None]:
         words = [sentence.words for sentence in batch.sentences]
         return self.network(batch, self.encoder.vectors(words) if self.encoder else None, drop)
 
@@ -192,6 +200,13 @@ def require_tags(sentences: Sequence[Sentence]) -> None:
             remedy = "Give tagged text, or train without `gold_tags`."
             cause = "the parser reads tags, and a sentence lacks them"
             raise InputError(cause, remedy, sentence.file, sentence.line)
+
+
+def _entropy(scores: torch.Tensor, right: torch.Tensor, smoothing: float = 0.0) -> torch.Tensor:
+    """Summed over the rows whose `right` class is not -1."""
+    return functional.cross_entropy(
+        scores, right, ignore_index=-1, reduction="sum", label_smoothing=smoothing
+    )
 
 
 def _as_tuples(value: Any) -> Any:

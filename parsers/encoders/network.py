@@ -67,14 +67,21 @@ class Network(nn.Module):
         self.label_first, self.label_second = nn.Linear(width, half), nn.Linear(width, half)
         self.labeller = nn.Linear(3 * half, len(vocabulary.labels))
         self.label_distances = _embedding(_DISTANCES, half)
+        self.early = _EarlyTagger(width, tags) if settings.early_tags and self.tagger else None
+        self.sides = nn.ModuleList(nn.Linear(width, 1 + len(own)) for own in vocabulary.side_labels)
 
-    def forward(self, batch: Batch, vectors: Tensor | None, drop: Dropout = no_dropout) -> Tensor:
-        """States [sentences, positions, width]. `vectors` [words, any width] are the encoder's."""
-        states = self._embedded(batch, vectors, drop).transpose(0, 1).contiguous()
+    def forward(
+        self, batch: Batch, vectors: Tensor | None, drop: Dropout = no_dropout
+    ) -> tuple[Tensor, Tensor | None]:
+        """States [sentences, positions, width], and the early tagger's scores if there is one.
+        `vectors` [words, any width] are the encoder's."""
+        states, early = self._embedded(batch, vectors, drop).transpose(0, 1).contiguous(), None
         for norm, ahead, back in zip(self.norms, self.forwards, self.backwards, strict=False):
             inputs = drop(norm(states))
             states = states + both_ways(ahead, back, inputs, batch.lengths, self._hardware)
-        return drop(self.norms[-1](states).transpose(0, 1).contiguous())
+            if self.early is not None and early is None:
+                states, early = self.early(states, drop)
+        return drop(self.norms[-1](states).transpose(0, 1).contiguous()), early
 
     def _embedded(self, batch: Batch, vectors: Tensor | None, drop: Dropout) -> Tensor:
         spellings = self._put(batch.spellings)
@@ -108,6 +115,19 @@ class Network(nn.Module):
         second = self.label_second(rows.index_select(0, starts + seconds))
         first, second = functional.gelu(first), functional.gelu(second)
         return self.labeller(drop(torch.cat([first, second, first * second], -1)))
+
+
+class _EarlyTagger(nn.Module):
+    def __init__(self, width: int, tags: int) -> None:
+        super().__init__()
+        self.norm, self.scorer = nn.LayerNorm(width), nn.Linear(width, tags)
+        self.tags = _embedding(tags, width, _TAG_SCALE)
+
+    def forward(self, states: Tensor, drop: Dropout) -> tuple[Tensor, Tensor]:
+        """`states` [positions, sentences, width] with the expected tag's embedding added, and the
+        scores [sentences, positions, tags]. Only the tagging loss trains the scores."""
+        scores = self.scorer(drop(self.norm(states)))
+        return states + scores.detach().softmax(-1) @ self.tags.weight, scores.transpose(0, 1)
 
 
 def _distance_ids(first: Tensor, second: Tensor) -> Tensor:

@@ -38,6 +38,10 @@ class StackSettings:
     dropout: float = 0.2
     word_dropout: float = 1.0
     """α: in training, a word seen c times is unknown with probability α / (α + c)."""
+    early_tags: bool = added_later(False)
+    """Whether it also tags after the first layer, and hands those tags to the rest."""
+    label_smoothing: float = added_later(0.0)
+    """The share of each relation's or bracket label's target that is spread over all labels."""
     epochs: int = BY_DATA
     dev_every: int = added_later(0)
     """The epochs from one dev score to the next. 0 stands for 1, unless `sized` adds epochs."""
@@ -59,10 +63,12 @@ class StackSettings:
             require(0 < getattr(self, key) < math.inf, key, "must be above 0")
         require(self.seed < 2**64, "seed", "must be below 2^64")
         require_room(_network_weights(self.hidden_dim, self.hidden_layers))
-        require(0 <= self.dropout < 1, "dropout", "must be at least 0 and below 1")
+        shares = "dropout", "label_smoothing"
+        for key in shares:
+            require(0 <= getattr(self, key) < 1, key, "must be at least 0 and below 1")
         # What trains the same model must give the same trial key.
         object.__setattr__(self, "encoder", self.encoder or NO_ENCODER)
-        for key in ("dropout", *amounts, *rates):
+        for key in (*shares, *amounts, *rates):
             object.__setattr__(self, key, float(getattr(self, key)))
         require(self.encoder != NO_ENCODER or not self.finetune, "finetune", "needs an `encoder`")
 
@@ -83,9 +89,10 @@ def encoder_use(settings: StackSettings) -> EncoderUse | None:
 
 
 def _idle(settings: StackSettings) -> dict[str, str]:
+    idle = {"early_tags": "with `gold_tags`"} if settings.gold_tags else {}
     if settings.encoder == NO_ENCODER:
-        return dict.fromkeys(("encoder_layer", "encoder_rate"), "without an encoder")
-    return {} if settings.finetune else {"encoder_rate": "without `finetune`"}
+        return idle | dict.fromkeys(("encoder_layer", "encoder_rate"), "without an encoder")
+    return idle if settings.finetune else idle | {"encoder_rate": "without `finetune`"}
 
 
 def _conflict(values: Mapping[str, Any]) -> str | None:

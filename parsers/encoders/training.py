@@ -22,6 +22,7 @@ from .model import PairParser, require_tags
 from .network import dropout
 from .pretrained.source import commit_of, identify, located
 from .settings import StackSettings, encoder_use
+from .side_tasks import common_labels
 from .vocabulary import RESERVED, UNKNOWN, Pair, Vocabulary
 
 _BETAS = 0.9, 0.95
@@ -42,6 +43,8 @@ def fit(
         settings = dataclasses.replace(settings, encoder=located(use.name))
         identity = identify(settings.encoder, use.layer)
     vocabulary = Vocabulary.of(trees, pairs, settings.rare_threshold)
+    if getattr(settings, "side_tasks", False):
+        vocabulary = dataclasses.replace(vocabulary, side_labels=common_labels(trees))
     parser = kind(settings, vocabulary, identity, hardware)
     dev = dev_sample(training.dev, settings.dev_sample)
     with hardware.working(), _repeatably(hardware), _encoded(parser, training, [*trees, *dev]):

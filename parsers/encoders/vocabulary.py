@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...datasets.sentence import Sentence
+from .side_tasks import SideLabels
 
 UNKNOWN, ROOT, RESERVED = range(3)
 """The ids of a word or cue that has none and of the root; then those of the vocabulary begin."""
@@ -43,6 +44,7 @@ class Vocabulary:
     tags: tuple[str, ...]
     top_labels: tuple[Label, ...]
     other_labels: tuple[Label, ...]
+    side_labels: SideLabels = ()
 
     @classmethod
     def of(

@@ -51,6 +51,7 @@ def test_a_built_in_study_plans_the_released_keys(catalog_data, monkeypatch, stu
     assert planned(*study.split()) == keys
 
 
+@pytest.mark.slow
 def test_only_trials_that_the_release_undertrained_get_new_keys(tmp_path):
     def keys(plan):
         return {(t.axes["architecture"], t.axes["train_sentences"]): t.key for t in plan.trials}

@@ -16,7 +16,7 @@ from parsesweep.parsers.encoders.pretrained.source import identify
 from parsesweep.parsers.encoders.pretrained.transformer import Transformer
 from parsesweep.parsers.hardware import Hardware
 from parsesweep.parsers.span.inside import log_partitions
-from tests.parsers.encoders.support import corpus, held_out, make_encoder, train
+from tests.parsers.encoders.support import PARTS, corpus, held_out, make_encoder, train
 
 pytestmark = pytest.mark.slow
 
@@ -83,7 +83,8 @@ def test_the_host_waits_once_an_epoch_and_in_no_step(name, device, monkeypatch):
     fetched, fetch = [], Hardware.fetch
     monkeypatch.setattr(Hardware, "fetch", lambda *given: fetched.append(1) or fetch(*given))
     with device:
-        train(name, sorted(held_out(), key=len)[:3], epochs=1, batch_words=1, dev_sample=0)
+        trees = sorted(held_out(), key=len)[:3]
+        train(name, trees, epochs=1, batch_words=1, dev_sample=0, **PARTS[name])
     assert len(fetched) == 1 and "_local_scalar_dense" not in device.on_device
 
 

@@ -75,9 +75,9 @@ def test_a_sentences_parse_does_not_depend_on_its_batch(name):
     assert parser.parse(sentences).sentences == [parser.parse([s]).sentences[0] for s in sentences]
     corpus, network = Corpus(sentences, parser.vocabulary), parser.network
     with torch.no_grad():
-        together = network.pair_scores(network(corpus.batch(np.arange(len(sentences))), None))
+        together = network.pair_scores(network(corpus.batch(np.arange(len(sentences))), None)[0])
         for number, sentence in enumerate(sentences[:10]):
-            alone = network.pair_scores(network(corpus.batch(np.array([number])), None))[0]
+            alone = network.pair_scores(network(corpus.batch(np.array([number])), None)[0])[0]
             size = len(sentence) + 1
             torch.testing.assert_close(together[number, :size, :size], alone, atol=1e-4, rtol=1e-4)
 
