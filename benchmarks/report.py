@@ -24,7 +24,7 @@ import numpy as np
 
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.readers.conll import format_conll
-from parsesweep.datasets.readers.words import Words
+from parsesweep.datasets.readers.words import Labels, Words
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
@@ -33,6 +33,7 @@ from parsesweep.stats.scoring.breakdown import arc_breakdown
 from parsesweep.stats.scoring.slices.arcs import arc_record
 from parsesweep.stats.scoring.slices.frequency import vocabulary_of
 from parsesweep.stats.scoring.slices.items import Items, pack_items
+from parsesweep.sweeps.plan.corpus import Corpus
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 
@@ -139,6 +140,13 @@ def fill(folder: Path) -> None:
             }
             place.put_items(evaluation.key, pack_items(items))
             place.finish_evaluation(evaluation.key, record, {"length": words.lengths} | counts)
+    for kinds in plan.corpora.values():
+        corpus = Corpus.load("dependency", kinds["dependency"], store.get_data)
+        codes, names = corpus.tests.classes["test"]
+        cut = Items(classes={"test": Labels(codes, [test_set(name)[0] for name in names])})
+        first = np.arange(len(codes)) - np.searchsorted(codes, codes) < TEST_SENTENCES
+        tests = (corpus.tests | cut).at(np.flatnonzero(first))
+        kinds["dependency"] = dataclasses.replace(corpus, tests=tests).kept(store.put_data)
     plan.save(store)
 
 

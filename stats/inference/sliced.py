@@ -45,6 +45,7 @@ class Layout:
         self._places = members[members >= 0]
         self._ends = np.append(0, np.cumsum((members >= 0).sum(axis=1))).astype(np.int32)
         self._matrices: dict[_Grouping, Any] = {}
+        self._last: tuple[object, Floats] = None, np.zeros(0)
 
     def sums(self, values: NDArray[Any], grouping: _Grouping) -> Floats:
         """From one value an item to (slices, groups)."""
@@ -55,8 +56,14 @@ class Layout:
             rows += self._places * np.int32(size)
             ones = _ones(len(rows).bit_length())[: len(rows)]
             matrix = sparse.csc_array((ones, rows, self._ends), (self._slices * size, len(values)))
-            self._matrices[grouping] = matrix
+            self._matrices |= {} if grouping == "cell" else {grouping: matrix}
         return np.asarray(matrix @ values).reshape(self._slices, size)
+
+    def whole_by_stratum(self, whole: NDArray[Any]) -> Floats:
+        """Runs that are alike give the very same array."""
+        if self._last[0] is not whole:
+            self._last = whole, self.sums(whole, "stratum")
+        return self._last[1]
 
 
 @functools.cache
@@ -89,7 +96,13 @@ class Source:
 
     @functools.cached_property
     def by_stratum(self) -> NDArray[Any]:
-        return self.sums("stratum").astype(np.float32)  # whole numbers, and so exact
+        layout, part, whole, _ = self.read()
+        sums = layout.sums(part, "stratum"), layout.whole_by_stratum(whole)
+        return np.array(sums, np.float32)  # whole numbers, and so exact
+
+    @functools.cached_property
+    def totals(self) -> Floats:
+        return np.asarray(self.by_stratum.sum(axis=2, keepdims=True, dtype=float))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +134,9 @@ class Sliced:
     def by_stratum(self) -> Floats:
         return self.view(self.source.by_stratum.astype(float))
 
-    @property
+    @functools.cached_property
     def totals(self) -> Floats:
-        return self.view(self.source.by_stratum.sum(axis=2, keepdims=True, dtype=float))[..., 0]
+        return self.view(self.source.totals)[..., 0]
 
     @property
     def alike(self) -> Hashable:
@@ -131,9 +144,11 @@ class Sliced:
 
     def mean_of(self, same: Sequence[Any], weights: Sequence[float]) -> "Sliced":
         def read() -> Record:
-            parts = np.zeros(len((first := self.source.read()).part))
+            first = self.source.read()
+            sums = {weight: np.zeros(len(first.part), np.int32) for weight in weights}
             for one, weight in zip(same, weights, strict=True):
-                parts += weight * one.source.read().part
+                sums[weight] += one.source.read().part
+            parts = np.sum([weight * own for weight, own in sums.items()], axis=0)
             return first._replace(part=parts / sum(weights))
 
         return replace(self, source=replace(self.source, read=read)) if same[1:] else self

@@ -49,10 +49,18 @@ class SlicedResults:
         self._places = {one: place for place, one in enumerate(self.slices)}
         self._cells: dict[tuple[str, ...], Cells] = {}
         self._layouts: dict[Hashable, tuple[Layout, int]] = {}
+        self._parts: dict[int, np.ndarray] = {}
+        self._wholes: dict[Hashable, Sequence[np.ndarray]] = {}
         self._sliced: dict[int, Sliced] = {}
 
-    def located(self, finding: Finding) -> Located | None:
-        """None if it has no estimate. Raises `Unsliced`."""
+    def located(self, findings: Sequence[Finding]) -> list[Located | None]:
+        """None for one that has no estimate. Raises `Unsliced`."""
+        try:
+            return list(map(self._located, findings))
+        finally:
+            self._sliced.clear()  # they refer back to this, and would wait for the collector
+
+    def _located(self, finding: Finding) -> Located | None:
         asked, evidence = finding.hypothesis, finding.evidence
         contrast = asked.question.contrast(asked.values, asked.scores)
 
@@ -112,15 +120,23 @@ class SlicedResults:
             alike = None
             if self._metric in self._slicer.over_gold and not result.scoring.get("align"):
                 alike = _texts(result), tuple(result.scoring.items())
-            read = functools.partial(self._record, result, self._cells[tests])
+            read = functools.partial(self._record, result, self._cells[tests], alike)
             source = Source(self._cells[tests], read, alike)
             self._sliced[id(result)] = Sliced(source, len(self.slices), lambda counts: counts)
         return self._sliced[id(result)]
 
-    def _record(self, result: Result, cells: Cells) -> Record:
-        first, *others = map(self._fraction, result.evaluated)
-        columns = map(np.concatenate, zip(first, *others, strict=True)) if others else first
-        return Record(self._layout(result, cells), *columns)
+    def _record(self, result: Result, cells: Cells, alike: Hashable) -> Record:
+        """Of runs that are alike, only one bit a word is kept: whether it is right."""
+        if id(result) not in self._parts:
+            columns = zip(*map(self._fraction, result.evaluated), strict=True)
+            part, *others = map(np.concatenate, columns)
+            if alike is None:
+                return Record(self._layout(result, cells), part, *others)
+            self._parts[id(result)] = np.packbits(part)
+            self._wholes.setdefault(alike, others)
+        whole, gold = self._wholes[alike]
+        part = np.unpackbits(self._parts[id(result)], count=len(whole))
+        return Record(self._layout(result, cells), part, whole, gold)
 
     def _layout(self, result: Result, cells: Cells) -> Layout:
         key = _texts(result) if self._slicer.has_gold_items else result.evaluated

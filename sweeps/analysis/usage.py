@@ -93,6 +93,6 @@ def _scored(uses: Uses) -> dict[str, Scored]:
     found = {}
     for group, own in uses.groups.items():
         part, words = np.array(own.uses).reshape(len(uses.slices), -1), np.array(own.words)
-        units = Units(uses.unit, np.array(own.units))
+        units = Units("author", np.array(own.units))
         found[group] = Scored(part, np.broadcast_to(words, part.shape), units, words)
     return found

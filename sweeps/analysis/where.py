@@ -122,12 +122,11 @@ def _of_treebanks(
         try:
             if (metric := findings[0].metric) not in TASKS[results[0].kind].slicer.metrics:
                 raise Unsliced("their metric is no sum over words or brackets")
-            sliced = SlicedResults(records, results, metric)
-            found = [(finding, sliced.located(finding)) for finding in findings]
+            found = SlicedResults(records, results, metric).located(findings)
         except Unsliced as reason:
             unsliced[str(reason)] += len(findings)
             continue
-        for finding, own in found:
+        for finding, own in zip(findings, found, strict=True):
             if own:
                 yield finding, without_tests(own) if finding.declined else own
 

@@ -7,7 +7,7 @@ from typing import Any
 from ...infra.digests import digest
 from ..analysis.usage import Usage, usage_of
 from ..plan.constructions import slicing_of
-from ..plan.corpus import Uses, kept_corpus
+from ..plan.corpus import Corpus, SlicedCorpus, Uses
 from ..plan.plan import Plan
 from ..report.frames import usage_frame
 from ..study.file import StudyFile
@@ -25,10 +25,11 @@ def plan_and_usage(source: StudyFile) -> tuple[Plan, Usage]:
     plan, counts = make_plan(source, keep), dict[str, Uses]()
     for treebank, kind in {trial.axes["treebank"]: trial.kind for trial in plan.trials}.items():
         if plan.treebanks[treebank]["groups"]:
-            corpus = kept_corpus(
-                plan, treebank, kind, slicing_of(plan), lambda name: zlib.decompress(kept[name])
+            corpus = Corpus.load(
+                kind, plan.corpora[treebank][kind], lambda name: zlib.decompress(kept[name])
             )
-            counts |= {treebank: corpus.uses} if corpus and corpus.uses else {}
+            if uses := SlicedCorpus(corpus, slicing_of(plan)).uses():
+                counts[treebank] = uses
     return plan, usage_of(counts, plan.constructions, plan.constructions)
 
 

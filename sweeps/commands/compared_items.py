@@ -11,7 +11,7 @@ from ...datasets.sentence import Sentence, TreeKind
 from ...datasets.tree_settings import TreeSettings
 from ...infra.errors import InputError
 from ...stats.scoring.slices.items import SENTENCE, Items, pack_items, unpack_items
-from ..plan.corpus import Corpus, Uses, of_sentences
+from ..plan.corpus import CorpusBuilder, SlicedCorpus, Uses, of_sentences
 from ..plan.item_records import Evaluated, ItemRecords
 from ..plan.terms import Terms
 from ..tasks.kinds import TASKS
@@ -44,12 +44,18 @@ class ComparedItems(ItemRecords):
         slicer = TASKS[kind].slicer
         if self.own and not slicer.has_gold_items:
             raise InputError("patterns need dependency trees", "Leave it out.", "--construction")
-        morphology = slicer.morphology(sentences) if self.slicing.needs_morphology else None
-        corpus = Corpus(kind, sentences, self.slicing, trees, morphology, treebank.groups)
-        self._uses[treebank.name], self._trees[treebank.name] = corpus.uses, trees
+        builder = CorpusBuilder(kind, trees)
+        builder.add_text(sentences)
+        corpus = SlicedCorpus(builder.built(treebank.groups, len(sentences)), self.slicing)
+        self._uses[treebank.name], self._trees[treebank.name] = corpus.uses(), trees
+        lengths = np.array(list(map(len, sentences)))
         self.note_unmatched(treebank.name, corpus.items)
         for name, own in places.items():
-            gold = pack_items(corpus.items_at(own)) if slicer.has_gold_items else None
+            gold = (
+                pack_items(of_sentences(corpus.items, lengths, own))
+                if slicer.has_gold_items
+                else None
+            )
             self._sets[f"{treebank.name}\n{name}"] = _TestSet(treebank.name, own, gold)
 
     def add_output(
@@ -59,11 +65,11 @@ class ComparedItems(ItemRecords):
         lengths = np.array(list(map(len, treebank.sentences)))
         if SENTENCE in record.counts:
             lengths = np.bincount(record.counts[SENTENCE], minlength=len(lengths))
-        ends, found = np.append(0, np.cumsum(lengths)), {}
+        found = {}
         for test, own in self._sets.items():
             if own.treebank == treebank.name:
                 one = Evaluated("", str(len(self._records)), test, "", len(own.places))
-                self._records[one] = pack_items(of_sentences(record, ends, own.places))
+                self._records[one] = pack_items(of_sentences(record, lengths, own.places))
                 self._scored_again[one] = again
                 found[test.removeprefix(f"{treebank.name}\n")] = one
         return found

@@ -24,8 +24,8 @@ class Plan(Terms):
     """For each treebank whose placebo runs stopped early: the last draw that it needed."""
     sentence_ids: dict[str, str] = field(default_factory=dict)
     """By the digest of a test set: that of its sentences' ids, which are no part of any key."""
-    corpora: dict[str, dict[str, str]] = field(default_factory=dict)
-    """By treebank: the digests of the gold trees in which slices are found, by their kind."""
+    corpora: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """By treebank and kind of tree: the digests of the `Corpus` in which slices are found."""
 
     def distinct_trials(self) -> list[Trial]:
         """One per key, with the axes of its first point and the evaluations of all.

@@ -20,7 +20,7 @@ from ...stats.scoring.slices.items import Items, Slice, pack_items, unpack_items
 from ...stats.scoring.well_formed import WELL_FORMED
 from ..tasks.kinds import TASKS
 from .constructions import own_patterns
-from .corpus import Corpus, GroupUses, Uses, distinct, kept_corpus, trees_of
+from .corpus import Corpus, CorpusBuilder, GroupUses, SlicedCorpus, Uses
 from .item_records import Evaluated, ItemRecords, Unsliced
 from .plan import Plan
 from .trial import Evaluation, Trial
@@ -49,7 +49,7 @@ class StoredItems(ItemRecords):
         self._sentences = functools.lru_cache(4)(lambda name: unpack(store.get_data(name)))
         self._vocabulary = functools.lru_cache(4)(self._read_vocabulary)
         self._gold = functools.lru_cache(_SETS_KEPT)(self._read_gold)
-        self._corpus = functools.lru_cache(2)(self._read_corpus)
+        self._corpus = functools.lru_cache(1)(self._read_corpus)
         self._derived: dict[Evaluated, bytes] = {}
         self._uses: dict[tuple[str, TreeKind], Uses | None] = {}
         self._check_added()
@@ -108,27 +108,36 @@ class StoredItems(ItemRecords):
                 remedy = "Run its study again, which trains nothing, and then report."
                 raise InputError(cause, remedy, self._store.location)
 
-    def _read_corpus(self, treebank: str, kind: TreeKind) -> Corpus:
-        """A store of an earlier release has only the test sets."""
-        plan, get = self._plan, self._store.get_data
-        corpus = kept_corpus(plan, treebank, kind, self.slicing, get)
-        if corpus is None:
-            tests = {
-                evaluation.test: None
-                for trial, evaluation in self._evaluations.values()
-                if (_tested(trial, evaluation), trial.kind) == (treebank, kind)
-                and evaluation.part == "test"
-                and not trial.axes.get("placebo")
-            }
-            sentences: list[Sentence] = []
-            for test in tests:
-                sentences = distinct([*sentences, *self._sentences(test)])
-            trees, groups = trees_of(plan, treebank), plan.treebanks[treebank]["groups"]
-            corpus = Corpus(kind, sentences, self.slicing, trees, groups=groups)
-            corpus.uses = corpus.uses and dataclasses.replace(corpus.uses, whole=False)
-        self._uses[treebank, kind] = corpus.uses
+    def _read_corpus(self, treebank: str, kind: TreeKind) -> SlicedCorpus:
+        digests = self._plan.corpora.get(treebank, {}).get(kind)
+        corpus = SlicedCorpus(
+            Corpus.load(kind, digests, self._store.get_data)
+            if digests
+            else self._of_test_sets(treebank, kind),
+            self.slicing,
+        )
+        self._uses[treebank, kind] = (uses := corpus.uses()) and dataclasses.replace(
+            uses, whole=bool(digests)
+        )
         self.note_unmatched(treebank, corpus.items)
         return corpus
+
+    def _of_test_sets(self, treebank: str, kind: TreeKind) -> Corpus:
+        """A store of an earlier release has nothing else. Placebo sets have the wrong groups."""
+        profile, tests = self._plan.treebanks[treebank], dict[bool, dict[str, None]]()
+        for trial, evaluation in self._evaluations.values():
+            if (_tested(trial, evaluation), trial.kind, evaluation.part) == (
+                treebank,
+                kind,
+                "test",
+            ):
+                tests.setdefault(not trial.axes.get("placebo"), {})[evaluation.test] = None
+        builder, counted = CorpusBuilder(kind, build(TreeSettings, profile.get("trees", {}))), 0
+        for is_real in (True, False):
+            for test in tests.get(is_real, ()):
+                builder.add_test(test, unpack(self._store.get_data(test)))
+            counted = len(builder) if is_real else counted
+        return builder.built(profile["groups"], counted)
 
     def _read_gold(self, test: str, treebank: str, kind: TreeKind) -> Items:
         if self._is_export:
@@ -136,9 +145,7 @@ class StoredItems(ItemRecords):
                 return unpack_items(self._store.place.read(gold_file(test)) or b"")
             except ValueError:
                 raise Unsliced("this export was made without them") from None
-        sentences = unpack(self._store.get_data(test))
-        found = self._corpus(treebank, kind).items_of(sentences)
-        return found or TASKS[kind].slicer.gold(sentences, self.slicing, TreeSettings())
+        return self._corpus(treebank, kind).of_test(test)
 
     def _read_vocabulary(self, train: str) -> Vocabulary:
         return vocabulary_of(unpack(self._store.get_data(train)))

@@ -43,10 +43,10 @@ class _Planner:
         terms = {term.name: getattr(study, term.name) for term in dataclasses.fields(Terms)}
         terms["repeats"] = study.repeats if self._design.repeated else 1
         self._plan = Plan(study.name, **terms)
-        self._trials = TrialList(self._plan, study, grid, source.base)
+        self._corpora = Corpora(self._plan, keep)
+        self._trials = TrialList(self._plan, study, grid, source.base, self._corpora)
         self._set_names: dict[str, None] = {}
         self._test_treebanks: dict[str, Treebank] = {}
-        self._corpora = Corpora(self._plan, keep)
         self._trained = grid.data.treebank or tuple(study.treebanks)
         self._tested = {n for name in self._trained for n in study.treebanks[name].test_treebanks}
 
@@ -61,9 +61,9 @@ class _Planner:
                     f"{name}: it has only a test set, and no `test_treebanks` names it"
                 )
         for name, treebank in self._test_treebanks.items():
+            self._corpora.finish(treebank)
             if name not in self._plan.treebanks:
                 self._plan.treebanks[name] = profile_treebank(treebank, Tally())
-        self._corpora.finish()
         asked = {
             "grid.train_on": self._grid.data.train_on,
             "evaluation.test_on": self._grid.test_on,
@@ -77,6 +77,7 @@ class _Planner:
             raise setting_error("grid", "leaves no trial", "; ".join(self._plan.left_out) + ".")
         for note in unheeded_tags(self._study, self._plan.trials):
             self._trials.leave_out(note)
+        self._corpora.check_patterns_apply()
         check_metric(self._plan)
         check_tagging_metric(self._plan)
         check_questions(self._plan)
@@ -143,11 +144,8 @@ class _Planner:
                 scored = self._scored_sets(sample, name, test_on, abroad)
                 self._trials.add(sample, sets, architecture, name, scored)
         add_units(profile, treebank, real)
-        kinds = list(dict.fromkeys(architecture.kind for architecture in architectures))
-        tests = [own for test in real for own in test.values() if treebank.name not in self._tested]
-        self._corpora.add(treebank, kinds, tests)
-        for other in others.values():
-            self._corpora.add(other, kinds)
+        if treebank.name not in self._tested:
+            self._corpora.finish(treebank)
 
     def _architectures_for(self, treebank: Treebank) -> list[Architecture]:
         for name, architecture in self._grid.architectures.items():

@@ -17,6 +17,7 @@ from ..plan.axes import Axes, Cell, shown, without
 from ..plan.plan import Plan
 from ..plan.trial import Evaluation, OwnTrial, Part, Trial
 from ..tasks.kinds import TASKS
+from .corpora import Corpora
 from .file import Study
 from .grid import Grid, Variant, check_size, is_excluded
 from .parser_input import TrialKeys, with_tags_axis
@@ -29,8 +30,8 @@ ScoredSet = tuple[Part, Axes, list[Sentence]]
 class TrialList:
     """Fills in a plan's trials, and what was left out of them."""
 
-    def __init__(self, plan: Plan, study: Study, grid: Grid, base: Path) -> None:
-        self._plan, self._study, self._grid = plan, study, grid
+    def __init__(self, plan: Plan, study: Study, grid: Grid, base: Path, corpora: Corpora) -> None:
+        self._plan, self._study, self._grid, self._corpora = plan, study, grid, corpora
         self._keys = TrialKeys(study, base)
         self._excluded: Counter[int] = Counter()
         plan.left_out.extend(grid.left_out)
@@ -133,6 +134,12 @@ class TrialList:
             labels = bool(axes.get("function_labels"))
             if not (evaluations := self._evaluations(sets, architecture, scored, labels)):
                 continue
+            for part, tested, sentences in scored:
+                if part == "test":
+                    treebank = tested.get("test_treebank") or sample.treebank.name
+                    self._corpora.add_test(
+                        treebank, kind, sets.to_score(sentences, kind, whole), sentences
+                    )
             training: TrainingInputs = {
                 "architecture": architecture.name,
                 "version": architecture.version,

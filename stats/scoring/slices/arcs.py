@@ -18,8 +18,7 @@ from .items import RELATION, SENTENCE, Items, binned
 
 ARC_LENGTH, DIRECTION, DEPTH, PROJECTIVITY = "arc length", "arc direction", "depth", "projectivity"
 SENTENCE_STARTS = (1, 11, 21, 31, 41)
-Morphology = tuple[list[str], list[str]]
-"""The lemma and the features of each word."""
+_COLUMNS = ("form", "relation", "upos", "lemma", "features", "xpos")
 
 
 @dataclass(frozen=True)
@@ -30,16 +29,24 @@ class Slicing:
     subtypes: bool = False
     """Whether `acl:relcl` is a relation of its own, or counts with `acl`."""
 
-    @property
-    def needs_morphology(self) -> bool:
-        return any(pattern.needs_morphology for pattern in self.constructions.values())
+
+def annotation_of(sentences: Sequence[Sentence]) -> Items:
+    """All that a pattern can see, as columns. Sentences without their lines have no lemmas."""
+    words = Words.of(sentences, details=True)
+    xpos = [tag for sentence in sentences for tag in sentence.xpos or ("_",) * len(sentence)]
+    cells = words.forms, words.relation_cells, words.tags, words.lemmas, words.features, xpos
+    columns = dict(zip(_COLUMNS, map(Labels.of, cells), strict=True))
+    return Items({SENTENCE: words.sentence_of, "head": words.heads}, columns)
 
 
-def gold_words(
-    sentences: Sequence[Sentence], slicing: Slicing, morphology: Morphology | None = None
-) -> Items:
-    """Without `morphology`, the constructions that need it are left out."""
-    words = Words.of(sentences)
+def gold_words(annotation: Items, slicing: Slicing) -> Items:
+    """The classes of the words of `annotation_of`."""
+    forms, relations, tags, lemmas, features, xpos = (
+        np.array(names, object)[codes].tolist()
+        for codes, names in map(annotation.classes.__getitem__, _COLUMNS)
+    )
+    lengths, heads = np.bincount(annotation.counts[SENTENCE]), annotation.counts["head"]
+    words = Words(lengths, [], forms, heads.astype(np.int64), relations, tags, lemmas, features)
     offsets = np.where(words.heads > 0, words.parents - np.arange(len(words.forms)), 0)
     sides = ["head before", "root", "head after"]
     classes = {
@@ -50,24 +57,15 @@ def gold_words(
         DEPTH: binned(words.depths, (1, 2, 3, 4, 6)),
         PROJECTIVITY: Labels(non_projective(words).astype(int), ["projective", "non-projective"]),
     }
-    words.tags = [tag for s in sentences for tag in s.tags or ("_",) * len(s)]
-    words.lemmas, words.features = morphology or ([], [])
-    matcher = Matcher(words, [tag for s in sentences for tag in s.xpos or ("_",) * len(s)])
-    constructions = {}
+    matcher, constructions = Matcher(words, xpos), {}
     for name, pattern in slicing.constructions.items():
-        if morphology or not pattern.needs_morphology:
-            try:
-                constructions[name] = matcher.words_of(pattern)
-            except InputError as error:
-                raise InputError(f"construction '{name}': {error.cause}", error.remedy) from None
+        try:
+            constructions[name] = matcher.words_of(pattern)
+        except InputError as error:
+            raise InputError(f"construction '{name}': {error.cause}", error.remedy) from None
     empty = (name for name, mask in constructions.items() if not mask.any())
     unmatched = {name: matcher.never_seen(slicing.constructions[name]) for name in empty}
     return Items({SENTENCE: words.sentence_of}, classes, constructions, unmatched)
-
-
-def morphology_of(sentences: Sequence[Sentence]) -> Morphology:
-    words = Words.of(sentences, details=True)
-    return words.lemmas, words.features
 
 
 def non_projective(words: Words) -> NDArray[np.bool_]:

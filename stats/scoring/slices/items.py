@@ -64,10 +64,12 @@ class Items:
         columns = []
         for by, (codes, names) in self.classes.items():
             other = places.get(Slice(by, NOT_IN_GOLD), -1)
-            columns.append(np.array([places.get(Slice(by, n), other) for n in names], int)[codes])
+            own = [places.get(Slice(by, name), other) for name in names]
+            columns.append(np.array(own, np.int16)[codes])
         for name, mask in self.constructions.items():
-            columns.append(np.where(mask, places.get(Slice(CONSTRUCTION, name), -1), -1))
-        return np.stack(columns, axis=1, dtype=np.int16)
+            place = places.get(Slice(CONSTRUCTION, name), -1)
+            columns.append(np.where(mask, np.int16(place), np.int16(-1)))
+        return np.stack(columns, axis=1)
 
     def at(self, places: Integers) -> "Items":
         return Items(

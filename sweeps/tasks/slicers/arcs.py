@@ -23,17 +23,11 @@ class ArcSlicer(Slicer):
     metrics = (*over_gold, *OF_CONTENT_WORDS, "words_f1")
     usage = (RELATION, arcs.ARC_LENGTH, arcs.DIRECTION, arcs.PROJECTIVITY)
 
-    def morphology(self, sentences: Sentences) -> arcs.Morphology:
-        return arcs.morphology_of(sentences)
+    def annotation(self, sentences: Sentences, trees: TreeSettings) -> Items:
+        return arcs.annotation_of(sentences)
 
-    def gold(
-        self,
-        sentences: Sentences,
-        slicing: arcs.Slicing,
-        trees: TreeSettings,
-        morphology: arcs.Morphology | None = None,
-    ) -> Items:
-        return arcs.gold_words(sentences, slicing, morphology)
+    def gold(self, annotation: Items, slicing: arcs.Slicing) -> Items:
+        return arcs.gold_words(annotation, slicing)
 
     def record(
         self,

@@ -13,7 +13,6 @@ from ....datasets.sentence import Sentence
 from ....datasets.shapes import SPAN_LENGTH
 from ....datasets.tree_settings import TreeSettings
 from ....stats.scoring.brackets import BracketScoring
-from ....stats.scoring.slices.arcs import Morphology, Slicing
 from ....stats.scoring.slices.brackets import bracket_items, bracket_record, scored_brackets
 from ....stats.scoring.slices.frequency import Vocabulary
 from ....stats.scoring.slices.items import LABEL, Columns, Items
@@ -27,13 +26,7 @@ class BracketSlicer(Slicer):
     metrics = ("f1", "precision", "recall")
     usage = (LABEL, SPAN_LENGTH)
 
-    def gold(
-        self,
-        sentences: Sentences,
-        slicing: Slicing,
-        trees: TreeSettings,
-        morphology: Morphology | None = None,
-    ) -> Items:
+    def annotation(self, sentences: Sentences, trees: TreeSettings) -> Items:
         return bracket_record(sentences, sentences, BracketScoring(), trees)
 
     def record(

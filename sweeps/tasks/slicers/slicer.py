@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ....datasets.sentence import Sentence
 from ....datasets.tree_settings import TreeSettings
-from ....stats.scoring.slices.arcs import Morphology, Slicing
+from ....stats.scoring.slices.arcs import Slicing
 from ....stats.scoring.slices.frequency import Vocabulary
 from ....stats.scoring.slices.items import Columns, Items
 
@@ -42,19 +42,13 @@ class Slicer(ABC):
     usage: tuple[str, ...]
     """The partitions whose use is compared between groups, besides constructions."""
 
-    def morphology(self, sentences: Sentences) -> Morphology | None:
-        """What patterns can see, and a store's prepared sets lack."""
-        return None
-
     @abstractmethod
-    def gold(
-        self,
-        sentences: Sentences,
-        slicing: Slicing,
-        trees: TreeSettings,
-        morphology: Morphology | None = None,
-    ) -> Items:
+    def annotation(self, sentences: Sentences, trees: TreeSettings) -> Items:
+        """The gold trees as columns, with all that `gold` needs."""
+
+    def gold(self, annotation: Items, slicing: Slicing) -> Items:
         """The items of the gold trees, with their classes."""
+        return annotation
 
     @abstractmethod
     def record(

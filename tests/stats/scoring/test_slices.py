@@ -15,7 +15,13 @@ from parsesweep.datasets.sentence import Bracket, Sentence
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.stats.scoring.attachment import ArcComparison, AttachmentScoring
 from parsesweep.stats.scoring.brackets import BracketScoring, count_brackets
-from parsesweep.stats.scoring.slices.arcs import Slicing, arc_record, gold_words, non_projective
+from parsesweep.stats.scoring.slices.arcs import (
+    Slicing,
+    annotation_of,
+    arc_record,
+    gold_words,
+    non_projective,
+)
 from parsesweep.stats.scoring.slices.brackets import bracket_record
 from parsesweep.stats.scoring.slices.frequency import vocabulary_of
 from parsesweep.stats.scoring.slices.items import Items, pack_items, unpack_items
@@ -55,7 +61,7 @@ def test_an_arc_is_non_projective_if_it_spans_a_word_that_its_head_does_not_domi
 def test_a_word_has_the_classes_of_its_arc_to_its_head():
     relations = ["det", "nsubj:pass", "root", "acl:relcl"]
     sentence = tree("a hearing held today", [2, 3, 0, 2], relations)
-    items = gold_words([sentence], Slicing())
+    items = gold_words(annotation_of([sentence]), Slicing())
     assert {by: named(items, by) for by in items.classes} == {
         "relation": ["det", "nsubj", "root", "acl"],
         "arc length": ["1", "1", "root", "2"],
@@ -64,7 +70,10 @@ def test_a_word_has_the_classes_of_its_arc_to_its_head():
         "depth": ["3", "2", "1", "3"],
         "projectivity": ["projective"] * 3 + ["non-projective"],
     }
-    assert named(gold_words([sentence], Slicing(subtypes=True)), "relation") == relations
+    assert (
+        named(gold_words(annotation_of([sentence]), Slicing(subtypes=True)), "relation")
+        == relations
+    )
 
 
 def test_frequency_counts_a_word_however_its_letters_are_composed():
