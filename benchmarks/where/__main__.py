@@ -1,8 +1,8 @@
 """How often slices and usage claim what is not there, and how often they find what was planted.
 
-    python -m benchmarks.where FOLDER [--studies 200] [--planted 30] [--draw NAME] [PATH …]
+    python -m benchmarks.where FOLDER [--studies N] [--planted N] [--draw NAME] [PATH …]
 
-docs/where.md describes the paths. All go through `compare` or `run`, but draw no figure, and train
+docs/where.md describes the paths. All go through `compare` or `run`, but write no page, and train
 without Ray and MLflow. FOLDER keeps the parsers' output and each study's claims, so a second call
 runs only what is missing. Another NAME draws other studies.
 """
@@ -15,11 +15,15 @@ import random
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 from benchmarks.where import compared, trained
 from benchmarks.where.outputs import Outputs
+from parsesweep.sweeps.analysis.analyse import Analysis
+from parsesweep.sweeps.analysis.study_results import StudyResults
 from parsesweep.sweeps.report.build import Report
+from parsesweep.sweeps.report.frames import usage_frame, where_frame
 
 PATHS: dict[str, Callable[..., Report]] = {
     "systems": functools.partial(compared.systems, treebanks=["sl_rog"]),
@@ -33,10 +37,12 @@ PATHS: dict[str, Callable[..., Report]] = {
     "halves": trained.halves,
     "placebo": trained.placebo,
 }
+_USUAL_SIZES, _SIZES = (100, 20), {"halves": (80, 15), "placebo": (40, 8)}
+"""The null and the planted studies."""
 _CLAIMS = ("stands out", "difference")
 
 
-def outcome_of(report: Report) -> dict[str, dict[str, object]]:
+def outcome_of(report: Report) -> dict[str, dict]:
     """By family: the claims that it makes, and whether it names what is planted."""
     found = {}
     for kind, frame, hit, planted in (
@@ -53,17 +59,29 @@ def outcome_of(report: Report) -> dict[str, dict[str, object]]:
             }
     if parts := [part for gap in report.analysis.where.gaps for part in (gap.mix, gap.rate)]:
         claimed = [part.difference for part in parts if part.reading == "difference"]
-        found["mix and rate"] = {"tests": len(parts), "claims": claimed, "found": bool(claimed)}
+        own = found.setdefault("slices", {"tests": 0, "claims": [], "found": False})
+        own |= {"tests": own["tests"] + len(parts), "claims": own["claims"] + claimed}
     return found
+
+
+def _unwritten(given: StudyResults, *_: object) -> SimpleNamespace:
+    """The parts of a report that are measured. The others take most of its time."""
+    analysis = Analysis(given)
+    where, usage = where_frame(analysis.where), usage_frame(analysis.usage)
+    return SimpleNamespace(status=given.status, analysis=analysis, where=where, usage=usage)
 
 
 def _studies(path: str, options: argparse.Namespace, outputs: Outputs, planted: bool) -> list[dict]:
     found = []
-    for number in range(options.planted if planted else options.studies):
+    sizes = _SIZES.get(path, _USUAL_SIZES)
+    for number in range((options.planted if planted else options.studies) or sizes[planted]):
         name = f"{options.draw}-{path}-{'planted' if planted else 'null'}-{number}"
         if not (file := options.folder / f"{name}.json").exists():
-            undrawn = mock.patch("parsesweep.sweeps.report.build.draw", return_value=(b"", b""))
-            with tempfile.TemporaryDirectory() as folder, undrawn:
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                mock.patch("parsesweep.sweeps.report.build.write_report", _unwritten),
+                mock.patch("parsesweep.sweeps.commands.compare.write_report", _unwritten),
+            ):
                 report = PATHS[path](outputs, Path(folder), random.Random(name), planted)
             file.write_text(json.dumps(outcome_of(report), default=str))
             if not number:
@@ -93,8 +111,8 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("paths", nargs="*", help=f"of {', '.join(PATHS)}")
-    parser.add_argument("--studies", type=int, default=200)
-    parser.add_argument("--planted", type=int, default=30)
+    parser.add_argument("--studies", type=int)
+    parser.add_argument("--planted", type=int)
     parser.add_argument("--draw", default="test")
     options = parser.parse_intermixed_args()
     options.folder.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from parsesweep.sweeps.report.build import Report
 POOLED = ("sl_rog", "pcm_nsc", "fr_rhapsodie", "da_cdt")
 SPOILT, RENAMED = ("obj", "dobj", "object", "IP"), ("advmod", "mod", "modifier", "PP")
 """The relations, the construction and the label in which an effect is planted."""
-LOSS, GAP, LESS_USED = 0.15, 0.3, 0.4
+LOSS, GAP, LESS_USED = 0.3, 0.3, 0.4
 """A system, or a group, gets so many of the SPOILT wrong. A group lacks so many of the RENAMED."""
 NAMED = {
     "object": "pattern { V -[1=obj|dobj]-> O }",

@@ -19,6 +19,8 @@ SEEDS = range(1, 9)
 _TRAINED_ON, _MOST_TRAINING, _MOST_TESTED, _LONGEST = 4, 1000, 60, 60
 """One in four documents gives up to 1,000 training sentences, and each other one 60 test sentences
 of up to 60 words."""
+_BRIEFLY = {"transition": {"epochs": 5}, "graph": {"epochs": 4}, "pcfgla": {"cycles": 2}}
+"""Seeds differ much after so little training, which is the hard case."""
 
 
 class Outputs:
@@ -51,7 +53,7 @@ class Outputs:
                 files = [Path(folder, name + task.suffix) for name in ("train", "dev")]
                 for path, own in zip(files, (train[50:], train[:50]), strict=True):
                     path.write_text("".join(map(task.format, own)), encoding="utf-8")
-                settings = {"seed": seed} | ({"cycles": 2} if parser == "pcfgla" else {})
+                settings = {"seed": seed} | _BRIEFLY[parser]
                 parsesweep.train(parser, *files, Path(folder, "model"), settings)
                 found = parsesweep.load_model(Path(folder, "model")).parse(test).sentences
             file.write_bytes(pickle.dumps([dataclasses.replace(s, source=None) for s in found]))

@@ -39,7 +39,7 @@ def pooled(
         parts.append(Pool(finding.hypothesis, measured, shared).measured().evidence)
     totals = {s: statistics.fmean(own.totals[s] for own in aligned) for s in aligned[0].totals}
     replicated = all(located.replicated for located in aligned)
-    return Located(estimates, totals, replicated, parts)
+    return Located(estimates, totals, sum(own.items for own in aligned), replicated, parts)
 
 
 def _aligned(located: Located, member: Finding, whole: Finding) -> Located:

@@ -33,6 +33,7 @@ class Located:
     estimates: dict[tuple[Sides, Slice], SliceEstimate]
     totals: dict[Sides, float]
     """The overall difference, to which each partition's contributions add up."""
+    items: int
     replicated: bool
     """Whether the errors hold the luck of training."""
     parts: Sequence[Evidence] = ()
@@ -88,6 +89,7 @@ class SlicedResults:
                 for one, estimate in zip(self.slices[1:], own[1:], strict=True)
             },
             {side: own[0].contribution for side, own in zip(sides, by_side, strict=True)},
+            by_side[0][0].items,
             replicated,
             decomposed(table, classes) if contrast.compares == Compares.TEST_GROUPS else (),
         )

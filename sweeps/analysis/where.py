@@ -1,13 +1,13 @@
 """Where each primary finding's difference lies: its slices, judged in two families."""
 
+import itertools
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from ...stats.inference.decomposition import PARTS
-from ...stats.inference.estimator import Evidence
-from ...stats.inference.judge import Verdict, judge, judge_at_once
+from ...stats.inference.estimates import Estimate, Test
+from ...stats.inference.judge import Verdict, judge_at_once
 from ...stats.inference.slices import SliceEstimate
 from ...stats.scoring.slices.items import CONSTRUCTION, Slice
 from ..plan.item_records import ItemRecords, Unsliced
@@ -19,6 +19,9 @@ from .shared_text import SharedText
 from .slice_tables import Located, Sides, SlicedResults, without_tests
 
 SliceReading = Literal["stands out", "difference", "inconclusive", "too rare", "unreplicated"]
+_PART_WEIGHT = 10
+"""A gap's mix and its rate each get the level of so many slices."""
+_Gap = tuple[Finding, Sides, Sequence[Estimate]]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class SliceFinding:
     estimate: SliceEstimate
     total: float
     """The overall difference between these sides."""
+    all_items: int
     named: bool
     """Whether the study named this construction beforehand."""
     replicated: bool
@@ -61,6 +65,15 @@ class SliceFinding:
             return 0.0
         return min(abs(test.difference) / test.error for test in tests)
 
+    @property
+    def explains(self) -> float:
+        """How much of the variation between items goes if this slice has a difference of its own.
+
+        Slices overlap, so an effect in one shows in others. This is largest for the one it is in.
+        """
+        items, excess = self.estimate.items, self.estimate.excess_value or 0.0
+        return excess**2 * items * self.all_items / max(1, self.all_items - items)
+
 
 @dataclass(frozen=True)
 class GapParts:
@@ -81,9 +94,9 @@ class Where:
 
     @property
     def apart(self) -> list[SliceFinding]:
-        """Claims first, then named constructions, then by the strength of the evidence."""
+        """Claims first, then named constructions, then by how much they explain."""
         found = (one for one in self.slices if one.is_apart)
-        return sorted(found, key=lambda one: (not one.replicated, not one.named, -one.strength))
+        return sorted(found, key=lambda one: (not one.replicated, not one.named, -one.explains))
 
 
 def where_of(
@@ -98,7 +111,9 @@ def where_of(
             found[id(finding)] = pooled(finding, [(m, found[id(m)]) for m in members], shared)
     located = [(finding, found[id(finding)]) for finding in primary if id(finding) in found]
     slices = [
-        SliceFinding(finding, sides, one, estimate, own.totals[sides], is_named, own.replicated)
+        SliceFinding(
+            finding, sides, one, estimate, own.totals[sides], own.items, is_named, own.replicated
+        )
         for finding, own in located
         for (sides, one), estimate in own.estimates.items()
         for is_named in [one.by == CONSTRUCTION and one.name in named]
@@ -106,7 +121,7 @@ def where_of(
         or abs(estimate.contribution) > 1e-9
         or (one.by == CONSTRUCTION and one.name in records.own)
     ]
-    return Where(_judged(slices), list(_gaps(located)), unsliced)
+    return Where(*_judged(slices, list(_gaps(located))), unsliced)
 
 
 def _of_treebanks(
@@ -131,28 +146,41 @@ def _of_treebanks(
                 yield finding, without_tests(own) if finding.declined else own
 
 
-def _judged(slices: Sequence[SliceFinding]) -> list[SliceFinding]:
+def _judged(
+    slices: Sequence[SliceFinding], gaps: Sequence[_Gap]
+) -> tuple[list[SliceFinding], list[GapParts]]:
     """A family's level is dealt to the findings as their own is, and evenly within each.
 
-    Slices that can claim nothing are judged apart, so that they cost the others nothing.
+    The parts of gaps go with the automatic slices. Slices that can claim nothing are judged apart,
+    so that they cost the others nothing.
     """
     found = [replace(one, reading="inconclusive") if one.estimate.common else one for one in slices]
-    families: dict[tuple[bool, bool], list[int]] = {}
-    for place, one in enumerate(slices):
-        if one.estimate.difference:
-            families.setdefault((one.named, one.replicated), []).append(place)
-    for places in families.values():
-        members = [slices[place] for place in places]
-        sizes = Counter(id(one.finding) for one in members)
-        weights = [(one.finding.level or 1.0) / sizes[id(one.finding)] for one in members]
-        tests = (
-            judge_at_once([getattr(one.estimate, name) for one in members], weights)
-            for name in ("difference", "excess")
-        )
-        for place, verdict, excess in zip(places, *tests, strict=True):
-            one = replace(slices[place], verdict=verdict, excess=excess)
+    parts: list[GapParts] = []
+    for named, replicated in itertools.product((False, True), repeat=2):
+        places, tests, excesses = [], [], []
+        for place, one in enumerate(slices):
+            difference, excess = one.estimate.difference, one.estimate.excess
+            if difference and excess and (one.named, one.replicated) == (named, replicated):
+                places.append(place)
+                tests.append((one.finding, 1, difference))
+                excesses.append(excess)
+        own_gaps = gaps if replicated and not named else ()
+        tests += [(finding, _PART_WEIGHT, test) for finding, _, own in own_gaps for test in own]
+        sizes = Counter[int]()
+        for finding, weight, _ in tests:
+            sizes[id(finding)] += weight
+        weights = [(f.level or 1.0) * weight / sizes[id(f)] for f, weight, _ in tests]
+        estimates = [test for *_, test in tests]
+        verdicts = judge_at_once(estimates, weights)
+        beyond = judge_at_once([*excesses, *estimates[len(places) :]], weights)
+        for place, verdict, of_excess in zip(places, verdicts, beyond, strict=False):
+            one = replace(slices[place], verdict=verdict, excess=of_excess)
             found[place] = replace(one, reading=_reading(one, verdict))
-    return found
+        rest = iter(verdicts[len(places) :])
+        parts += [
+            GapParts(finding, sides, next(rest), next(rest)) for finding, sides, _ in own_gaps
+        ]
+    return found, parts
 
 
 def _reading(one: SliceFinding, verdict: Verdict) -> SliceReading:
@@ -163,16 +191,12 @@ def _reading(one: SliceFinding, verdict: Verdict) -> SliceReading:
     return "stands out" if one.is_apart else "difference"
 
 
-def _gaps(located: Sequence[tuple[Finding, Located]]) -> Iterator[GapParts]:
-    """The parts of all gaps are one family."""
-    rows: list[tuple[Finding, Sides]] = []
-    family: list[Evidence] = []
+def _gaps(located: Sequence[tuple[Finding, Located]]) -> Iterator[_Gap]:
+    """Those whose mix and rate can be tested; among three or more groups, each against the rest."""
     for finding, own in located:
-        if own.parts and not own.parts[0].parts:
-            rows.append((finding, finding.sides))
-            family += own.parts
-        for group in own.parts[0].parts if own.parts else ():
-            rows.append((finding, (group, REST)))
-            family += [replace(one, test=one.parts[group], parts={}) for one in own.parts]
-    verdicts = iter(judge(family))
-    return (GapParts(*row, *(next(verdicts) for _ in PARTS)) for row in rows)
+        groups = own.parts[0].parts if own.parts else {}
+        by_sides: dict[Sides, list[Test]]
+        by_sides = {(group, REST): [one.parts[group] for one in own.parts] for group in groups}
+        for sides, tests in (by_sides or {finding.sides: [one.test for one in own.parts]}).items():
+            if len(estimates := [test for test in tests if isinstance(test, Estimate)]) == 2:
+                yield finding, sides, estimates

@@ -1,12 +1,13 @@
 """The slices of the primary findings as one figure, and as tables of those that say most."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ....stats.scoring.titles import metric_title
 from ...analysis.usage import PER, Usage
 from ...analysis.where import SliceFinding, Where
 from ..formats.figure import ForestBlock, ForestLine, ForestPlot
-from ..formats.table import Table, columns, entries, number, p_value, signed
+from ..formats.table import Table, columns, entries, number, signed
 from ..words.grouping import PrimaryFindings, weight_of
 from ..words.names import ends_of, treebank_name
 from ..words.where import sides_of, slice_name
@@ -33,12 +34,12 @@ def where_figure(where: Where, answers: PrimaryFindings) -> list[ForestPlot]:
     drawn = sorted(blocks.values(), key=rank)[:_MOST_BLOCKS]
     metrics = " or ".join(dict.fromkeys(metric_title(own[0].finding.metric) for own in drawn))
     caption = (
-        f"Each finding's slices that lie farthest from its overall difference. {_SIMULTANEOUS} A "
+        f"The slices with the most evidence of a difference of their own. {_SIMULTANEOUS} A "
         "slice stands out if it differs from zero, and goes beyond the overall difference too. "
         "where.csv has every slice of every finding."
     )
     parts = [_block(own, _MOST_LINES // len(drawn), answers) for own in drawn]
-    title, axis = "Where the differences lie", f"difference in {metrics}"
+    title, axis = "The slices that differ most", f"difference in {metrics}"
     return [ForestPlot("where", title, caption, blocks=parts, axis=axis)]
 
 
@@ -63,7 +64,9 @@ def _block(tested: Sequence[SliceFinding], most: int, answers: PrimaryFindings) 
 
 
 def _by_interest(slices: Sequence[SliceFinding]) -> list[SliceFinding]:
-    return sorted(slices, key=lambda one: (not one.is_apart, not one.named, -one.strength))
+    return sorted(
+        slices, key=lambda one: (-one.is_apart * one.explains, not one.named, -one.strength)
+    )
 
 
 def _place(one: SliceFinding, answers: PrimaryFindings) -> str:
@@ -100,23 +103,20 @@ def where_table(where: Where, answers: PrimaryFindings) -> Table:
 def gaps_table(where: Where, answers: PrimaryFindings) -> Table:
     rows = []
     for gap in where.gaps:
-        if gap.mix.difference is not None and gap.rate.difference is not None:
-            place = answers.place(gap.finding) or treebank_name(gap.finding)
-            row = entries(place, metric_title(gap.finding.metric), " − ".join(sides_of(gap)))
-            row.append(signed(gap.mix.difference + gap.rate.difference))
-            for part in (gap.mix, gap.rate):
-                row += [signed(value) for value in (part.difference, *ends_of(part))]
-                row.append(p_value(part.p_holm, bold=True))
-            rows.append(row)
+        place = answers.place(gap.finding) or treebank_name(gap.finding)
+        row = entries(place, metric_title(gap.finding.metric), " − ".join(sides_of(gap)))
+        row.append(signed((gap.mix.difference or 0.0) + (gap.rate.difference or 0.0)))
+        for part in (gap.mix, gap.rate):
+            row.append(replace(signed(part.difference), bold=part.reading == "difference"))
+            row += map(signed, ends_of(part))
+        rows.append(row)
     header = columns("treebank", "metric", "a − b", "gap")
-    header += [
-        (part, name) for part in ("mix", "rate") for name in ("points", "low", "high", "Holm")
-    ]
+    header += [(part, name) for part in ("mix", "rate") for name in ("points", "low", "high")]
     notes = [
         "The gap, with sentence length ignored, is the sum of two parts. Mix: one group uses more "
         "of the relations (for brackets, labels) that are hard to parse. Rate: the same relations "
         "are parsed worse in its text, which includes any mix that relations do not show. "
-        "Intervals are 95% and uncorrected."
+        f"{_SIMULTANEOUS} A part is bold if its interval excludes zero."
     ]
     title = "Harder constructions, or the same ones parsed worse?"
     return Table("gap-parts", title, header, rows, 3, notes)

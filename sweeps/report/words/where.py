@@ -30,7 +30,7 @@ _FORMS = {
     ARC_LENGTH: "arcs of length {}",
     SPAN_LENGTH: "brackets of length {}",
     SENTENCE_LENGTH: "sentences of {} words",
-    DEPTH: "depth {}",
+    DEPTH: "nodes at depth {}",
     FREQUENCY: "words seen {} times in training",
     PROJECTIVITY: "{} arcs",
 }
@@ -89,11 +89,11 @@ def _apart(apart: Sequence[SliceFinding], answers: PrimaryFindings) -> str:
     opening, metric = answers.opening(lead.finding), metric_title(lead.finding.metric)
     sign = 1 if lead.difference > 0 or not lead.finding.question.signed else -1
     amount = f"{sign * lead.difference:.1f} {metric}"
-    if lead.finding.question.signed:
-        amount += f" for {sides_of(lead)[sign < 0]}"
+    leader = f"{sides_of(lead)[sign < 0]} leads by" if lead.finding.question.signed else "it is"
     verb = "stands out" if lead.replicated else "of these runs stands out"
     text = f"{opening}{'the' if opening else 'The'} {subject_of(lead)} {verb} in "
-    text += f"{slice_name(lead.slice, 'the ')}: {amount}, against {sign * lead.total:.1f} overall"
+    text += f"{slice_name(lead.slice, 'the ')}: {leader} {amount} there, "
+    text += f"and {'by ' * lead.finding.question.signed}{sign * lead.total:.1f} overall"
     if not lead.replicated:
         return f"{text}, though luck in training could have put it there"
     others = {slice_name(one.slice): None for one in apart if one.replicated}
