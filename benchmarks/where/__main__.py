@@ -28,8 +28,11 @@ from parsesweep.sweeps.report.frames import usage_frame, where_frame
 PATHS: dict[str, Callable[..., Report]] = {
     "systems": functools.partial(compared.systems, treebanks=["sl_rog"]),
     "unlike-systems": functools.partial(compared.systems, treebanks=["pcm_nsc"], unlike=True),
+    "two-seeds": functools.partial(compared.systems, treebanks=["pcm_nsc"], runs=2),
+    "no-ids": functools.partial(compared.systems, treebanks=["pcm_nsc"], unlike=True, ids=False),
     "groups": functools.partial(compared.groups, treebanks=["pcm_nsc"]),
     "unequal-groups": functools.partial(compared.groups, treebanks=["sl_rog"], unequal=True),
+    "four-groups": functools.partial(compared.groups, treebanks=["sl_rog"], more="cd"),
     "brackets": functools.partial(compared.systems, treebanks=["ja_keyaki"]),
     "bracket-groups": functools.partial(compared.groups, treebanks=["ja_keyaki"]),
     "pooled-systems": functools.partial(compared.systems, treebanks=compared.POOLED, size=400),

@@ -43,18 +43,20 @@ def systems(
     treebanks: Sequence[str],
     size: int = 1200,
     unlike: bool = False,
+    runs: int = _RUNS,
+    ids: bool = True,
 ) -> Report:
-    """Three seeds of one parser against three others.
+    """Some seeds of one parser against as many others.
 
     If `unlike`, two parsers change sides at random from document to document.
     """
     for name in treebanks:
         gold = some_documents(outputs.parts(name)[1], size, rng)
-        seeds = rng.sample(SEEDS, 2 * _RUNS)
+        seeds = rng.sample(SEEDS, 2 * runs)
         swapped = {text: rng.random() < 0.5 for text in sorted({s.document for s in gold})}
-        _write(folder / "gold" / name, gold)
+        _write(folder / "gold" / name, gold, ids)
         for place, seed in enumerate(seeds):
-            side, found = "ab"[place >= _RUNS], []
+            side, found = "ab"[place >= runs], []
             for s in gold:
                 other = unlike and swapped[s.document] == (side == "a")
                 parse = outputs.parses(name, "graph" if other else _parser(s), seed)[id(s)]
@@ -71,10 +73,12 @@ def groups(
     treebanks: Sequence[str],
     size: int = 2500,
     unequal: bool = False,
+    more: str = "",
 ) -> Report:
     """Labels are dealt at random to the documents, and three seeds of one parser are scored.
 
     If `unequal`, one group has only half of its documents, and the first 8 sentences of each.
+    The group a is dealt again among itself and the `more`.
     """
     for name in treebanks:
         chosen = some_documents(outputs.parts(name)[1], size, rng)
@@ -83,6 +87,12 @@ def groups(
             texts = list(dict.fromkeys(own.document for _, own in pairs if own.group == "b"))
             room = dict.fromkeys(texts[::2], 8)
             pairs = [p for p in pairs if p[1].group == "a" or _take(room, p[1].document)]
+        if more:
+            dealt = {s.document: rng.choice("a" + more) for s in chosen}
+            pairs = [
+                (s, own if own.group == "b" else dataclasses.replace(own, group=dealt[s.document]))
+                for s, own in pairs
+            ]
         draws = {id(s): rng.random() for s, _ in pairs}
 
         def used(tree: Sentence, s: Sentence, own: Sentence, draws: Mapping = draws) -> Sentence:
@@ -90,7 +100,7 @@ def groups(
             return changed(tree, RENAMED, share, lambda: draws[id(s)])
 
         gold = [used(own, s, own) for s, own in pairs]
-        _write(folder / "gold" / name, gold)
+        _write(folder / "gold" / name, gold, ids=True)
         for seed in rng.sample(SEEDS, _RUNS):
             parses = outputs.parses(name, _parser(chosen[0]), seed)
             found = [
@@ -128,15 +138,14 @@ def _parser(gold: Sentence) -> str:
     return "pcfgla" if gold.brackets else "transition"
 
 
-def _write(stem: Path, trees: Sequence[Sentence]) -> None:
-    is_gold = stem.parent.name == "gold"
+def _write(stem: Path, trees: Sequence[Sentence], ids: bool = False) -> None:
     if trees[0].heads:
-        write(stem.with_suffix(".conllu"), trees, ["newdoc id"] if is_gold else [])
+        write(stem.with_suffix(".conllu"), trees, ["newdoc id"] if ids else [])
         return
     lines = [format_tree(tree) for tree in trees]
-    if is_gold:
-        ids = (f"{tree.group}@{tree.document}@{n}" for n, tree in enumerate(trees))
-        lines = [f"{line[:-1]} (ID {name}))" for line, name in zip(lines, ids, strict=True)]
+    if ids:
+        names = (f"{tree.group}@{tree.document}@{n}" for n, tree in enumerate(trees))
+        lines = [f"{line[:-1]} (ID {name}))" for line, name in zip(lines, names, strict=True)]
     stem.parent.mkdir(parents=True, exist_ok=True)
     stem.with_suffix(".mrg").write_text("\n".join(lines) + "\n", encoding="utf-8")
 

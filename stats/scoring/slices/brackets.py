@@ -30,7 +30,10 @@ def bracket_record(
     trees: TreeSettings,
     vocabulary: Vocabulary | None = None,
 ) -> Items:
-    """A bracket is as frequent as the rarer of its first and last word."""
+    """A bracket is as frequent as the rarer of its first and last word.
+
+    Its class has no function, so that scores with and without functions have the same slices.
+    """
     labels, rows = [], []
     for place, (truth, guess) in enumerate(zip(gold, predicted, strict=True)):
         spans = {(start, end) for _, start, end in truth.brackets or ()}
@@ -41,7 +44,9 @@ def bracket_record(
     places, starts, ends, depths, *columns = np.array(rows, np.int64).reshape(-1, 7).T
     lengths = np.array(list(map(len, gold)))
     classes = {
-        LABEL: Labels.of(labels),
+        LABEL: Labels.of(labels).changed(
+            lambda name: split_label(name, trees.function_separator)[0]
+        ),
         SPAN_LENGTH: binned(ends - starts, (1, 2, 3, 7, 15)),
         SENTENCE_LENGTH: binned(lengths[places], SENTENCE_STARTS),
         DEPTH: binned(depths, (1, 2, 3, 4, 6)),

@@ -108,7 +108,7 @@ def _copy_results(plan: Plan, records: _Records, store: Store, copy: Store) -> N
         copy.trial(key).finish_evaluation(
             name, anonymous.anonymous_evaluation(evaluated, labels), counts
         )
-    copy_items(plan, store, copy, labels)
+    copy_items(plan, store, copy)
 
 
 def _copy_predictions(

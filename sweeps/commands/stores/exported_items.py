@@ -1,5 +1,6 @@
 """What an export keeps for the slices: each sentence as a bag of items, without words or trees."""
 
+import contextlib
 import dataclasses
 from collections.abc import Collection
 
@@ -14,24 +15,29 @@ from ...plan.results import evaluated
 from ...plan.stored_items import StoredItems, gold_file, uses_file
 
 
-def copy_items(plan: Plan, store: Store, copy: Store, labels: Collection[str]) -> None:
-    """For the evaluations that `copy` has. `labels` are those of the gold trees."""
-    stored, orders = StoredItems(plan, store), dict[str, Integers]()
-    for trial in plan.trials:
-        for evaluation in trial.evaluations:
-            folder = copy.trial(trial.key)
-            if evaluation.part != "test" or not folder.evaluation(evaluation.key):
-                continue
-            one = evaluated(trial, evaluation, folder.counts(evaluation.key))
-            try:
-                record = _without_words(stored.counts(one), labels)
-                if one.test not in orders and (gold := stored.gold(one)):
-                    orders[one.test] = _bag_order(gold)
-                    copy.place.write(gold_file(one.test), pack_items(gold.at(orders[one.test])))
-            except Unsliced:  # as the export's report will say
-                continue
+def copy_items(plan: Plan, store: Store, copy: Store) -> None:
+    """For the evaluations that `copy` has. Where a record cannot be had, its report will say so."""
+    stored, orders, labels = StoredItems(plan, store), dict[str, Integers](), set[str]()
+    done = [
+        evaluated(trial, evaluation, copy.trial(trial.key).counts(evaluation.key))
+        for trial in plan.trials
+        for evaluation in trial.evaluations
+        if evaluation.part == "test" and copy.trial(trial.key).evaluation(evaluation.key)
+    ]
+    for one in {one.test: one for one in done}.values():
+        with contextlib.suppress(Unsliced):
+            if gold := stored.gold(one):
+                orders[one.test] = _bag_order(gold)
+                copy.place.write(gold_file(one.test), pack_items(gold.at(orders[one.test])))
+            else:
+                record = stored.counts(one)
+                codes, names = record.classes[LABEL]
+                labels |= {names[code] for code in np.unique(codes[record.counts["gold"] > 0])}
+    for one in done:
+        with contextlib.suppress(Unsliced):
+            record = _without_words(stored.counts(one), labels)
             order = orders[one.test] if one.test in orders else _bag_order(record)
-            folder.put_items(evaluation.key, pack_items(record.at(order)))
+            copy.trial(one.trial).put_items(one.key, pack_items(record.at(order)))
     for treebank, kind in {(trial.axes["treebank"], trial.kind) for trial in plan.trials}:
         if uses := stored.uses(treebank, kind):
             copy.put_json(uses_file(treebank, kind), dataclasses.asdict(uses))
