@@ -28,6 +28,7 @@ from parsesweep.sweeps.report.frames import usage_frame, where_frame
 PATHS: dict[str, Callable[..., Report]] = {
     "systems": functools.partial(compared.systems, treebanks=["sl_rog"]),
     "unlike-systems": functools.partial(compared.systems, treebanks=["pcm_nsc"], unlike=True),
+    "calm-seeds": functools.partial(compared.systems, treebanks=["pcm_nsc"], parser="graph"),
     "two-seeds": functools.partial(compared.systems, treebanks=["pcm_nsc"], runs=2),
     "no-ids": functools.partial(compared.systems, treebanks=["pcm_nsc"], unlike=True, ids=False),
     "groups": functools.partial(compared.groups, treebanks=["pcm_nsc"]),

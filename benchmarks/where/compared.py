@@ -44,6 +44,7 @@ def systems(
     size: int = 1200,
     unlike: bool = False,
     runs: int = _RUNS,
+    parser: str = "",
     ids: bool = True,
 ) -> Report:
     """Some seeds of one parser against as many others.
@@ -59,7 +60,9 @@ def systems(
             side, found = "ab"[place >= runs], []
             for s in gold:
                 other = unlike and swapped[s.document] == (side == "a")
-                parse = outputs.parses(name, "graph" if other else _parser(s), seed)[id(s)]
+                parse = outputs.parses(name, "graph" if other else parser or _parser(s), seed)[
+                    id(s)
+                ]
                 found.append(changed(parse, SPOILT, LOSS * (planted and side == "b"), rng.random))
             _write(folder / side / name / str(seed), found)
     return _compare(folder, "ab", gold)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ...infra.errors import InputError
 from ..sentence import Sentence
-from ..shapes import depths_of
 
 Integers = NDArray[np.int64]
 
@@ -152,7 +151,12 @@ class Words:
     @functools.cached_property
     def depths(self) -> Integers:
         """Each word's distance to the root; 0 if it does not reach it."""
-        return np.array(depths_of((self.parents + 1).tolist()), np.int64)
+        size = len(self.heads)
+        above = np.append(np.where(self.heads > 0, self.parents, size), size)
+        arcs = np.append(np.ones(size, np.int64), 0)
+        for _ in range(int(self.lengths.max(initial=0)).bit_length()):  # each step doubles the path
+            arcs, above = arcs + arcs[above], above[above]
+        return np.where(above == size, arcs, 0)[:-1]
 
     def per_sentence(self, chosen: NDArray[np.bool_] | Integers) -> Integers:
         """How many of the `chosen` words (a mask, or places) each sentence has."""
