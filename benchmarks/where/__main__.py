@@ -41,7 +41,7 @@ PATHS: dict[str, Callable[..., Report]] = {
     "halves": trained.halves,
     "placebo": trained.placebo,
 }
-_USUAL_SIZES, _SIZES = (100, 20), {"halves": (80, 15), "placebo": (40, 8)}
+_USUAL_SIZES, _SIZES = (100, 20), {"halves": (80, 15), "placebo": (20, 4)}
 """The null and the planted studies."""
 _CLAIMS = ("stands out", "difference")
 
