@@ -41,7 +41,7 @@ def independent(variances: Floats, degrees: Floats) -> Covariance:
 
 def between(samples: Floats) -> Covariance:
     """Of the mean of (samples, values)."""
-    centred, count = samples - samples.mean(axis=0), len(samples)
+    centred, count = samples - samples.sum(axis=0) / len(samples), len(samples)
     return Covariance((centred.T @ centred / (count * (count - 1)))[None], np.array([count - 1.0]))
 
 

@@ -15,7 +15,7 @@ from .estimator import Basis, Sampling, less
 from .jackknife import Fit, effective_units
 from .lengths import Rows, scores_at_equal_length, values_at_equal_length
 from .luck import HALVES, Models
-from .runs import Floats, Run, grouped, length_strata, merged
+from .runs import Floats, Run, grouped, length_strata, merged, summed
 
 _NOISE_REMOVED = 0.6
 """The share of the seeds' excess that is taken off the luck of training samples. The excess is
@@ -158,7 +158,9 @@ class Halves(Sampling):
         for model, count, scored, text, strata in pieces:
             counts = scored.by_sentence * (count * self._per_parse[model[:2]][text])
             counts[0] -= self._luck[:, *model, None] * counts[1] / 100
-            np.add.at(sums, np.searchsorted(cells, text * size + strata), counts.transpose(2, 0, 1))
+            own, places = np.unique(text * size + strata, return_inverse=True)
+            added = summed(counts.reshape(-1, len(places)), places, len(own))
+            sums[np.searchsorted(cells, own)] += added.T.reshape(len(own), 2, -1)
         text, stratum = np.divmod(cells, size)
         means = sums.transpose(1, 2, 0) * len(HALVES) / self._luck[0].size
         return Rows(self.texts.unit[text], self.texts.test[text], stratum, *means)

@@ -1,5 +1,6 @@
 """The error that comes from who is in the test set, found by leaving out one unit at a time."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,13 +32,14 @@ def over_units(fits: Sequence[Fit]) -> Covariance:
     A unit that is in several test sets counts with the one in which it weighs most. Unequal units
     count as fewer equal ones (Kish).
     """
-    shifts = np.mean([_scale(fit.shares)[:, None] * fit.shifts for fit in fits], axis=0)
-    shares = np.sum([fit.shares for fit in fits], axis=0)
+    shifts = _total([_scale(fit.shares)[:, None] * fit.shifts for fit in fits]) / len(fits)
+    shares = _total([fit.shares for fit in fits])
     owners, sizes, parts, degrees = shares.argmax(axis=1), shares.sum(axis=1), [], []
+    owners[sizes <= 0] = -1
     for test in range(shares.shape[1]):
-        if (own := (owners == test) & (sizes > 0)).any():
-            parts.append(shifts[own].T @ shifts[own])
-            degrees.append(max(1.0, effective_units(sizes[own]) - 1))
+        if len(own := shifts[chosen := owners == test]):
+            parts.append(own.T @ own)
+            degrees.append(max(1.0, effective_units(sizes[chosen]) - 1))
     return Covariance(np.array(parts), np.array(degrees))
 
 
@@ -61,10 +63,10 @@ def over_blocks(fits: Sequence[Fit]) -> Covariance:
 
 def too_few_units(fits: Sequence[Fit], tests: Sequence[str | None]) -> Declined | None:
     """A test set's units count over all fits, but leaving one out must leave some in each."""
-    counts = np.count_nonzero(np.sum([fit.shares for fit in fits], axis=0), axis=0)
+    counts = (_total([fit.shares for fit in fits]) != 0).sum(axis=0)
     if counts.min() < FEWEST_UNITS:
         return Declined("few units", group=tests[counts.argmin()], units=int(counts.min()))
-    fewest = np.min([np.count_nonzero(fit.shares, axis=0) for fit in fits], axis=0)
+    fewest = functools.reduce(np.minimum, ((fit.shares != 0).sum(axis=0) for fit in fits))
     if fewest.min() < 2:
         return Declined("lone unit", group=tests[fewest.argmin()], units=1)
     return None
@@ -72,9 +74,14 @@ def too_few_units(fits: Sequence[Fit], tests: Sequence[str | None]) -> Declined 
 
 def effective_units(sizes: NDArray[Any]) -> float:
     """The number of equally large units that would give as steady a mean."""
-    return float(sizes.sum() ** 2 / (sizes**2).sum())
+    return float(sizes.sum() ** 2 / np.vdot(sizes, sizes))
 
 
 def _scale(shares: Floats) -> Floats:
-    units = np.count_nonzero(shares, axis=0)[shares.argmax(axis=1)]
+    units = (shares != 0).sum(axis=0)[shares.argmax(axis=1)]
     return np.asarray(np.sqrt(1 - 1 / units))
+
+
+def _total(tables: Sequence[Floats]) -> Floats:
+    """Mostly of one small table, many thousand times, where NumPy's sum is slow."""
+    return functools.reduce(np.add, tables)

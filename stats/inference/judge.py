@@ -78,13 +78,14 @@ def judge_at_once(tests: Sequence[Estimate], weights: Sequence[float] = ()) -> l
     """
     family, verdicts = [Evidence(test, "single runs") for test in tests], []
     for test, one, level in zip(tests, family, _levels(family, weights), strict=True):
+        p = test.p
         verdicts.append(
             Verdict(
                 evidence=one,
-                reading="difference" if test.p <= level else "inconclusive",
+                reading="difference" if p <= level else "inconclusive",
                 difference=test.difference,
                 interval=test.interval(1 - level),
-                p=test.p,
+                p=p,
                 detectable=test.detectable(level),
                 level=level,
             )

@@ -17,6 +17,8 @@ from .runs import Floats, length_strata
 from .units import Units
 
 _Grouping = Literal["unit", "stratum", "cell"]
+_SMALL = 20_000
+"""A table of so few numbers is kept."""
 
 
 class Cells:
@@ -31,6 +33,13 @@ class Cells:
         self.groups: dict[_Grouping, NDArray[Any]]
         """Of each sentence."""
         self.groups = {"unit": units.distinct[1], "stratum": strata, "cell": cell}
+        self._firsts = np.flatnonzero(np.diff(units.distinct[1][first], prepend=-1))
+        self._strata = np.eye(int(strata.max()) + 1)[strata[first]]
+
+    def regrouped(self, table: Floats) -> dict[_Grouping, Floats]:
+        """From (…, cells) to each grouping."""
+        by_unit = np.add.reduceat(table, self._firsts, axis=-1)
+        return {"unit": by_unit, "stratum": table @ self._strata, "cell": table}
 
 
 class Layout:
@@ -41,14 +50,15 @@ class Layout:
     ) -> None:
         """`sentences` has the place of each item's; `members` is from `Items.members`."""
         members = np.hstack([np.zeros((len(members), 1), members.dtype), members])
+        inside = members >= 0
         self._cells, self._slices, self._sentences = cells, slices, sentences.astype(np.int32)
-        self._places = members[members >= 0]
-        self._ends = np.append(0, np.cumsum((members >= 0).sum(axis=1))).astype(np.int32)
+        self._places = members[inside]
+        self._ends = np.append(0, np.cumsum(np.count_nonzero(inside, axis=1))).astype(np.int32)
         self._matrices: dict[_Grouping, Any] = {}
         self._last: tuple[object, Floats] = None, np.zeros(0)
 
     def sums(self, values: NDArray[Any], grouping: _Grouping) -> Floats:
-        """From one value an item to (slices, groups)."""
+        """From one value an item to (slices, groups); from (items, n) to (slices, groups, n)."""
         groups = self._cells.groups[grouping]
         size = int(groups.max()) + 1
         if (matrix := self._matrices.get(grouping)) is None:
@@ -57,7 +67,7 @@ class Layout:
             ones = _ones(len(rows).bit_length())[: len(rows)]
             matrix = sparse.csc_array((ones, rows, self._ends), (self._slices * size, len(values)))
             self._matrices |= {} if grouping == "cell" else {grouping: matrix}
-        return np.asarray(matrix @ values).reshape(self._slices, size)
+        return np.asarray(matrix @ values).reshape(self._slices, size, *values.shape[1:])
 
     def whole_by_stratum(self, whole: NDArray[Any]) -> Floats:
         """Runs that are alike give the very same array."""
@@ -91,11 +101,32 @@ class Source:
 
     def sums(self, grouping: _Grouping) -> Floats:
         """`part` and `whole` as (2, slices, groups)."""
+        if self.alike is None and grouping in self._kept:
+            return self._kept[grouping][:2].astype(float)
         layout, part, whole, _ = self.read()
         return np.array([layout.sums(part, grouping), layout.sums(whole, grouping)])
 
+    def gold_by_unit(self) -> NDArray[Any]:
+        if self.alike is None:
+            return np.asarray(self._kept["unit"][2])
+        record = self.read()
+        return record.layout.sums(record.gold, "unit")
+
+    @functools.cached_property
+    def _kept(self) -> dict[_Grouping, NDArray[Any]]:
+        """One that is like no other has a layout of its own, which costs more than all its sums."""
+        layout, *columns = self.read()
+        table = np.moveaxis(layout.sums(np.stack(columns, axis=1), "cell"), 2, 0)
+        kind = np.min_scalar_type(int(table[:, 0].sum(axis=1).max()))
+        found = self.cells.regrouped(table).items()
+        return {
+            name: own.astype(kind) for name, own in found if name != "cell" or own.size < _SMALL
+        }
+
     @functools.cached_property
     def by_stratum(self) -> NDArray[Any]:
+        if self.alike is None:
+            return self._kept["stratum"][:2]
         layout, part, whole, _ = self.read()
         sums = layout.sums(part, "stratum"), layout.whole_by_stratum(whole)
         return np.array(sums, np.float32)  # whole numbers, and so exact

@@ -13,7 +13,7 @@ from .contrast import Compares, Contrast
 from .covariance import Covariance, independent, lead_weights
 from .estimates import Estimate, combined
 from .estimator import Sampling, sampled_from
-from .jackknife import Fit, effective_units, too_few_units
+from .jackknife import Fit, too_few_units
 from .placebos import placebo_estimate
 from .runs import Floats, Run
 from .sliced import Sliced
@@ -63,7 +63,9 @@ class SliceTable:
         totals = sampled.texts.run_totals(sampled.runs)[:, :, :slices]
         self.totals = totals.sum(axis=1)
         """(2, slices, test sets): part and whole, over all runs."""
-        self._in_every_run = totals[1].all(axis=(0, 2))
+        self._units = self.counts**2 / np.maximum(1, sampled.texts.totals(self.sizes**2))
+        enough = (self.counts >= FEWEST_ITEMS) & (self._units >= FEWEST_EFFECTIVE_UNITS)
+        self._is_common = enough.all(axis=1) & totals[1].all(axis=(0, 2))
 
     @classmethod
     def of(
@@ -83,11 +85,7 @@ class SliceTable:
 
     def is_common(self, place: int) -> bool:
         """Whether each test set has enough of its items, from enough units."""
-        sets = (self.sizes[place, own] for own in self.sampled.texts.slices)
-        return bool(self._in_every_run[place]) and all(
-            own.sum() >= FEWEST_ITEMS and effective_units(own) >= FEWEST_EFFECTIVE_UNITS
-            for own in sets
-        )
+        return bool(self._is_common[place])
 
     def estimates(self, placebos: Sequence[Floats] = ()) -> list[list[SliceEstimate]]:
         """By side and slice. `placebos` are the `values` of draws, which then widen the errors."""
@@ -152,8 +150,7 @@ class SliceTable:
     def _floor(self, place: int, error: Covariance) -> Covariance:
         """One more item could go either way in each score, though all agree in the sample."""
         contrast, counts = self.sampled.contrast, self.counts[place]
-        sets = (self.sizes[place, own] for own in self.sampled.texts.slices)
-        degrees = np.array([effective_units(own) - 1 for own in sets])
+        degrees = self._units[place] - 1
         if contrast.compares == Compares.TEST_GROUPS:
             part, whole = self.totals[:, place]
             # Scores at equal length lie about their mean, so only a lead shows a group's variance.
@@ -218,12 +215,11 @@ def _sizes(sampled: Sampling, slices: int) -> Floats:
     sizes, seen = np.zeros((slices, len(sampled.texts))), set()
     for run in sampled.runs:
         sources = [(cast(Sliced, own).source, at) for own, at in sampled.texts.of(run)]
-        if (key := tuple((one.cells, one.alike) for one, _ in sources)) not in seen:
+        if (key := tuple(one.alike or one for one, _ in sources)) not in seen:
             seen.add(key)
             own = np.zeros_like(sizes)
             for source, places in sources:
-                record = source.read()
-                own[:, places] += record.layout.sums(record.gold, "unit")
+                own[:, places] += source.gold_by_unit()
             np.maximum(sizes, own, out=sizes)
     return sizes
 

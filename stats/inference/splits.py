@@ -53,7 +53,7 @@ class Splits(Sampling):
 
     def values(self, column: int) -> Floats | None:
         found = [own for split in self._splits if (own := split.values(column)) is not None]
-        return np.mean(found, axis=0) if len(found) == len(self._splits) else None
+        return sum(found[1:], found[0]) / len(found) if len(found) == len(self._splits) else None
 
     def error(
         self, column: int, fits: Sequence[Fit], units: Covariance, base: int | None = None

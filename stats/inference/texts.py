@@ -21,6 +21,7 @@ class Texts:
         ends = np.cumsum(list(map(len, units)))
         self.slices = list(map(slice, [0, *ends[:-1]], ends))
         """Each test set's texts."""
+        self._starts = [own.start for own in self.slices]
         self.test = np.repeat(np.arange(len(units)), list(map(len, units)))
         every, self.unit = np.unique(np.concatenate(units), return_inverse=True)
         self.units = len(every)
@@ -61,7 +62,7 @@ class Texts:
 
     def totals(self, counts: Floats) -> Floats:
         """From (..., texts) to (..., test sets)."""
-        return np.stack([counts[..., own].sum(axis=-1) for own in self.slices], axis=-1)
+        return np.asarray(np.add.reduceat(counts, self._starts, axis=-1))
 
     def scores(self, part: Floats, whole: Floats) -> Floats:
         return ratio(self.totals(part), self.totals(whole))

@@ -1,6 +1,7 @@
 """From the results behind a finding to its estimates in every slice."""
 
 import functools
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
@@ -49,7 +50,9 @@ class SlicedResults:
         self.slices = [_ALL, *self._slices_in(results)]
         self._places = {one: place for place, one in enumerate(self.slices)}
         self._cells: dict[tuple[str, ...], Cells] = {}
-        self._layouts: dict[Hashable, tuple[Layout, int]] = {}
+        self._layouts: dict[Hashable, Layout] = {}
+        self._held = 0
+        self._partners = Counter(map(self._likeness, {id(r): r for r in results}.values()))
         self._parts: dict[int, np.ndarray] = {}
         self._wholes: dict[Hashable, Sequence[np.ndarray]] = {}
         self._sliced: dict[int, Sliced] = {}
@@ -97,7 +100,6 @@ class SlicedResults:
     def _slices_in(self, results: Sequence[Result]) -> list[Slice]:
         """Those of gold, with relations or labels first, and constructions last."""
         found: dict[Slice, None] = {}
-        shared: set[str] | None = None
         partition = self._slicer.partition
         for one in {one.test: one for result in results for one in result.evaluated}.values():
             items = self._records.items(one)
@@ -105,10 +107,9 @@ class SlicedResults:
             gold = codes if self._slicer.has_gold_items else codes[self._fraction(one)[2] > 0]
             found |= {Slice(partition, names[code]): None for code in np.unique(gold)}
             found |= {own: None for own in items.slices if own.by != partition}
-            shared = {*items.constructions} if shared is None else shared & {*items.constructions}
         first = sorted({Slice(partition, NOT_IN_GOLD), *(s for s in found if s.by == partition)})
         others = [one for one in found if one.by not in (partition, CONSTRUCTION)]
-        last = [one for one in found if one.by == CONSTRUCTION and one.name in (shared or ())]
+        last = [one for one in found if one.by == CONSTRUCTION]
         return first + others + last
 
     def _fraction(self, one: Evaluated) -> tuple[np.ndarray, ...]:
@@ -119,9 +120,8 @@ class SlicedResults:
             tests = tuple(one.test for one in result.evaluated)
             if tests not in self._cells:
                 self._cells[tests] = Cells(result.units, result.counts["length"])
-            alike = None
-            if self._metric in self._slicer.over_gold and not result.scoring.get("align"):
-                alike = _texts(result), tuple(result.scoring.items())
+            alike = self._likeness(result)
+            alike = alike if self._partners[alike] > 1 else None
             read = functools.partial(self._record, result, self._cells[tests], alike)
             source = Source(self._cells[tests], read, alike)
             self._sliced[id(result)] = Sliced(source, len(self.slices), lambda counts: counts)
@@ -137,28 +137,28 @@ class SlicedResults:
             self._parts[id(result)] = np.packbits(part)
             self._wholes.setdefault(alike, others)
         whole, gold = self._wholes[alike]
+        if alike not in self._layouts:
+            self._held += len(whole)
+            while self._held > _LAYOUT_ITEMS and self._layouts:
+                del self._layouts[oldest := next(iter(self._layouts))]
+                self._held -= len(self._wholes[oldest][0])
+            self._layouts[alike] = self._layout(result, cells)
         part = np.unpackbits(self._parts[id(result)], count=len(whole))
-        return Record(self._layout(result, cells), part, whole, gold)
+        return Record(self._layouts[alike], part, whole, gold)
+
+    def _likeness(self, result: Result) -> Hashable:
+        if self._metric in self._slicer.over_gold and not result.scoring.get("align"):
+            return _texts(result), tuple(result.scoring.items())
+        return None
 
     def _layout(self, result: Result, cells: Cells) -> Layout:
-        key = _texts(result) if self._slicer.has_gold_items else result.evaluated
-        if key not in self._layouts:
-            sentences, members, before = [], [], 0
-            for one in result.evaluated:
-                items = self._records.items(one)
-                sentences.append(items.counts[SENTENCE].astype(int) + before)
-                members.append(items.members(self._places))
-                before += one.sentences
-            width = max(own.shape[1] for own in members)
-            padded = [
-                np.pad(own, ((0, 0), (0, width - own.shape[1])), constant_values=-1)
-                for own in members
-            ]
-            layout = Layout(cells, np.concatenate(sentences), np.vstack(padded), len(self.slices))
-            while sum(size for _, size in self._layouts.values()) > _LAYOUT_ITEMS:
-                del self._layouts[next(iter(self._layouts))]
-            self._layouts[key] = layout, sum(map(len, sentences))
-        return self._layouts[key][0]
+        sentences, members, before = [], [], 0
+        for one in result.evaluated:
+            items = self._records.items(one)
+            sentences.append(items.counts[SENTENCE].astype(int) + before)
+            members.append(items.members(self._places))
+            before += one.sentences
+        return Layout(cells, np.concatenate(sentences), np.vstack(members), len(self.slices))
 
 
 def _texts(result: Result) -> Hashable:
