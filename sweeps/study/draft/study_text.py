@@ -19,6 +19,8 @@ _SEEDS_FOR_SEVERAL = [1, 2, 3]
 _MOST_GROUPS_TRAINED_APART = 5
 """With more, each group's halves are small, and the models many."""
 _MOST_ACCURATE = {"dependency": "biaffine", "constituency": "span"}
+_BETTER = {"biaffine": {"early_tags": True, "side_tasks": True, "label_smoothing": 0.05}}
+"""They are no defaults, so that older study files keep their models."""
 _ENCODER = "FacebookAI/xlm-roberta-base"
 _THRESHOLDS = [0, 1, 5]
 _LEARNING_RATES = [0.003, 0.006]
@@ -182,6 +184,7 @@ def _comparison() -> Iterator[str]:
 def _parsers(used: Sequence[str], tag_column: str) -> Iterator[str]:
     for name in used:
         yield from ["", f"[parsers.{name}]"]
+        yield from (_line(key, value) for key, value in _BETTER.get(name, {}).items())
         yield "# An encoder that knows your language can add 10 points. Install the extra"
         yield f"# `transformers`, and add a line such as: {_line('encoder', _ENCODER)}"
         yield "# " + _line("epochs", 1, "for a quick first try")

@@ -99,6 +99,7 @@ def test_the_most_accurate_parser_of_each_kind_is_drafted():
         init([file], f"{name}.toml")
         plan = make_plan(load_study(f"{name}.toml"))
         assert {trial.axes["architecture"] for trial in plan.trials} == {name}
+    assert all(trial.training["settings"]["side_tasks"] for trial in plan.trials)
 
 
 def test_the_parsers_that_read_tags_can_be_put_in_where_there_is_only_xpos():
