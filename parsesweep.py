@@ -25,7 +25,7 @@ _API = {
     "report": "sweeps.commands.report",
     "run": "sweeps.commands.run",
     "score": "sweeps.commands.score",
-    "status": "sweeps.plan.completion",
+    "status": "sweeps.commands.status",
     "sync": "sweeps.commands.sync",
     "train": "sweeps.commands.train",
 }

@@ -2,7 +2,7 @@
 
     python -m benchmarks.null_comparisons [--studies 2000] [--treebanks 1 3 20] [--effect 0]
 
-Counts are generated and no parser is trained; tuning, tests and correction are the product's own.
+Counts are generated and no parser is trained; tests and correction are the product's own.
 """
 
 import argparse
@@ -22,9 +22,8 @@ from parsesweep.sweeps.plan.completion import Status
 from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.results import Result
 from parsesweep.sweeps.plan.scores import Scores
-from parsesweep.sweeps.plan.terms import Comparison
 
-THRESHOLDS, RATES, SEEDS = (0, 1), (0.001, 0.01), (1, 2, 3)
+THRESHOLDS, SEEDS = (0, 1), (1, 2, 3)
 
 # Standard deviations in points of LAS.
 DOCUMENT = 3.0
@@ -37,7 +36,6 @@ SEED = 0.4
 @dataclass(frozen=True)
 class Scenario:
     treebanks: int
-    tuned: bool
     effect: float = 0.0
     """What the second threshold truly gains, in points."""
     setting_by_training_set: float = 0.0
@@ -45,11 +43,10 @@ class Scenario:
 
 
 def generated_study(scenario: Scenario, rng: np.random.Generator) -> StudyResults:
-    """Each treebank has 8 to 200 documents of unequal size in its dev and its test set."""
-    rates = RATES if scenario.tuned else RATES[:1]
+    """Each treebank has 8 to 200 documents of unequal size in its test set."""
     tally = Tally()
-    shape = len(THRESHOLDS), len(rates), len(SEEDS)
-    parts: dict[str, list[Result]] = {"test": [], "dev": []}
+    shape = len(THRESHOLDS), len(SEEDS)
+    results = []
     for treebank in map(str, range(scenario.treebanks)):
         gain = scenario.effect + rng.normal(0, scenario.setting_by_training_set)
         quality = 75 + rng.normal(0, TRAINING_SET) + rng.normal(0, SEED, (*shape, 1))
@@ -57,22 +54,20 @@ def generated_study(scenario: Scenario, rng: np.random.Generator) -> StudyResult
         documents = round(8 * 25 ** rng.random())
         fixed = {"treebank": treebank, "train_on": "all", "test_on": "all", "data_seed": 1}
         fixed |= {"architecture": "transition"}
-        for part in ("test", "dev") if scenario.tuned else ("test",):
-            words = np.ceil(rng.lognormal(np.log(10_000 / documents), 0.7, documents)).astype(int)
-            scores = quality + rng.normal(0, DOCUMENT, documents)
-            scores += rng.normal(0, DOCUMENT_BY_SETTING, (len(THRESHOLDS), 1, 1, documents))
-            # Runs agree on most words: a quarter of a binomial's variance is each run's own.
-            scores += rng.normal(0, 1, scores.shape) * np.sqrt(75 * 25 / 4 / words)
-            right = np.rint(words * scores.clip(0, 100) / 100).astype(int).reshape(-1, documents)
-            units = Units("document", np.arange(documents))
-            totals = dict.fromkeys(("length", "words", "content_gold", "content_test"), words)
-            runs = itertools.product(THRESHOLDS, rates, SEEDS)
-            for (threshold, rate, seed), found in zip(runs, right, strict=True):
-                axes = fixed | {"rare_threshold": threshold, "learning_rate": rate, "seed": seed}
-                counts = totals | dict.fromkeys(("uas", "las", "las_universal", "clas"), found)
-                parts[part].append(Result(axes, "dependency", "", {}, counts, tally, {}, units))
-    plan = Plan("generated", comparison=Comparison(tune=("learning_rate",) * scenario.tuned))
-    return StudyResults(plan, Scores.of(parts["test"]), Status(0, 0, 0, []), dev=parts["dev"])
+        words = np.ceil(rng.lognormal(np.log(10_000 / documents), 0.7, documents)).astype(int)
+        scores = quality + rng.normal(0, DOCUMENT, documents)
+        scores += rng.normal(0, DOCUMENT_BY_SETTING, (len(THRESHOLDS), 1, documents))
+        # Runs agree on most words: a quarter of a binomial's variance is each run's own.
+        scores += rng.normal(0, 1, scores.shape) * np.sqrt(75 * 25 / 4 / words)
+        right = np.rint(words * scores.clip(0, 100) / 100).astype(int).reshape(-1, documents)
+        units = Units("document", np.arange(documents))
+        totals = dict.fromkeys(("length", "words", "content_gold", "content_test"), words)
+        runs = itertools.product(THRESHOLDS, SEEDS)
+        for (threshold, seed), found in zip(runs, right, strict=True):
+            axes = fixed | {"rare_threshold": threshold, "seed": seed}
+            counts = totals | dict.fromkeys(("uas", "las", "las_universal", "clas"), found)
+            results.append(Result(axes, "dependency", "", {}, counts, tally, {}, units))
+    return StudyResults(Plan("generated"), Scores.of(results), Status(0, 0, 0, []))
 
 
 def outcomes(findings: list[Finding]) -> dict[str, bool]:
@@ -88,7 +83,7 @@ def outcomes(findings: list[Finding]) -> dict[str, bool]:
 
 
 def rates_of(scenario: Scenario, studies: int) -> dict[str, float]:
-    rng = np.random.default_rng([scenario.treebanks, scenario.tuned])
+    rng = np.random.default_rng([scenario.treebanks, 0])
     counts: Counter[str] = Counter()
     for _ in range(studies):
         found = outcomes(Analysis(generated_study(scenario, rng)).primary)
@@ -100,17 +95,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--studies", type=int, default=2000)
     parser.add_argument("--treebanks", type=int, nargs="+", default=[1, 3, 20])
-    parser.add_argument("--tuned", type=int, nargs="+", default=[0, 1], choices=[0, 1])
     parser.add_argument("--effect", type=float, default=0.0, help="a true gain, in points")
     parser.add_argument("--varying", type=float, default=0.0, help="its spread over training sets")
     options = parser.parse_args()
-    for treebanks, tuned in itertools.product(options.treebanks, options.tuned):
+    for treebanks in options.treebanks:
         started = time.process_time()
-        scenario = Scenario(treebanks, bool(tuned), options.effect, options.varying)
+        scenario = Scenario(treebanks, options.effect, options.varying)
         rates = ", ".join(f"{n} {r:.1f}%" for n, r in rates_of(scenario, options.studies).items())
         seconds = time.process_time() - started
-        tuning = "tuned" if tuned else "not tuned"
-        print(f"{treebanks} treebank(s), {tuning}: {rates} ({seconds:.0f} CPU s)", flush=True)
+        print(f"{treebanks} treebank(s): {rates} ({seconds:.0f} CPU s)", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from ..infra.errors import InputError
 from ..infra.settings import suggestion
 from .capabilities import Capabilities, by_field_names
 from .protocol import MODEL_FILE, MODEL_FORMAT, Implementation
+from .ranges import RANGES
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Architecture:
     def capabilities(self) -> Capabilities:
         declared = getattr(self._module("settings"), "CAPABILITIES", None)
         return declared or by_field_names(self.settings)
+
+    @property
+    def ranges(self) -> Any:
+        """What a search draws its settings from, as in a study's `[search.ARCHITECTURE]`."""
+        return RANGES.get(self.name, {})
 
     @property
     def takes_vectors(self) -> bool:

@@ -47,6 +47,11 @@ TRAINED: dict[str, tuple[str, Study]] = {
         "pcm_nsc",
         functools.partial(trained.written, speakers=80, ids=_BOTH, min_test_sentences=250),
     ),
+    "search-and-stages": ("pcm_nsc", trained.searched),
+    "halves-in-stages": (
+        "pcm_nsc",
+        functools.partial(trained.written, speakers=12, ids=_BOTH, design="halves", repeats="auto"),
+    ),
     "groups-without-ids": (
         "pcm_nsc",
         functools.partial(trained.written, speakers=12, ids=["sent_id"], **_HALVES),
@@ -97,6 +102,9 @@ def _summary(path: str, null: list[pd.DataFrame], planted: list[pd.DataFrame]) -
     rate = sum(claims(path, findings).any() for findings in null) / len(null)
     error = (rate * (1 - rate) / len(null)) ** 0.5
     lines = [f"{path}: false claims in {rate:.1%} (SE {error:.1%}) of {len(null)} studies"]
+    if "trials" in null[0]:
+        means = (pd.Series([own.trials[0] for own in kind]).mean() for kind in (null, planted))
+        lines.append("  trials: {:.1f} a study, and {:.1f} with the effect".format(*means))
     rows = pd.concat(planted)
     for (across, question), own in rows.groupby([rows.treebank == "(all)", "question"]):
         readings = ", ".join(f"{n} {name}" for name, n in Counter(own.reading).most_common())

@@ -5,6 +5,7 @@ import pickle
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import MappingProxyType
 from typing import Any
 
 from parsesweep.datasets.sentence import Sentence
@@ -92,3 +93,26 @@ class CountingParser:
     def parse(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
         moves = pickle.loads(self._file.read_bytes())
         return (parsed(sentence, moves) for sentence in sentences)
+
+
+class SearchedParser(CountingParser):
+    """With a setting that changes nothing but its luck, and one that makes it worse."""
+
+    ranges = MappingProxyType({"variant": {"low": 1, "high": 1_000_000}})
+
+    @dataclasses.dataclass(frozen=True)
+    class Settings:
+        seed: int = 1
+        variant: int = 0
+        spoilt: float = 0.0
+        """The share of its relations that it gets wrong on purpose."""
+
+    def __init__(self, settings: Settings, place: Any) -> None:
+        self._seed, self._file = 10_000 * settings.variant + settings.seed, place.model / "moves"
+        self._spoilt = settings.spoilt
+
+    def parse(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        rng = random.Random(self._seed)
+        for found in super().parse(sentences):
+            names = ("orphan" if rng.random() < self._spoilt else n for n in found.relations)
+            yield dataclasses.replace(found, relations=tuple(names))

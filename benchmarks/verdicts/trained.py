@@ -14,6 +14,7 @@ from benchmarks.verdicts import counting_parser
 from benchmarks.verdicts.corpus import Corpus, labelled, relabelled, write
 from parsesweep.datasets.sentence import Sentence
 from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.analysis.stages import Results, next_trials
 from parsesweep.sweeps.commands import run
 from parsesweep.sweeps.execution.one_trial import run_trial
 from parsesweep.sweeps.plan.plan import Plan
@@ -21,6 +22,8 @@ from parsesweep.sweeps.plan.trial import Trial
 
 _SPOILT = 0.12
 """The share of one group's gold relations that a planted gap makes unpredictable."""
+_WORSE = 0.03
+"""The share of its relations that a planted difference costs one of two parsers."""
 _OWN_RELATION = "mark"
 """A planted own-group advantage: one group's annotation gives this relation another name."""
 _PARSER = {
@@ -57,6 +60,21 @@ def written(
     return _run({"treebanks": {"gold": treebank}, "grid": grid, **keys}, folder)
 
 
+def searched(corpus: Corpus, folder: Path, rng: random.Random, planted: bool) -> pd.DataFrame:
+    """One parser on both sides, with seeds in stages. Only one side is searched."""
+    write(folder / "gold.conllu", _sentences(corpus, 20, rng, False), ("newdoc id", "speaker_id"))
+    parser = {"python_class": f"{counting_parser.__file__}:SearchedParser"}
+    study = {
+        "margin": 2.0,
+        "treebanks": {"gold": {"files": "gold.conllu", "min_test_sentences": 400}},
+        "architectures": {"fixed": parser, "searched": parser},
+        "parsers": {"fixed": {"variant": 0, "spoilt": planted * _WORSE}},
+        "grid": {"architecture": ["fixed", "searched"], "seed": "auto"},
+        "comparison": {"budget": 8},
+    }
+    return _run(study, folder)
+
+
 def _sentences(corpus: Corpus, speakers: int, rng: random.Random, planted: bool) -> list[Sentence]:
     """At most 50 sentences of each of so many speakers."""
     everyone = list(dict.fromkeys(sentence.author for sentence in corpus.sentences))
@@ -78,12 +96,14 @@ def _with_effects(sentences: Sequence[Sentence], rng: random.Random) -> list[Sen
 
 
 def _run(study: dict[str, object], folder: Path) -> pd.DataFrame:
-    (folder / "run.toml").write_text(tomlkit.dumps(study | _PARSER), encoding="utf-8")
+    (folder / "run.toml").write_text(tomlkit.dumps(_PARSER | study), encoding="utf-8")
     with mock.patch.multiple(run, _train=_train_here, Mirror=mock.DEFAULT):
         outcome = parsesweep.run(folder / "run.toml", folder / "out")
-    return outcome.report.findings.query("primary")
+    return outcome.report.findings.query("primary").assign(trials=outcome.trained)
 
 
 def _train_here(plan: Plan, trials: Sequence[Trial], store: Store, *_: object) -> None:
-    for trial in trials:
-        run_trial(trial, store, lambda *point: None)
+    results = Results(store)
+    while due := next_trials(plan, results):
+        for trial in due:
+            run_trial(trial, store, lambda *point: None)

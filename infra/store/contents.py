@@ -21,7 +21,7 @@ from ..errors import InputError
 from ..files import is_partial, parse_json, remove_path
 from .locks import held
 from .places import Bucket, Folder, Place, place_at
-from .records import EvaluationRecord, FailureRecord, TrialRecord
+from .records import EvaluationRecord, FailureRecord, Spent, TrialRecord
 
 STORE_FORMAT = 1
 PLAN = "plan.json"
@@ -124,6 +124,13 @@ class Store:
             remedy = "Run the study again; on a cluster, --out must be shared by all nodes."
             raise InputError(f"data/{name}.gz is missing or damaged", remedy, self.location)
         return content
+
+    def spent_on_encoder(self, key: str) -> Spent | None:
+        spent: Spent | None = self.get_json(f"encodings/{key}.json")
+        return spent
+
+    def put_spent_on_encoder(self, key: str, spent: Spent) -> None:
+        self.put_json(f"encodings/{key}.json", spent)
 
     def trial(self, key: str) -> "TrialFolder":
         return TrialFolder(self, f"trials/{key}")
@@ -243,6 +250,18 @@ class TrialFolder:
         np.save(content, table, allow_pickle=False)
         self.put_file(f"evaluations/{key}.npy", content.getvalue())
         self._put_json(f"evaluations/{key}.json", record | {"counts_bytes": content.tell()})
+
+    def spent(self) -> Spent | None:
+        """On all attempts to train and evaluate. Earlier versions timed only the last training."""
+        spent: Spent | None = parse_json(self.get_file("time.json"))
+        if spent is None and (
+            seconds := (parse_json(self.get_file("trial.json")) or {}).get("cpu_seconds")
+        ):
+            return {"cpu_seconds": seconds, "gpu_seconds": 0.0}
+        return spent
+
+    def put_spent(self, spent: Spent) -> None:
+        self._put_json("time.json", spent)
 
     def failure(self) -> FailureRecord | None:
         record: FailureRecord | None = parse_json(self.get_file("failure.json"))

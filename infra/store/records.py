@@ -1,5 +1,6 @@
 """The JSON records of a trial's folder. docs/store.md says what each field means."""
 
+from collections.abc import Iterable
 from typing import Any, NotRequired, TypedDict
 
 from ..provenance import Provenance
@@ -51,6 +52,19 @@ class EvaluationRecord(TypedDict):
     breakdown: dict[str, Any]
     counts_bytes: NotRequired[int]
     """The store fills it in."""
+
+
+class Spent(TypedDict):
+    cpu_seconds: float
+    gpu_seconds: float
+
+
+def total(parts: Iterable[Spent | None]) -> Spent:
+    known = list(filter(None, parts))
+    return {
+        "cpu_seconds": sum(part["cpu_seconds"] for part in known),
+        "gpu_seconds": sum(part["gpu_seconds"] for part in known),
+    }
 
 
 class FailureRecord(TypedDict):

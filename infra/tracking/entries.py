@@ -21,6 +21,8 @@ class Entry:
     """The name of the score that is shown again as `score`."""
     is_untrue: Callable[[str], bool] = lambda name: False
     """Of a metric that a run has beyond `scores`. The others are earlier evaluations, and stay."""
+    costs: Mapping[str, float] = field(default_factory=dict)
+    """Metrics that may grow. Unlike a score, one that differs does not replace the run."""
     curve: Curve = ()
     tags: Mapping[str, object] = field(default_factory=dict)
     state: str = ""

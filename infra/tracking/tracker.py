@@ -70,7 +70,7 @@ class Tracker:
         tags = {**entry.tags, "score_of": entry.main_score or "", IN_PLAN_TAG: "true"}
         tags[_STATE_TAG] = entry.state
         curve = () if run.tags.get(_STATE_TAG) == entry.state else entry.curve
-        self._runs.log(run, entry.params, {**entry.scores, **main}, curve, tags)
+        self._runs.log(run, entry.params, {**entry.costs, **entry.scores, **main}, curve, tags)
         self._runs.set_status(run, entry.status or "KILLED")
 
     def _can_show(self, run: Run, entry: Entry) -> bool:
@@ -220,6 +220,9 @@ class Tracker:
             elif path.exists():
                 with _gathered({name: path}) as gathered:
                     self._client.log_artifacts(parent.id, gathered)
+
+    def log_study(self, metrics: Mapping[str, float]) -> None:
+        self._runs.log(self._parent, scores=metrics)
 
     def close_study(self, status: str, report: Path) -> None:
         """Also ends the runs that a killed driver left running."""

@@ -46,6 +46,10 @@ class OwnArchitecture(Architecture):
         return self.source.decoding
 
     @property
+    def ranges(self) -> Any:
+        return self.source.ranges if isinstance(self.source, ClassSource) else {}
+
+    @property
     def capabilities(self) -> Capabilities:
         whole = WHOLE_CONLLU in self.source.definition
         found = dataclasses.replace(by_field_names(self.settings), whole_conllu=whole)

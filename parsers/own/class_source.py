@@ -74,6 +74,7 @@ class ClassSource:
             remedy = 'Give it kind = "dependency" or kind = "constituency".'
             raise setting_error(where, f"{cls.__name__}.kind is {self.kind!r}", remedy)
         self.uses_gpu = bool(getattr(cls, "uses_gpu", False))
+        self.ranges = getattr(cls, "ranges", {})
         self.settings = self._dataclass("Settings") or dataclass_of("Settings", {"seed": 1})
         self.decoding = self._dataclass("Decoding")
         settings, decoding = defaults_of(self.settings), defaults_of(self.decoding)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .contrast import Compares, Contrast
 from .covariance import Covariance, leads, mean
-from .estimates import Declined, Estimate, Overall, Test
+from .estimates import ALPHA, Declined, Estimate, Overall, Test
 from .jackknife import Fit, over_blocks, over_units, too_few_units
 from .runs import Run
 from .texts import Texts
@@ -43,6 +43,13 @@ class Evidence:
     """The `statistic` of each finished placebo draw. They take the place of the test's error."""
     draws: int = 0
     """The placebo draws that are planned."""
+    share: float = 1.0
+    """In a study in stages: the part of the error rate that this look may spend."""
+
+    @property
+    def confidence(self) -> float:
+        """Of its interval, so that those of all looks hold together."""
+        return 1 - ALPHA * self.share
 
     @property
     def statistic(self) -> float | None:

@@ -27,6 +27,7 @@ class Verdict:
     interval: tuple[float, float] | None = None
     """95%, uncorrected."""
     p: float | None = None
+    """Uncorrected for the family. In stages, it and the interval allow for the other looks."""
     p_holm: float | None = None
     bound: float | None = None
     """The far end of the interval; of an overall test, the farthest of its groups'."""
@@ -128,21 +129,29 @@ def _alone(one: Evidence, level: float) -> Verdict:
         evidence=one,
         reading="unreplicated",
         difference=shown.difference,
-        interval=None if isinstance(shown, Overall) else shown.interval(),
-        p=tested.p,
+        interval=_interval(shown, one),
+        p=min(1.0, tested.p / one.share),
     )
     if not _has_size(one):
         return replace(found, reading="inconclusive") if one.placebos else found
     intervals = [found.interval]
     if isinstance(one.test, Overall):
-        intervals = [p.interval() if isinstance(p, Estimate) else None for p in one.parts.values()]
+        intervals = [_interval(part, one) for part in one.parts.values()]
     ends = [abs(end) for interval in intervals for end in interval or [float("inf")]]
     return replace(
         found,
         reading="inconclusive",
         bound=_if_plausible(max(ends, default=None)),
-        detectable=None if isinstance(sized, Declined) else _if_plausible(sized.detectable(level)),
+        detectable=_if_plausible(
+            None if isinstance(sized, Declined) else sized.detectable(level * one.share)
+        ),
     )
+
+
+def _interval(test: Test | Draws, one: Evidence) -> tuple[float, float] | None:
+    if isinstance(test, Estimate):
+        return test.interval(one.confidence)
+    return test.interval() if isinstance(test, Draws) else None
 
 
 def _has_size(one: Evidence) -> bool:
@@ -158,7 +167,7 @@ def _p_within(one: Evidence, margin: float, level: float) -> float:
     """Three or more groups lie within the margin only if each of them does."""
     tests = one.parts.values() if isinstance(one.test, Overall) else [_sized_by(one, level)]
     values = (t.p_within(margin) if isinstance(t, Estimate | Draws) else 1.0 for t in tests)
-    return max(values, default=1.0) if _has_size(one) else 1.0
+    return min(1.0, max(values, default=1.0) / one.share) if _has_size(one) else 1.0
 
 
 def _corrected(found: Verdict, p_holm: float, p_within: float, level: float) -> Verdict:

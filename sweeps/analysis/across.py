@@ -46,6 +46,7 @@ class Pool:
             units=sum(one.units for one in members),
             unit=kinds.pop() if len(kinds) == 1 else "unit",
             unfinished=any(one.unfinished for one in members),
+            share=self._hypothesis.plan.share,
         )
         return Measured(self._hypothesis, evidence)
 
@@ -54,12 +55,13 @@ class Pool:
         names = [_name(one.hypothesis) for one in own]
         estimates = self._clustered(self._tests, Estimate)
         wider = beyond(estimates) if all(estimates) else None
+        confidence = finding.evidence.confidence
         across = Across(
             [own[position] for position in self._tests],
             higher=self._count(finding, own, 1.0),
             lower=self._count(finding, own, -1.0),
-            others=wider[0].interval() if wider else None,
-            next_treebank=wider[1].interval() if wider else None,
+            others=wider[0].interval(confidence) if wider else None,
+            next_treebank=wider[1].interval(confidence) if wider else None,
             dependent=[[names[n] for n in cluster] for cluster in self._clusters if cluster[1:]],
             left_out=[name for position, name in enumerate(names) if position not in self._tests],
         )
@@ -111,7 +113,7 @@ class Pool:
         claimed = sum(own[n].reading == "difference" and p < 0.5 for n, p in values.items())
         if finding.reading != "difference" or sign * (finding.difference or 1.0) < 0:
             return claimed
-        level = ALPHA if finding.difference is None else ALPHA / 2
+        level = finding.evidence.share * (ALPHA if finding.difference is None else ALPHA / 2)
         return max(1, claimed, at_least(list(values.values()), level, self._independent))
 
 

@@ -89,6 +89,18 @@ class Aims:
         return found
 
 
+def aims_of(plan: Plan, scores: Scores[Point]) -> Aims:
+    """A study in stages gives no verdict between two looks: the runs since the last must wait."""
+    if look := plan.look:
+        scores = scores.keep(lambda point: point.axes[plan.staged] <= look)
+    elif look == 0:
+        scores = Scores.of(
+            Point(p.axes, p.kind, decoding_axes=p.decoding_axes, gold_tags=p.gold_tags)
+            for p in scores
+        )
+    return Aims(plan, scores)
+
+
 def _having(metric: str, scores: Scores[Point]) -> Scores[Point]:
     """Only some parsers tag, and only their results show which."""
     free = (*CHANCE, *TEST_TEXT)

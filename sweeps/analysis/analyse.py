@@ -10,7 +10,8 @@ from .hypotheses import EVERY, Hypothesis, cell_hypotheses, primary_hypotheses
 from .malformed import under_other_choices
 from .measure import measure
 from .notes import Note, NoteKind, merged
-from .placebos import settled, without_needless_draws
+from .outlook import stage_notes
+from .placebos import settled
 from .primary import primary_findings
 from .ranking import Movement, rank_choices
 from .remarks import design_notes, finding_notes
@@ -27,8 +28,9 @@ from .selection import in_domain
 from .shared_text import SharedText
 from .single_tests import Family, single_tests
 from .split_rates import SplitRates, split_rates
-from .study_results import StudyResults
+from .study_results import StudyResults, without_needless_draws
 from .tuning import Choice
+from .tuning_curves import Race, races
 
 
 class Analysis:
@@ -69,6 +71,13 @@ class Analysis:
         return self._given.tuning.choices
 
     @functools.cached_property
+    def races(self) -> list[Race]:
+        """The tuning curves, once every candidate has a result or has failed."""
+        study = self._given
+        ended = {result.trial for result in study.dev} | {f.trial for f in study.status.failures}
+        return races(self.tuned) if all(t.key in ended for t in study.plan.candidates) else []
+
+    @functools.cached_property
     def reported(self) -> Scores[Result]:
         """Test results with the real labels and the chosen values, without the tuned axes."""
         return self._given.aims.real.finished()
@@ -95,7 +104,8 @@ class Analysis:
         given = self._given
         own = [finding.hypothesis for finding in self.primary if finding.treebank != EVERY]
         design = design_notes(given.aims, own, given.tuning)
-        return merged([*design, *finding_notes(self.primary), *self._of_the_results()])
+        staged = stage_notes(given.plan, self._pooled, self._shared)
+        return merged([*staged, *design, *finding_notes(self.primary), *self._of_the_results()])
 
     @functools.cached_property
     def resampled(self) -> list[Resampled]:
@@ -105,7 +115,8 @@ class Analysis:
     def rankings(self) -> dict[tuple[str, str, str], list[Movement]]:
         """Where runs are tested on different text, a range of their scores would be the text's."""
         resampled = self.resampled if self._given.design.one_test_set else []
-        return rank_choices(in_domain(self._given.real.finished()), resampled)
+        scores = self.reported if self._given.plan.candidates else self._given.real.finished()
+        return rank_choices(in_domain(scores), resampled)
 
     @functools.cached_property
     def rates(self) -> list[SplitRates]:
@@ -125,6 +136,8 @@ class Analysis:
         return cell_hypotheses(self._given.aims)
 
     def _of_the_results(self) -> Iterator[Note]:
+        if self.tuned and not self._given.plan.candidates:
+            yield Note(NoteKind.SAME_SEEDS, {"axes": self._given.plan.tuned_axes})
         for choice in self.tuned:
             if choice.score is None:
                 facts = {"axes": tuple(choice.chosen)}
@@ -142,4 +155,4 @@ class Analysis:
 
     @functools.cached_property
     def _stopped(self) -> list[str]:
-        return [name for name, is_settled in settled(self._given).items() if is_settled]
+        return [name for name, is_settled in settled(self._given.aims).items() if is_settled]

@@ -76,11 +76,12 @@ def forecast(plan: Plan) -> Forecast:
 
 def _prospect(finding: Finding) -> Prospect:
     asked, test = (finding.hypothesis, finding.speaks_for), finding.evidence.test
+    level = finding.level * finding.hypothesis.plan.share
     if _lacks_draws(finding):
         return Prospect(*asked, cause="few placebos")
     if isinstance(test, Declined):
         return Prospect(*asked, cause=None if test.cause == "missing" else test.cause)
-    return Prospect(*asked, test.detectable(finding.level) if finding.level else None)
+    return Prospect(*asked, test.detectable(level) if level else None)
 
 
 def _lacks_draws(finding: Finding) -> bool:

@@ -37,6 +37,7 @@ def measure(hypothesis: Hypothesis) -> Measured:
         unfinished=len(scores.real().finished()) < len(scores.real()),
         placebos=list(_placebos(hypothesis, contrast, results)) if evidence.runs else [],
         draws=hypothesis.draws,
+        share=hypothesis.plan.share,
     )
     if evidence.runs:
         units = [run.tested[n].units for run in runs for n in contrast.tests if n in run.tested]

@@ -45,9 +45,31 @@ class NoteKind(Enum):
         "Give both gold tags, or neither.",
     )
     UNEQUAL_TUNING = (
-        "{a} is the best of {tried_a} setting(s) on dev and {b} of {tried_b}; luck in the seeds "
-        "favours the one with more.",
-        "Try as many for both.",
+        "{a} is the best of {tried_a} setting(s) on dev and {b} of {tried_b}, so one may only be "
+        "better tuned.",
+        "Try as many for both, with ranges under [search] and one `comparison.budget`.",
+    )
+    SAME_SEEDS = (
+        "{axes} was chosen with the seeds that are tested, whose luck favours a side that tries "
+        "more values.",
+        "Run the study again, which trains each candidate once more and chooses by that.",
+    )
+    BEFORE_A_LOOK = (
+        "There is no verdict until every system has its first {planned} {noun}s.",
+        "",
+    )
+    BETWEEN_LOOKS = (
+        "The findings rest on {runs} {noun}s until every system has {planned}.",
+        "",
+    )
+    NEEDS_TEXT = (
+        "{questions} stays undecided after {runs} {noun}s, and the test text is too small for "
+        "further {noun}s to help much.",
+        "It needs more text: more test authors, documents or treebanks. {help}",
+    )
+    NEEDS_RUNS = (
+        "{questions} stays undecided after {runs} {noun}s, which differ too much.",
+        "It needs more {noun}s than {last}: fix their number beforehand, in a new study. {help}",
     )
     NO_DEV_SCORES = (
         "There is no dev score yet to choose {axes} by, so the first value stands in.",

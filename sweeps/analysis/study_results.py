@@ -2,8 +2,8 @@
 
 import functools
 import importlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...infra.digests import digest_json
@@ -16,7 +16,8 @@ from ..plan.completion import Status, status_of
 from ..plan.plan import Plan
 from ..plan.results import Point, Result, planned_points, read_results
 from ..plan.scores import Scores
-from .aims import Aims
+from .aims import Aims, aims_of
+from .stages import plan_so_far
 from .tuning import Tuning
 
 
@@ -32,7 +33,7 @@ class StudyResults:
     systems: dict[str, dict[str, str]] = field(default_factory=dict)
     """In place of trials: the SHA-256 of each system's prediction files."""
     dev: Sequence[Result] = ()
-    """On dev data, where the study tunes an axis."""
+    """On dev data, where the study has a search."""
 
     @property
     def design(self) -> Design:
@@ -53,7 +54,7 @@ class StudyResults:
 
     @functools.cached_property
     def aims(self) -> Aims:
-        return Aims(self.plan, self.tuning.chosen(self.scores))
+        return aims_of(self.plan, self.tuning.chosen(self.scores))
 
     @functools.cached_property
     def scorer(self) -> dict[str, list[Any]]:
@@ -77,6 +78,7 @@ class StudyResults:
 
 
 def read_study_results(plan: Plan, store: Store) -> StudyResults:
+    plan = plan_so_far(plan, store)
     records = {trial.key: store.trial(trial.key).record() for trial in plan.trials}
     return StudyResults(
         plan,
@@ -85,6 +87,22 @@ def read_study_results(plan: Plan, store: Store) -> StudyResults:
         records={key: record for key, record in records.items() if record},
         dev=read_results(plan, store, "dev"),
     )
+
+
+def without_needless_draws(study: StudyResults, treebanks: Collection[str]) -> StudyResults:
+    """As if the placebo draws that these treebanks have not made had never been planned."""
+
+    def is_needed(point: Point) -> bool:
+        drawn = point.axes.get("placebo") and point.axes["treebank"] in treebanks
+        return not drawn or isinstance(point, Result)
+
+    trials, status = study.plan.trials, study.status
+    drawn = {t.key for t in trials if t.axes.get("placebo") and t.axes["treebank"] in treebanks}
+    needless = drawn - {t.key for t in trials if not t.axes.get("placebo")} - set(study.records)
+    failures = [failure for failure in status.failures if failure.trial not in needless]
+    planned = max(status.done, len({trial.key for trial in trials} - needless))
+    status = replace(status, planned=planned, failed=len(failures), failures=failures)
+    return replace(study, scores=study.scores.keep(is_needed), status=status)
 
 
 def settings_used(tables: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:

@@ -11,10 +11,10 @@ from ...infra.cluster.session import cluster_address, ray_session, restore_home
 from ...infra.errors import InputError
 from ...infra.processes import terminable
 from ...infra.store.contents import PLAN, Store
+from ..analysis.stages import Results, has_stages, next_trials
 from ..execution.devices import earlier_devices, mixed_devices
 from ..execution.encodings import encode_corpora
 from ..execution.mirroring.mirror import Mirror
-from ..execution.placebo_rounds import rounds_of, stop_settled_draws
 from ..execution.preflight import checked_resources
 from ..execution.progress import SweepProgress
 from ..execution.pruning import Pruner
@@ -71,7 +71,6 @@ def run(
         plan = make_plan(source, store.put_data)
         changes = [*retraining_notes(plan, store), _replaced_plan(plan, store)]
         plan.save(store)
-        stop_settled_draws(plan, store)
         show_plan(plan, store, console, source.study.resources)
         for change in filter(None, changes):
             console.print(change, style="yellow")
@@ -82,7 +81,7 @@ def run(
         mirror = Mirror(plan, store)
         pruners = [Pruner(plan, store)] if plan.keep == "best" else []
         try:
-            if missing:
+            if next_trials(plan, Results(store)):
                 resources = source.study.resources
                 _train(plan, missing, store, resources, address, mirror, pruners, console)
             for pruner in pruners:
@@ -91,7 +90,7 @@ def run(
         except BaseException:
             mirror.interrupt()
             raise
-        if mixed := mixed_devices(plan, store):
+        if mixed := mixed_devices(written.analysis.study.plan, store):
             console.print(mixed, style="yellow")
         trained = sum(store.each(lambda folder: folder.record() is not None, untrained))
         behind = mirror.finish()
@@ -111,16 +110,23 @@ def _train(
     others: Sequence[Listener],
     console: Console,
 ) -> None:
+    """`trials` are all that may be needed, so that none is found to be impossible later."""
     with ray_session(address, resources.cpus):
         resources = checked_resources(trials, store, resources, address, console.print)
         encode_corpora(trials, store, resources, console.print)
         mirror.start()
         try:
-            for batch in rounds_of(plan, store):
-                with SweepProgress(batch, store, console) as progress:
-                    listeners: list[Listener] = [progress, mirror, *others]
-                    devices = earlier_devices(plan, store)
-                    run_trials(batch, store, resources, listeners, console.print, devices)
+            results, devices = Results(store), earlier_devices(plan, store)
+            first = next_trials(plan, results)
+            with SweepProgress(first, store, console) as progress:
+
+                def due() -> list[Trial]:
+                    progress.expect(found := next_trials(plan, results))
+                    return found
+
+                listeners: list[Listener] = [progress, mirror, *others]
+                more = due if has_stages(plan) else None
+                run_trials(first, store, resources, listeners, console.print, devices, more)
         except BaseException:
             mirror.interrupt()  # before Ray's end, which a scheduler may not wait for
             raise

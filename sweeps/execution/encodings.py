@@ -20,6 +20,7 @@ from ...infra.cluster.session import restore_home
 from ...infra.errors import InputError, Stopped, is_disk_full
 from ...infra.files import write_atomically
 from ...infra.store.contents import Store
+from ...infra.store.records import Spent, total
 from ...parsers.capabilities import EncoderIdentity, EncoderUse
 from ...parsers.encoders.pretrained.shards import SUFFIX, Shards, Words, is_intact, portions
 from ...parsers.protocol import Encodings
@@ -28,6 +29,7 @@ from ..study.file import Resources
 from ..tasks.kinds import TASKS
 from ..tasks.preprocessing import Preprocessing
 from .devices import device_of_this_worker, fallback_notice
+from .meter import Meter
 
 _FOLDER = "encodings"
 _ENCODER_BYTES = 5 * 2**29
@@ -115,12 +117,13 @@ class _Worker:
 
         return Encoder(self._use, self._identity, Hardware.named(self._device, self._threads))
 
-    def encode(self, sentences: list[Words]) -> str | None:
-        """Returns a notice for the user, if it has one."""
+    def encode(self, sentences: list[Words]) -> tuple[str | None, Spent]:
+        """Returns a notice for the user, if it has one, and the time that this took."""
+        meter = Meter(float(self._device == "cuda"))
         if sentences:
             name, content = self._encoder.shard(sentences)
             self._store.place.write(f"{_FOLDER}/{self._identity.key}/{name}", content)
-        return self._fault and fallback_notice(socket.gethostname(), self._fault)
+        return self._fault and fallback_notice(socket.gethostname(), self._fault), meter.read()
 
 
 def _run(
@@ -140,7 +143,7 @@ def _run(
     pending: dict[Any, tuple[Any, list[Words]]] = {}
     workers: list[Any] = []
     idle: list[Any] = []
-    losses = 0
+    losses, key, store = 0, task[1].key, Store(task[2])
 
     def ask(worker: Any, sentences: list[Words]) -> None:
         pending[worker.encode.remote(sentences)] = worker, sentences
@@ -164,7 +167,7 @@ def _run(
                 )
             worker, sentences = pending.pop(ready[0])
             try:
-                progress.add(sum(map(len, sentences)), ray.get(ready[0]))
+                notice, spent = ray.get(ready[0])
             except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError):
                 if (losses := losses + 1) >= _LOSSES * count:
                     raise
@@ -174,6 +177,8 @@ def _run(
                 while idle:
                     ask(idle.pop(), [])
                 continue
+            progress.add(sum(map(len, sentences)), notice)
+            store.put_spent_on_encoder(key, total([store.spent_on_encoder(key), spent]))
             losses = 0 if sentences else losses
             if work:
                 ask(worker, work.popleft())

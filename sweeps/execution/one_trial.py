@@ -4,9 +4,9 @@ import dataclasses
 import functools
 import gzip
 import importlib.metadata
-import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from ...datasets.corpus.treebank import tree_kinds
 from ...datasets.sampling.packing import unpack, unpack_vectors
@@ -16,7 +16,7 @@ from ...infra.errors import InputError
 from ...infra.provenance import provenance
 from ...infra.settings import build
 from ...infra.store.contents import Store, TrialFolder
-from ...infra.store.records import EvaluationRecord, TrialRecord
+from ...infra.store.records import EvaluationRecord, TrialRecord, total
 from ...parsers.devices import card
 from ...parsers.own.lookup import launched
 from ...parsers.protocol import CurveReporter, MayBeMalformed, Parses, ReadsEncodings
@@ -27,6 +27,7 @@ from ..tasks.kinds import TASKS
 from ..tasks.models import Model, open_model
 from ..tasks.preprocessing import Preprocessing
 from .encodings import encodings_of
+from .meter import Meter, parameters_in
 
 _EARLIER_LOG_BYTES = 1_000_000
 _ENCODER_LIBRARIES = ("transformers", "tokenizers")
@@ -39,18 +40,29 @@ def run_trial(
     device: str = "cpu",
     threads: int = 1,
     checkpoint_seconds: float = 5.0,
+    gpu_share: float = 1.0,
 ) -> None:
     folder = store.trial(trial.key)
-    if not folder.has_model():
-        checkpoint = _Checkpoint(folder, checkpoint_seconds)
-        _train(trial, _runnable(trial, folder), store, report, device, threads, checkpoint)
-    # Always the saved model, so that a score is the same whenever it is asked for.
-    with folder.local_model() as path:
-        model = open_model(path, _runnable(trial, folder), device, threads)
-        if isinstance(model.parser, ReadsEncodings) and (stored := encodings_of(trial, store)):
-            model.parser.use(stored)
-        # Whichever version trained it: a trial's key stands for composed training words.
-        _evaluate(trial, store, dataclasses.replace(model, composes=True))
+    before, meter = folder.spent(), Meter(gpu_share * device.startswith("cuda"))
+
+    def note_time() -> None:
+        """Also with each checkpoint, so that an attempt that is killed counts up to there."""
+        folder.put_spent(total([before, meter.read()]))
+
+    try:
+        if not folder.has_model():
+            checkpoint = _Checkpoint(folder, checkpoint_seconds, note_time)
+            _train(trial, _runnable(trial, folder), store, report, device, threads, checkpoint)
+            note_time()
+        # Always the saved model, so that a score is the same whenever it is asked for.
+        with folder.local_model() as path:
+            model = open_model(path, _runnable(trial, folder), device, threads)
+            if isinstance(model.parser, ReadsEncodings) and (stored := encodings_of(trial, store)):
+                model.parser.use(stored)
+            # Whichever version trained it: a trial's key stands for composed training words.
+            _evaluate(trial, store, dataclasses.replace(model, composes=True))
+    finally:
+        note_time()
 
 
 def _runnable(trial: Trial, folder: TrialFolder) -> Architecture:
@@ -111,12 +123,6 @@ def _require_a_tree(parses: Parses, architecture: Architecture) -> None:
         raise InputError(cause, "See logs/ in the trial's folder.")
 
 
-def _cpu_seconds() -> float:
-    """With those of the commands that have ended."""
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
-
-
 def _train(
     trial: Trial,
     architecture: Architecture,
@@ -133,7 +139,7 @@ def _train(
     )
     vectors = inputs.get("vectors")
     sets = _sentences(store, inputs["train"]), _sentences(store, inputs["dev"])
-    started, cpu_started = time.time(), _cpu_seconds()
+    started, meter = time.time(), Meter()
     model, trained = fit(
         architecture,
         build(architecture.settings, inputs["settings"]),
@@ -158,11 +164,17 @@ def _train(
         "provenance": {**made, "device": device, "threads": threads},
         "started": started,
         "resumed": checkpoint.resumed,
-        "cpu_seconds": _cpu_seconds() - cpu_started,
+        "cpu_seconds": meter.read()["cpu_seconds"],
     }
     if device.startswith("cuda"):
         record["provenance"]["card"] = card().name
-    folder.finish_training(record, model.save)
+
+    def save(path: Path) -> None:
+        model.save(path)
+        if not isinstance(trial, OwnTrial):  # which may give this fact itself
+            record["facts"]["parameters"] = parameters_in(path)
+
+    folder.finish_training(record, save)
 
 
 def _sentences(store: Store, digest: str) -> list[Sentence]:
@@ -170,8 +182,8 @@ def _sentences(store: Store, digest: str) -> list[Sentence]:
 
 
 class _Checkpoint:
-    def __init__(self, folder: TrialFolder, seconds: float) -> None:
-        self._folder, self._seconds = folder, seconds
+    def __init__(self, folder: TrialFolder, seconds: float, after: Callable[[], None]) -> None:
+        self._folder, self._seconds, self._after = folder, seconds, after
         self.resumed = False
         self._saved = time.monotonic()
 
@@ -183,4 +195,5 @@ class _Checkpoint:
     def save(self, state: Callable[[], bytes]) -> None:
         if time.monotonic() - self._saved >= self._seconds:
             self._folder.save_checkpoint(state())
+            self._after()
             self._saved = time.monotonic()

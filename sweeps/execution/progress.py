@@ -19,7 +19,7 @@ class SweepProgress:
     def __init__(self, trials: Sequence[Trial], store: Store, console: Console) -> None:
         self._store, self._console = store, console
         self._left = {trial.key: trial for trial in trials}
-        self._total = len(trials)
+        self._known = set(self._left)
         self._started: dict[str, float] = {}
         self._seconds: defaultdict[str, float] = defaultdict(float)
         self._words: Counter[str] = Counter()
@@ -43,6 +43,13 @@ class SweepProgress:
     def __exit__(self, *error: type[BaseException] | BaseException | TracebackType | None) -> None:
         self._bar.stop()
 
+    def expect(self, trials: Sequence[Trial]) -> None:
+        """Those of a further stage; some may be known already."""
+        new = {trial.key: trial for trial in trials if trial.key not in self._known}
+        self._known.update(new)
+        self._left |= new
+        self._bar.update(self._task, total=len(self._known))
+
     def started(self, trial: Trial) -> None:
         self._started[trial.key] = time.monotonic()
         self._at_once = max(self._at_once, len(self._started))
@@ -58,10 +65,10 @@ class SweepProgress:
         self._words[trial.axes["architecture"]] += trial.words
         if failure := self._store.trial(trial.key).failure():
             self._console.print(f"Failed: {trial.name}: {failure['cause']}", style="red")
-        ended = self._total - len(self._left)
+        ended = len(self._known) - len(self._left)
         self._bar.update(self._task, completed=ended, description=self._time_left())
         if self._bar.disable and (now - self._logged >= _LOG_SECONDS or not self._left):
-            self._console.print(f"{ended}/{self._total} trials, {self._time_left()}")
+            self._console.print(f"{ended}/{len(self._known)} trials, {self._time_left()}")
             self._logged = now
 
     def _time_left(self) -> str:

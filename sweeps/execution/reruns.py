@@ -7,6 +7,7 @@ from pathlib import Path
 from ...infra.errors import InputError
 from ...infra.store.contents import PLAN, Store
 from ...infra.store.places import below
+from ..analysis.stages import plan_so_far
 from ..plan.completion import missing_trials
 from ..plan.plan import Plan
 
@@ -36,7 +37,7 @@ def baseline_store(baseline: str | Path, out: Store, fresh: bool) -> Store | Non
         # A resumed place is no baseline for itself, nor is one cut off before it had a plan.
         if (store.location == out.location and not fresh) or store.get_json(PLAN) is None:
             continue
-        if not missing_trials(Plan.load(Store.open(store.location)), store):
+        if not missing_trials(plan_so_far(Plan.load(Store.open(store.location)), store), store):
             return store
     if fresh and given.location == out.location:
         return None

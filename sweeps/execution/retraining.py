@@ -9,6 +9,7 @@ from ...datasets.sampling.packing import unpack
 from ...datasets.spelling import all_composed
 from ...infra.errors import InputError
 from ...infra.store.contents import PLAN, Store
+from ..analysis.stages import plan_so_far
 from ..plan.completion import missing_trials
 from ..plan.plan import Plan
 from ..plan.trial import Trial
@@ -33,7 +34,7 @@ def retraining_notes(plan: Plan, store: Store) -> list[str]:
     if not (earlier := store.get_json(PLAN)):
         return []
     changes = _Changes(plan, earlier, store)
-    missing = missing_trials(plan, store)
+    missing = missing_trials(plan_so_far(plan, store), store)
     reasons = Counter(filter(None, store.each(changes.reason_for, missing)))
     lines = [
         f"{count} trial(s) will be trained again: {reason}."

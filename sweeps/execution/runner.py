@@ -48,23 +48,50 @@ def run_trials(
     listeners: Sequence[Listener],
     say: Callable[[str], None] = lambda message: None,
     devices: Mapping[Cell, str] | None = None,
+    more: Callable[[], Sequence[Trial]] | None = None,
 ) -> None:
     """Needs a Ray session. A trial that fails leaves its cause in the store.
 
     `devices` has those on which other seeds of these trials were trained. A trial that runs out
-    of memory on a GPU is tried again after the others, with twice its share of the card.
+    of memory on a GPU is tried again after the others, with twice its share of the card. `more`
+    gives the trials that the results so far call for, which then join the same run of Tune.
     """
     shares: dict[str, float] = {}
+    known = {trial.key: trial for trial in trials}
     while trials:
         queue = Queue(trials, resources, devices, shares)
-        watch = _Watch({t.key: t for t in trials}, queue, store, resources, listeners, say)
-        _run_once(len(trials), queue, watch, store, resources)
+        watch = _Watch(known, queue, store, resources, listeners, say)
+        _run_once(_fed(queue, known, watch, more), queue, watch, store, resources)
         shares = watch.larger_shares
-        trials = [trial for trial in trials if trial.key in shares]
+        trials = [known[key] for key in shares]
+
+
+def _fed(
+    queue: Queue,
+    known: dict[str, Trial],
+    watch: "_Watch",
+    more: Callable[[], Sequence[Trial]] | None,
+) -> Iterator[bool]:
+    """Whether the queue has a trial, each time that Tune has room for one; it ends with the last.
+
+    Running trials wait while `more` reads results, so it gets at most a tenth of their time.
+    """
+    ended, not_before = 0, 0.0
+    while True:
+        is_due = watch.is_idle or time.monotonic() >= not_before
+        if more and not queue and watch.count_ended > ended and is_due and not watch.fatal:
+            ended, started = watch.count_ended, time.monotonic()
+            new = [trial for trial in more() if trial.key not in known]
+            known.update((trial.key, trial) for trial in new)
+            queue.extend(new)
+            not_before = started + 10 * (time.monotonic() - started)
+        if not queue and (not more or watch.is_idle):
+            return
+        yield bool(queue)
 
 
 def _run_once(
-    count: int, queue: Queue, watch: "_Watch", store: Store, resources: Resources
+    turns: Iterator[bool], queue: Queue, watch: "_Watch", store: Store, resources: Resources
 ) -> None:
     import ray
     from ray import tune
@@ -78,8 +105,11 @@ def _run_once(
         memory = max((node.get("memory", 0) for node in nodes if node.get("CPU")), default=0)
         return totals | {"memory": memory}
 
-    def jobs() -> Iterator[dict[str, Any]]:
-        for _ in range(count):
+    def jobs() -> Iterator[dict[str, Any] | None]:
+        for has_trial in turns:
+            if not has_trial:
+                yield None
+                continue
             trial, request = queue.take(offered())
             yield {
                 "key": trial.key,
@@ -109,7 +139,7 @@ def _run_once(
             tune.with_resources(trainable, lambda config: config["request"]),
             tune_config=tune.TuneConfig(
                 search_alg=searcher,
-                num_samples=count,
+                num_samples=-1,
                 reuse_actors=True,
                 trial_name_creator=lambda trial: trial.trial_id,
                 trial_dirname_creator=lambda trial: trial.trial_id,
@@ -147,6 +177,11 @@ class _Watch:
         self._notices: set[str] = set()
         self.fatal: Exception | None = None
         self.larger_shares: dict[str, float] = {}
+        self.count_ended = 0
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._running and not self._waiting
 
     def started(self, key: str) -> None:
         self._running[key] = self._waiting.pop(key, {})
@@ -174,6 +209,7 @@ class _Watch:
     def ended(self, key: str) -> None:
         self._running.pop(key, None)
         self._waiting.pop(key, None)
+        self.count_ended += 1
         for listener in () if self.fatal or key in self.larger_shares else self._listeners:
             listener.ended(self._trials[key])
 
@@ -204,7 +240,7 @@ class _Watch:
         return self.fatal is not None
 
 
-def _tune_parts(jobs: Iterator[dict[str, Any]], watch: _Watch) -> tuple[Any, Any, Any]:
+def _tune_parts(jobs: Iterator[dict[str, Any] | None], watch: _Watch) -> tuple[Any, Any, Any]:
     """Tune pickles these to restore from, which never happens here; so they pickle as blanks."""
     from ray import tune
     from ray.tune.progress_reporter import TrialProgressCallback
@@ -214,8 +250,8 @@ def _tune_parts(jobs: Iterator[dict[str, Any]], watch: _Watch) -> tuple[Any, Any
     class InOrder(Searcher):
         """A grid search would copy the whole list of jobs for each of them."""
 
-        def suggest(self, trial_id: str) -> dict[str, Any]:
-            return next(jobs)
+        def suggest(self, trial_id: str) -> Any:
+            return next(jobs, Searcher.FINISHED)
 
         def on_trial_complete(self, *arguments: Any, **named: Any) -> None:
             pass

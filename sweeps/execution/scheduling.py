@@ -91,12 +91,18 @@ class Queue:
         self._devices = dict(devices or {}) if resources.gpus == "auto" else {}
         self._for_gpu: deque[Trial] = deque()
         self._for_cpu: deque[Trial] = deque()
-        for trial in sorted(trials, key=_length, reverse=True):
-            (self._for_cpu if self._is_for_cpu(trial) else self._for_gpu).append(trial)
+        self.extend(trials)
         self._first_shares: list[float] = []
         """Of the trials that first filled the GPUs."""
         self.waiting: dict[str, Request] = {}
         """Offered and not yet started, by key."""
+
+    def __len__(self) -> int:
+        return len(self._for_gpu) + len(self._for_cpu)
+
+    def extend(self, trials: Sequence[Trial]) -> None:
+        for trial in sorted(trials, key=_length, reverse=True):
+            (self._for_cpu if self._is_for_cpu(trial) else self._for_gpu).append(trial)
 
     def take(self, cluster: Mapping[str, float]) -> tuple[Trial, Request]:
         if not self._for_cpu and self._has_idle_cores(cluster):

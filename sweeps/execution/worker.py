@@ -46,7 +46,7 @@ def trainable(config: dict[str, Any]) -> None:
                 raise RuntimeError(gpu_fault)
             if device == "cuda":
                 keep_to(share)
-            run_trial(trial, store, report, device, threads, config["checkpoint_seconds"])
+            run_trial(trial, store, report, device, threads, config["checkpoint_seconds"], share)
         except Exception as error:
             if is_disk_full(error):
                 raise

@@ -9,6 +9,8 @@ Axes = dict[str, Any]
 """A value for each axis that a trial or a score has."""
 Cell = tuple[tuple[str, Any], ...]
 """Axes and their values as a dictionary key: what several scores have in common."""
+CANDIDATE = "candidate"
+"""The axis that numbers the settings which a search draws from its ranges."""
 
 
 class Role(StrEnum):
@@ -47,6 +49,7 @@ AXES = {
         Axis("architecture", Role.SYSTEM, "architecture", names_trial=True),
         Axis("rare_threshold", Role.SYSTEM, "rare-word threshold"),
         Axis("function_labels", Role.SYSTEM, "function labels"),
+        Axis(CANDIDATE, Role.SYSTEM, "candidate"),
         Axis("seed", Role.CHANCE, "seed", numbers_runs=True),
         Axis("data_seed", Role.CHANCE, "split"),
         Axis("fold", Role.CHANCE, "fold"),

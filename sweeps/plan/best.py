@@ -12,9 +12,9 @@ from .trial import Trial
 
 
 def cells_of(plan: Plan) -> dict[Cell, list[Trial]]:
-    """Trials that differ only in their seed or half. Placebo runs have no model worth keeping."""
+    """Trials that differ only in their seed or half. Placebos and candidates are not among them."""
     cells = defaultdict(list)
-    for trial in plan.trials:
+    for trial in plan.tested:
         if not trial.axes.get("placebo"):
             cells[without(trial.axes, [*RUN_AXES, "placebo"])].append(trial)
     return dict(cells)

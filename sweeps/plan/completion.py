@@ -1,9 +1,9 @@
 """How far a store has got with its plan."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from ...infra.store.contents import Store
+from .cost import Cost, costs_of
 from .plan import Plan
 from .trial import Trial
 
@@ -21,6 +21,10 @@ class Status:
     done: int
     failed: int
     failures: list[Failure]
+    cpu_seconds: float = 0.0
+    gpu_seconds: float = 0.0
+    costs: list[Cost] = field(default_factory=list)
+    """The same by architecture and purpose, with the sizes of the models."""
 
 
 def is_done(trial: Trial, store: Store) -> bool:
@@ -42,9 +46,6 @@ def status_of(plan: Plan, store: Store) -> Status:
         for trial in missing
         if (failure := store.trial(trial.key).failure())
     ]
-    return Status(len(trials), len(trials) - len(missing), len(failures), failures)
-
-
-def status(out: str | Path) -> Status:
-    store = Store.open(out)
-    return status_of(Plan.load(store), store)
+    costs = costs_of(plan, store)
+    spent = sum(cost.cpu_seconds for cost in costs), sum(cost.gpu_seconds for cost in costs)
+    return Status(len(trials), len(trials) - len(missing), len(failures), failures, *spent, costs)

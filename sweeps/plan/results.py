@@ -20,7 +20,7 @@ from .axes import Axes, Cell, Role, role_of, without
 from .plan import Plan
 from .stored_units import numbered_units
 from .tags import reads_gold_tags
-from .trial import Part
+from .trial import Evaluation, Part, Trial
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,19 @@ class Result(Point):
         }
 
 
-def planned_points(plan: Plan) -> list[Point]:
+def point_of(trial: Trial, evaluation: Evaluation | None = None) -> Point:
+    """Just its axes; by default those of its first evaluation."""
+    evaluation = evaluation or trial.evaluations[0]
+    decoding = tuple(evaluation.decoding or ())
+    return Point(trial.axes | evaluation.axes, trial.kind, decoding_axes=decoding)
+
+
+def planned_points(plan: Plan, part: Part = "test") -> list[Point]:
     cells = {
         without(trial.axes | evaluation.axes, ["fold"]): (trial, evaluation)
         for trial in plan.trials
         for evaluation in trial.evaluations
-        if evaluation.part == "test"
+        if evaluation.part == part
     }
     return [
         Point(

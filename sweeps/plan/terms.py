@@ -8,6 +8,7 @@ from ...infra.settings import require
 EVERY_QUESTION = ("test-gap", "own-group-advantage", "training-group", "architecture")
 """The default, as stored plans hold it. It asks all that a plan can, of any varied setting too."""
 MAX_REPEATS = 100
+MAX_BUDGET = 1000
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class Comparison:
     """The value of each axis that its others are tested against; by default the first."""
     tune: tuple[str, ...] = ()
     """Axes whose value is chosen on dev data, per treebank and system."""
+    budget: int | None = None
+    """How many candidates are drawn from its ranges for each treebank and system."""
+
+    def __post_init__(self) -> None:
+        in_range = self.budget is None or 1 <= self.budget <= MAX_BUDGET
+        require(in_range, "budget", f"must be from 1 to {MAX_BUDGET}")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,7 +23,7 @@ class Evaluation:
     decoding: dict[str, Any] | None
     scoring: dict[str, Any]
     part: Part = "test"
-    """Dev data is scored only to choose the values of tuned axes."""
+    """Dev data is scored only to choose among a search's candidates."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,11 @@ class Trial:
     @property
     def kind(self) -> TreeKind:
         return self.architecture.kind
+
+    @property
+    def is_candidate(self) -> bool:
+        """Whether it is trained for a search, and so scored on dev data alone."""
+        return {evaluation.part for evaluation in self.evaluations} == {"dev"}
 
     @property
     def encoder(self) -> EncoderUse | None:

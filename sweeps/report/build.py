@@ -19,7 +19,7 @@ from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.completion import Status
 from ..plan.plan import Plan
 from . import paper
-from .contents import CHOICES, FINDINGS, SCORES, Section, sections_of
+from .contents import CHOICES, COST, FINDINGS, SCORES, Section, sections_of
 from .first_screen import FirstScreen, exhibits_of
 from .formats.figure import Figure
 from .formats.figure_writer import draw
@@ -52,7 +52,7 @@ class Report:
     """What the page and the terminal open with."""
     analysis: Analysis
     dev: "pd.DataFrame | None" = None
-    """Where the study tunes an axis."""
+    """Where the study has a search."""
 
     def _repr_html_(self) -> str:
         """What a notebook shows."""
@@ -101,7 +101,7 @@ def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -
         breakdown=frames.breakdown_frame(study.real.finished()),
         screen=screen,
         analysis=analysis,
-        dev=frames.dev_frame(analysis) if study.dev else None,
+        dev=frames.dev_frame(analysis) if analysis.tuned else None,
     )
     texts = {
         f"{name}.csv": frames.to_csv(frame)
@@ -126,7 +126,8 @@ def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -
     folded = (item for s in sections if s.title not in (FINDINGS, SCORES) for item in s.items)
     overlays = [item for item in folded if isinstance(item, Figure) and item.for_paper]
     printed += overlays[:_MOST_OVERLAYS_IN_PAPER]
-    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files)
+    cost = next((section for section in sections if section.title == COST), None)
+    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files, cost)
     files[report.page.name] = page_html(screen, report.sections, files, study.signature).encode()
     _replace_files(Folder(folder), files)
     return report

@@ -17,6 +17,7 @@ from .formats.figure import Figure
 from .formats.table import Table
 from .sections import all_scores, audit, data
 from .sections.bracket_settings import replicability_tables
+from .sections.cost import checklist, cost_table
 from .sections.error_analysis import error_figures
 from .sections.findings import findings_table, parts_table, placebo_figures, rates_table
 from .sections.missing import missing_results, missing_table
@@ -24,16 +25,18 @@ from .sections.published import published_tables
 from .sections.ranking import ranking_sentences, ranking_table
 from .sections.runs import as_seeds
 from .sections.samples import sample_figures, sample_table
+from .sections.search import search_table
 from .sections.settings import methods_of, settings_table
 from .sections.single_tests import test_tables
 from .sections.thresholds import threshold_figures
 from .sections.wilcoxon import system_tables
 from .words.methods import methods_prose
 from .words.names import counted
+from .words.search import race_sentences
 from .words.statements import statements
 
 FINDINGS, SCORES, METHODS = "Findings in full", "Scores", "Methods"
-CHOICES = "What moves the score"
+CHOICES, COST = "What moves the score", "Search and cost"
 _MOST_STATEMENTS = 12
 _MOST_UNFOLDED = 6
 _MOST_TREEBANKS_DRAWN = 10
@@ -90,7 +93,12 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
     evidence = list(map(str, said)) if len(said) <= _MOST_STATEMENTS else []
     sections = [
         Section(FINDINGS, exhibits.findings, remarks=evidence, hint="with p values"),
-        Section(SCORES, exhibits.scores, hint="by system and by group"),
+        Section(
+            SCORES,
+            exhibits.scores,
+            remarks=race_sentences(analysis.races),
+            hint="by system and by group",
+        ),
         Section(
             "Behind the findings",
             [
@@ -151,6 +159,12 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
             hint="the sets, and what was left out or changed",
         ),
         Section("All scores", every_score, 1, hint="every metric in every cell"),
+        Section(
+            COST,
+            [cost_table(study.status), search_table(study)],
+            remarks=checklist(study),
+            hint="computing time, and the answers to ARR's checklist",
+        ),
         Section(
             "Missing",
             [missing_table(study)],

@@ -22,14 +22,14 @@ from .sections.score_tables import (
     groups_table,
     primary_table,
     systems_table,
-    tuning_sentence,
-    tuning_table,
 )
+from .sections.search import race_figures, tuning_table
 from .words.gold_tags import gold_tags_sentence
 from .words.grouping import PrimaryFindings, by_question
 from .words.headlines import Headline, headlines
 from .words.malformed import malformed_sentences
 from .words.names import counted, listed, span
+from .words.search import race_sentences, tuning_sentence
 
 _SCORE_ROWS, _SCORE_COLUMNS = 6, 8
 
@@ -65,7 +65,7 @@ class Exhibits:
 def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     study, answers = analysis.study, by_question(analysis)
     points = study.aims.scores.among(f.hypothesis.scores for f in analysis.primary) or study.real
-    gold, tuned = gold_tags_sentence(points), tuning_sentence(analysis.tuned)
+    gold, tuned = gold_tags_sentence(points), tuning_sentence(study.plan, analysis.tuned)
     size = _size_sentence(analysis)
     given = f"{size} {gold}".strip()
     systems = [_noted(systems_table(one), given) for one in analysis.system_scores if one.rows]
@@ -73,7 +73,7 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     about_groups = bool(answers.asked) and answers.asked[0].question.about_groups
     tables = [t for t in ([*groups, *systems] if about_groups else [*systems, *groups]) if t.rows]
     unbalanced = {one.treebank for one in grave_flags(treebanks) if one.flag.rule == "length"}
-    forest = short_forest(answers)
+    forest, races = short_forest(answers), race_sentences(analysis.races)
     sentences = headlines(answers, unbalanced) or [Headline("This study tests no question.")]
     screen = FirstScreen(
         title=study.plan.study,
@@ -82,12 +82,13 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
         forest=forest,
         scores=abridged(tables[0], _SCORE_ROWS, _SCORE_COLUMNS) if tables else None,
         warnings=cautions_of(analysis, treebanks),
-        chosen=tuned,
+        chosen=" ".join([tuned, *races * (len(races) == 1)]),
     )
     findings: list[Table | Figure] = [dataclasses.replace(forest, shown=False)] if forest else []
     findings += [*full_forests(answers, forest), _noted(primary_table(answers), given)]
     scores: list[Table | Figure] = [*tables, *group_figures(analysis.group_scores)]
-    scores += [*curve_figures(analysis.curves), tuning_table(analysis.tuned)]
+    scores += [*curve_figures(analysis.curves), tuning_table(analysis)]
+    scores += race_figures(analysis.races)
     return Exhibits(screen, findings, scores)
 
 
@@ -134,7 +135,8 @@ def _about(study: StudyResults, answers: PrimaryFindings, points: Scores[Point])
         runs = counted(study.status.planned, "output file")
     else:
         each = study.design.each_model(len(points.values("seed")))
-        runs = counted(study.status.planned, "model") + each
+        searched = len({trial.key for trial in study.plan.candidates})
+        runs = counted(study.status.planned - searched, "model") + each
     return f"{text}: {runs}.{_generated(study)}"
 
 

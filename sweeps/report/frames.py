@@ -14,6 +14,7 @@ from ..analysis.single_tests import Family
 from ..plan.results import Result
 from ..plan.scores import Scores
 from .formats.table import MISSING, Entry, Table
+from .sections.search import candidate_rows
 from .words.names import ends_of
 
 _CELL = ("treebank", "language", "balance", "architecture", "rare_threshold")
@@ -52,10 +53,9 @@ def tests_frame(families: Sequence[Family]) -> pd.DataFrame:
 
 
 def dev_frame(analysis: Analysis) -> pd.DataFrame:
-    """Dev scores as in `results_frame`, and whether each has the values that won."""
-    dev = analysis.study.dev
-    chosen = [analysis.study.tuning.is_chosen(result) for result in dev for _ in result.metrics]
-    return results_frame(dev).assign(chosen=chosen)
+    """A row for each candidate of a search."""
+    end = "metric", "value", "chosen", "failure", "trial"
+    return _frame(candidate_rows(analysis.study), ("treebank", "architecture"), end)
 
 
 def findings_frame(findings: Sequence[Finding]) -> pd.DataFrame:

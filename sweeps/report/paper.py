@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from .contents import Section
 from .first_screen import FirstScreen
 from .formats.figure import COLUMN_WIDTH, Figure
 from .formats.table import Table
@@ -47,6 +48,7 @@ def paper_files(
     methods: Sequence[str],
     settings: Table,
     drawn: Mapping[str, bytes],
+    cost: Section | None = None,
 ) -> dict[str, bytes]:
     """By their paths in the report's folder. `drawn` holds the figures' files."""
     floats: dict[str, str] = {}
@@ -64,12 +66,13 @@ def paper_files(
         "results": _results(screen),
         "settings": _settings(settings),
     }
-    texts["main"] = _main(screen.title, list(floats), "".join(texts.values()))
+    texts |= {"cost": _cost(cost)} if cost else {}
+    texts["main"] = _main(screen.title, list(floats), "".join(texts.values()), bool(cost))
     files = {f"{name}.tex": text.encode() for name, text in texts.items()} | pictures
     return {f"{FOLDER}/{name}": content for name, content in files.items()}
 
 
-def _main(title: str, floats: Sequence[str], all_text: str) -> str:
+def _main(title: str, floats: Sequence[str], all_text: str, has_cost: bool) -> str:
     stand_ins = [
         rf"\standin{{{letter}}}{{{ord(letter):04X}}}"
         for letter in sorted({*title, *all_text})
@@ -80,6 +83,7 @@ def _main(title: str, floats: Sequence[str], all_text: str) -> str:
     lines += [r"\begin{document}", r"\maketitle", r"\section{Methods}", r"\input{methods}"]
     lines += [r"\section{Results}", r"\input{results}", *(rf"\input{{{name}}}" for name in floats)]
     lines += [r"\onecolumn", r"\appendix", r"\section{Settings}", r"\input{settings}"]
+    lines += [r"\section{Search and cost}", r"\input{cost}"] * has_cost
     return "\n".join([*lines, r"\end{document}"]) + "\n"
 
 
@@ -91,6 +95,11 @@ def _results(screen: FirstScreen) -> str:
         lines += ["", r"\paragraph{Limitations}"]
         lines += [latex_text(warning.text.replace("`", "")) for warning in screen.warnings]
     return "\n".join(lines) + "\n"
+
+
+def _cost(section: Section) -> str:
+    tables = (page for item in section.items if isinstance(item, Table) for page in _pages(item))
+    return "\n\n".join([*map(latex_text, section.remarks), *map(_table, tables)]) + "\n"
 
 
 def _pages(table: Table) -> list[Table]:

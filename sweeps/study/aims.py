@@ -1,11 +1,12 @@
 """Checks that what a study asks about is in its grid: baseline, tuned axes, questions, metric."""
 
+import dataclasses
 from collections import defaultdict
 from typing import Any
 
 from ...infra.settings import setting_error, suggestion
 from ...stats.scoring.titles import metric_suggestion
-from ..plan.axes import Role, axes_with, shown
+from ..plan.axes import CANDIDATE, Role, axes_with, shown
 from ..plan.plan import Plan
 from ..plan.terms import Comparison
 from ..questions.table import GROUP_QUESTIONS
@@ -34,7 +35,7 @@ def checked_comparison(plan: Plan) -> Comparison:
         if name in baseline:
             remedy = "An axis is either tuned or compared: remove it from one."
             raise setting_error("comparison.tune", f"'{name}' is also in the baseline", remedy)
-    return Comparison(baseline, plan.comparison.tune)
+    return dataclasses.replace(plan.comparison, baseline=baseline)
 
 
 def check_questions(plan: Plan) -> None:
@@ -63,6 +64,7 @@ def check_metric(plan: Plan) -> None:
 def _comparable_values(plan: Plan) -> _Values:
     """The values of each axis whose models can be scored on the same sentences."""
     apart = {*axes_with(Role.CHANCE, Role.DATA), "test_on", "test_treebank"} - {"train_sentences"}
+    apart |= {CANDIDATE} if plan.searches else set()
     values: defaultdict[str, dict[Any, None]] = defaultdict(dict)
     for trial in plan.trials:
         for axes in (trial.axes, *(evaluation.axes for evaluation in trial.evaluations)):

@@ -15,6 +15,7 @@ from ...infra.overrides import Overrides, apply_overrides
 from ...infra.settings import SettingError, build, require, setting_error, suggestion
 from ...parsers.own.spec import ArchitectureSpec
 from ..designs.table import DESIGNS
+from ..plan.plan import LOOKS
 from ..plan.terms import Terms
 from .slips import check_escapes, parsed_toml
 
@@ -59,6 +60,7 @@ class Study(Terms):
     exclude: tuple[dict[str, Any], ...] = ()
     architectures: dict[str, ArchitectureSpec] = field(default_factory=dict)
     parsers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    search: dict[str, dict[str, Any]] = field(default_factory=dict)
     evaluation: dict[str, Any] = field(default_factory=dict)
     resources: Resources = field(default_factory=Resources)
     folds: int | None = None
@@ -80,6 +82,8 @@ class StudyFile:
     path: Path
     text: str
     overridden: tuple[str, ...]
+    staged: str = ""
+    """The axis that is "auto". `study` has all the values that it could take."""
 
     @property
     def base(self) -> Path:
@@ -123,9 +127,36 @@ def load_study(study: str | Path, overrides: Overrides = ()) -> StudyFile:
         for name, table in treebanks.items() if isinstance(treebanks, dict) else ():
             if isinstance(table, dict):
                 values["treebanks"][name] = _with_catalog(name, shared | table)
+        staged = _spell_out_auto(values)
         checked = build(Study, values)
         _check_design(checked, "repeats" in values and "design" not in values)
-        return StudyFile(checked, path, text, overridden)
+        _check_stages(checked, staged)
+        return StudyFile(checked, path, text, overridden, "".join(staged))
+
+
+def _spell_out_auto(values: dict[str, Any]) -> list[str]:
+    """Puts the most runs in the place of "auto", and returns the axes that had it."""
+    staged, grid = [], values.get("grid")
+    if isinstance(grid, dict) and grid.get("seed") in ("auto", ["auto"]):
+        grid["seed"] = list(range(1, LOOKS["seed"][-1] + 1))
+        staged.append("seed")
+    if values.get("repeats") == "auto":
+        values["repeats"] = LOOKS["data_repeat"][-1]
+        staged.append("data_repeat")
+    return staged
+
+
+def _check_stages(study: Study, staged: Sequence[str]) -> None:
+    design = DESIGNS[study.design]
+    if "seed" in staged and design.repeated:
+        remedy = 'Remove it, and set `repeats = "auto"`: each repeat has a seed of its own.'
+        raise setting_error("grid.seed", f'cannot be "auto" in {design.title}', remedy)
+    if "data_repeat" in staged and not design.repeated:
+        remedy = 'Set `design = "halves"`, or `seed = "auto"` under [grid].'
+        raise setting_error("repeats", "belongs to repeated halves", remedy)
+    if staged and study.placebo:
+        cause = 'cannot go with "auto", as each draw repeats a study of one size'
+        raise setting_error("placebo", cause, "Give the seeds or repeats as numbers.")
 
 
 def _check_design(study: Study, repeats_alone: bool) -> None:

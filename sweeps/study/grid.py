@@ -16,9 +16,11 @@ from ...parsers.own.fields import check_fields
 from ...parsers.own.lookup import architectures_for
 from ...parsers.registry import Architecture, default_architectures
 from ..designs.table import DESIGNS
-from ..plan.axes import Axes
+from ..plan.axes import CANDIDATE, Axes
+from ..plan.plan import Search
 from ..tasks.kinds import TASKS
 from .file import Study
+from .search import check_budget, extremes, search_of
 
 MAX_TRIALS = 100_000
 DEFAULT_SEEDS = [1, 2, 3, 4, 5, 6]
@@ -78,6 +80,7 @@ class Grid:
     """Those that the study runs."""
     left_out: list[str]
     """The combinations of settings that cannot be trained, each with the reason."""
+    searches: dict[str, Search]
 
 
 def expand(study: Study, base: Path | None = None) -> Grid:
@@ -95,6 +98,8 @@ def expand(study: Study, base: Path | None = None) -> Grid:
         # The grid may give what the table lacks, such as the encoder that it fine-tunes.
         if not known[name].capabilities.conflict(table):
             _settings(known[name], table, f"parsers.{name}")
+    for name in study.search:
+        _check_architectures(f"search.{name}", [name], known)
 
     everything = known.values()
     settings = [name for arch in everything for name in _names(arch.settings)]
@@ -116,10 +121,12 @@ def expand(study: Study, base: Path | None = None) -> Grid:
     usual = [*(one.name for one in default_architectures()), *study.architectures]
     run = {name: known[name] for name in data.architecture or usual}
     measures = {arch.name: _measures(study, arch) for arch in everything}
+    searches = {name: found for name, arch in run.items() if (found := search_of(study, arch))}
+    check_budget(study, searches)
     return Grid(
         data,
         None if test_on is None else tuple(map(str, _values(test_on, "evaluation.test_on"))),
-        {name: variants_of(study, arch) for name, arch in run.items()},
+        {name: variants_of(study, arch, searches.get(name)) for name, arch in run.items()},
         measures,
         run,
         [
@@ -128,6 +135,7 @@ def expand(study: Study, base: Path | None = None) -> Grid:
             for conflict in dict.fromkeys(_conflict(study, arch, c) for c in _choices(study, arch))
             if conflict
         ],
+        searches,
     )
 
 
@@ -154,7 +162,9 @@ def check_size(trials: int) -> None:
         raise setting_error("grid", f"has over {MAX_TRIALS:,} trials", "Split the study.")
 
 
-def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
+def variants_of(
+    study: Study, architecture: Architecture, search: Search | None = None
+) -> list[Variant]:
     """Without the combinations that cannot be trained; if that is all of them, it is an error."""
     fixed, choices = study.parsers.get(architecture.name, {}), _choices(study, architecture)
     possible = [choice for choice in choices if not _conflict(study, architecture, choice)]
@@ -167,8 +177,28 @@ def variants_of(study: Study, architecture: Architecture) -> list[Variant]:
         settings = _settings(architecture, fixed | choice, "grid")
         shown = dict.fromkeys([*always, *choice])
         labels = {name: axis_label(getattr(settings, name)) for name in shown}
-        variants.append(Variant(labels, settings, _seeded_by_repeat(study, architecture)))
+        variant = Variant(labels, settings, _seeded_by_repeat(study, architecture))
+        variants += _drawn(variant, architecture, fixed | choice, search) if search else [variant]
+        check_size(len(variants))
     return variants
+
+
+def _drawn(
+    variant: Variant, architecture: Architecture, given: Axes, search: Search
+) -> list[Variant]:
+    """The variant with each candidate's settings. Their one axis is the candidate's number."""
+    where = f"search.{architecture.name}"
+    for values in extremes(search):
+        _settings(architecture, given | values, where)
+    labels = {name: value for name, value in variant.axes.items() if name not in search["ranges"]}
+    return [
+        dataclasses.replace(
+            variant,
+            axes=labels | {CANDIDATE: number},
+            settings=_settings(architecture, given | values, where),
+        )
+        for number, values in enumerate(search["candidates"], 1)
+    ]
 
 
 def _seeded_by_repeat(study: Study, architecture: Architecture) -> bool:
@@ -209,7 +239,7 @@ def _settings(architecture: Architecture, values: Mapping[str, Any], where: str)
 def _named(study: Study, data: DataAxes) -> list[str]:
     """The architectures that a study mentions."""
     apart = [name for values in study.grid.values() if isinstance(values, dict) for name in values]
-    return list(dict.fromkeys([*(data.architecture or ()), *study.parsers, *apart]))
+    return list(dict.fromkeys([*(data.architecture or ()), *study.parsers, *study.search, *apart]))
 
 
 def _measures(study: Study, architecture: Architecture) -> list[Measure]:

@@ -41,7 +41,7 @@ class _Planner:
         self._design = DESIGNS[study.design]
         terms = {term.name: getattr(study, term.name) for term in dataclasses.fields(Terms)}
         terms["repeats"] = study.repeats if self._design.repeated else 1
-        self._plan = Plan(study.name, **terms)
+        self._plan = Plan(study.name, searches=grid.searches, staged=source.staged, **terms)
         self._trials = TrialList(self._plan, study, grid, source.base)
         self._set_names: dict[str, None] = {}
         self._test_treebanks: dict[str, Treebank] = {}
@@ -70,7 +70,7 @@ class _Planner:
                 if name not in self._set_names:
                     raise unknown_name(where, name, self._set_names)
         self._trials.count_excluded()
-        if not self._plan.trials:
+        if not self._plan.tested:
             raise setting_error("grid", "leaves no trial", "; ".join(self._plan.left_out) + ".")
         for note in unheeded_tags(self._study, self._plan.trials):
             self._trials.leave_out(note)
@@ -206,7 +206,7 @@ class _Planner:
         tests = sample.deal.tests(train_on)
         scored: list[ScoredSet] = [("test", home | {"test_on": n}, tests[n]) for n in test_on]
         scored += [("test", {"test_treebank": n, "test_on": ALL}, s) for n, s in abroad.items()]
-        if scored and self._study.comparison.tune and not sample.axes.get("placebo"):
+        if scored and self._plan.tuned_axes and not sample.axes.get("placebo"):
             scored.append(("dev", home | {"test_on": train_on}, sample.split.dev[train_on]))
         return scored
 

@@ -3,8 +3,10 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...datasets.corpus.treebank import Treebank
 from ...datasets.sentence import Sentence
@@ -13,7 +15,7 @@ from ...infra.settings import key_values
 from ...infra.store.records import TrainingInputs
 from ...parsers.own.architecture import OwnArchitecture
 from ...parsers.registry import Architecture
-from ..plan.axes import Axes, Cell, shown, without
+from ..plan.axes import CANDIDATE, Axes, Cell, Role, axes_with, shown, without
 from ..plan.plan import Plan
 from ..plan.trial import Evaluation, OwnTrial, Part, Trial
 from ..tasks.kinds import TASKS
@@ -24,6 +26,9 @@ from .samples import PackedSets, Sample, sample_axes
 
 ScoredSet = tuple[Part, Axes, list[Sentence]]
 """A set that a model is scored on, with the axes that name it."""
+_SEARCH_SEED = 1000
+"""Of a search's candidates, or the next that the study does not use. A winner's seed was a lucky
+one, and that luck must not reach the test scores."""
 
 
 class TrialList:
@@ -33,6 +38,9 @@ class TrialList:
         self._plan, self._study, self._grid = plan, study, grid
         self._keys = TrialKeys(study, base)
         self._excluded: Counter[int] = Counter()
+        self._seen: set[Hashable] = set()
+        seeds = {variant.settings.seed for own in grid.variants.values() for variant in own}
+        self._search_seed = next(n for n in itertools.count(_SEARCH_SEED) if n not in seeds)
         plan.left_out.extend(grid.left_out)
         # Before the data is read, so that a missing jar or program is reported at once.
         self._definitions = {
@@ -126,36 +134,64 @@ class TrialList:
         train_on: str,
         scored: Sequence[ScoredSet],
     ) -> None:
-        kind, train = architecture.kind, sample.split.train[train_on]
-        whole = architecture.capabilities.whole_conllu
-        words, place = sum(map(len, train)), sample.axes | {"train_on": train_on}
+        """With a search, every candidate gets its trials, though only the winner's will run."""
+        place, tuned = sample.axes | {"train_on": train_on}, {*self._plan.tuned_axes}
         for axes, variant in self._distinct_points(sample.treebank, architecture, place):
             labels = bool(axes.get("function_labels"))
-            if not (evaluations := self._evaluations(sets, architecture, scored, labels)):
+            evaluations = self._evaluations(sets, architecture, scored, labels)
+            if not (tests := [one for one in evaluations if one.part == "test"]):
                 continue
-            training: TrainingInputs = {
-                "architecture": architecture.name,
-                "version": architecture.version,
-                "settings": key_values(variant.settings),
-                "train": sets.to_learn(train, kind, labels, whole),
-                "dev": sets.to_learn(sample.split.dev[train_on], kind, labels, whole),
-            }
-            if architecture.takes_vectors:
-                training["vectors"] = sets.vectors(train_on)
-            if TASKS[kind].has_function_labels:
-                training["trees"] = key_values(sample.treebank.spec.trees)
-                training["function_labels"] = labels
-            if isinstance(architecture, OwnArchitecture):
-                training["definition"] = self._definitions[architecture.name]
-                own = architecture.traits, architecture.launch
-                trial: Trial = OwnTrial(
-                    digest_json(training), axes, training, words, evaluations, *own
+            trial = self._trial(sample, sets, architecture, axes, variant.settings, tests)
+            # Lists of values can give two candidates the same settings. Only the first can win.
+            if self._is_new(trial.key, without(axes, [CANDIDATE])):
+                self._plan.trials.append(trial)
+            # A candidate is trained once on each training set: that of the first split or half.
+            dev = [one for one in evaluations if one.part == "dev"]
+            cell = without(axes, axes_with(Role.CHANCE))
+            if dev and tuned & {*axes, *dev[0].axes} and self._is_new(cell):
+                seed = self._search_seed
+                axes, settings = axes | {"seed": seed}, replace(variant.settings, seed=seed)
+                self._plan.trials.append(
+                    self._trial(sample, sets, architecture, axes, settings, dev)
                 )
-            else:
-                key = self._keys.key(training, architecture, variant.settings)
-                trial = with_tags_axis(Trial(key, axes, training, words, evaluations))
-            self._plan.trials.append(trial)
             check_size(len(self._plan.trials))
+
+    def _is_new(self, *identity: Hashable) -> bool:
+        is_new = identity not in self._seen
+        self._seen.add(identity)
+        return is_new
+
+    def _trial(
+        self,
+        sample: Sample,
+        sets: PackedSets,
+        architecture: Architecture,
+        axes: Axes,
+        settings: Any,
+        evaluations: list[Evaluation],
+    ) -> Trial:
+        kind, whole = architecture.kind, architecture.capabilities.whole_conllu
+        train_on, labels = axes["train_on"], bool(axes.get("function_labels"))
+        train = sample.split.train[train_on]
+        words = sum(map(len, train))
+        training: TrainingInputs = {
+            "architecture": architecture.name,
+            "version": architecture.version,
+            "settings": key_values(settings),
+            "train": sets.to_learn(train, kind, labels, whole),
+            "dev": sets.to_learn(sample.split.dev[train_on], kind, labels, whole),
+        }
+        if architecture.takes_vectors:
+            training["vectors"] = sets.vectors(train_on)
+        if TASKS[kind].has_function_labels:
+            training["trees"] = key_values(sample.treebank.spec.trees)
+            training["function_labels"] = labels
+        if isinstance(architecture, OwnArchitecture):
+            training["definition"] = self._definitions[architecture.name]
+            own = architecture.traits, architecture.launch
+            return OwnTrial(digest_json(training), axes, training, words, evaluations, *own)
+        key = self._keys.key(training, architecture, settings)
+        return with_tags_axis(Trial(key, axes, training, words, evaluations))
 
     def _evaluations(
         self,

@@ -77,10 +77,10 @@ def diff(baseline: Output, rerun: Output, as_json: AsJson = False) -> None:
 
 def status(out: Output, as_json: AsJson = False) -> None:
     """Count the planned, done and failed trials, and give each failure's cause."""
-    from ...plan import completion
     from .. import terminal
+    from ..status import status as status_in
 
-    found = completion.status(out)
+    found = status_in(out)
     if as_json:
         print_json(dataclasses.asdict(found))
     else:

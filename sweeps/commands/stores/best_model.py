@@ -10,6 +10,7 @@ from ....infra.settings import suggestion
 from ....infra.store.contents import Store
 from ....parsers.protocol import MODEL_FILE
 from ....stats.scoring.titles import metric_title
+from ...analysis.stages import plan_so_far
 from ...plan.axes import shown
 from ...plan.best import best_of, cells_of, dev_score
 from ...plan.plan import Plan
@@ -31,7 +32,8 @@ def model_folder(location: str | Path, choose: Mapping[str, Any]) -> Iterator[tu
         yield Path(location), ""
         return
     store.identity()
-    trials = [trial for cell in cells_of(Plan.load(store)).values() for trial in cell]
+    plan = plan_so_far(Plan.load(store), store)
+    trials = [trial for cell in cells_of(plan).values() for trial in cell]
     trials = _chosen(trials, choose)
     if (best := best_of(trials, store)) is None:
         cause = "holds no trained model" + " that fits --choose" * bool(choose)

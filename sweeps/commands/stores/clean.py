@@ -19,7 +19,9 @@ from ....infra.store.places import Folder, Place
 from ....infra.tracking.database import records_folder
 from ....infra.tracking.holdings import WRAPPER, Holdings, holdings_of
 from ....infra.tracking.packaging import MODEL_DATA
-from ....parsers.capabilities import EncoderIdentity
+from ...analysis.stages import plan_so_far
+from ...plan.completion import missing_trials
+from ...plan.cost import encoders_of
 from ...plan.plan import Plan
 
 _DIGEST = r"[0-9a-f]{20}"
@@ -27,6 +29,7 @@ _DATA = re.compile(rf"({_DIGEST})\.gz")
 _EVALUATION = re.compile(rf"({_DIGEST})\.(json|npy)")
 _PREDICTIONS = re.compile(rf"{_DIGEST}\.(conllu|mrg)\.gz")
 _SHARD = re.compile(rf"{_DIGEST}\.safetensors")
+_ENCODING_TIME = re.compile(rf"({_DIGEST})\.json")
 _LOG = re.compile(r"(train|parse)\.log|rejected-output\.txt")
 _HALF_WRITTEN = "half-written files"
 
@@ -62,13 +65,19 @@ def clean(out: str | Path, *, dry_run: bool = False) -> Cleaned:
         except InputError as error:
             remedy = error.remedy.replace(", or choose another --out", "")
             raise InputError(error.cause, remedy, error.file) from None
-        search = _Search(store, Plan.load(store), holdings_of(store))
+        search = _Search(store, _needed(store), holdings_of(store))
         files = list(dict.fromkeys(search.needless()))
         kinds = _freed(files)
         for file in () if dry_run else files:
             file.place.remove(file.name)
             _remove_empty_folders(file)
     return Cleaned(kinds.total(), len(files), len(search.gone), dict(kinds), len(search.spared))
+
+
+def _needed(store: Store) -> Plan:
+    """Until its last stage is done, a study may come to need any trial of its saved plan."""
+    reached = plan_so_far(saved := Plan.load(store), store)
+    return saved if missing_trials(reached, store) else reached
 
 
 class _Search:
@@ -96,8 +105,8 @@ class _Search:
         # Whatever the plan has a digest for, it needs.
         named = set(re.findall(_DIGEST, (self._store.place.read(PLAN) or b"").decode()))
         yield from self._files("data", "prepared data", _unless_among(_DATA, named))
-        encoders = (trial.training.get("encoder") for trial in self._plan.trials)
-        used = {EncoderIdentity(**encoder).key for encoder in encoders if encoder}
+        used = encoders_of(self._plan)
+        yield from self._files("encodings", "encodings", _unless_among(_ENCODING_TIME, used))
         for name in self._folders("encodings"):
             is_stale = _none if name in used else _SHARD.fullmatch
             yield from self._files(f"encodings/{name}", "encodings", is_stale)
@@ -130,7 +139,7 @@ class _Search:
         yield from self._files(f"{folder}/predictions", kind, _PREDICTIONS.fullmatch)
         yield from self._files(f"{folder}/logs", kind, _LOG.fullmatch)
         yield from self._files(f"{folder}/model", kind, model.__contains__)
-        own = ("checkpoint", "failure.json", "trial.json")
+        own = ("checkpoint", "failure.json", "time.json", "trial.json")
         yield from self._files(folder, kind, own.__contains__)
 
     def _folders(self, parent: str) -> list[str]:

@@ -13,9 +13,11 @@ from ....infra.errors import InputError
 from ....infra.files import replacing
 from ....infra.store.contents import Store
 from ....infra.store.records import EvaluationRecord
+from ...analysis.stages import plan_so_far
 from ...plan.axes import name_parts, shown
 from ...plan.best import best_of, cells_of
 from ...plan.completion import Status, status_of
+from ...plan.cost import encoders_of
 from ...plan.plan import Plan
 from ...plan.results import units_in
 from ...plan.stored_units import put_units
@@ -62,7 +64,7 @@ def export(
     Only `predictions` and `models` add anything of the corpus's text.
     """
     store = Store.open(out)
-    plan, folder = Plan.load(store), user_path(to).resolve()
+    plan, folder = plan_so_far(Plan.load(store), store), user_path(to).resolve()
     if "://" in str(to) or (folder.exists() and (folder.is_file() or any(folder.iterdir()))):
         raise InputError("cannot take the export", "Give --to a new or empty folder.", to)
     records = {
@@ -98,8 +100,13 @@ def _copy_results(plan: Plan, records: _Records, store: Store, copy: Store) -> N
     for key in dict.fromkeys(trial.key for trial in plan.trials):
         if record := store.trial(key).record():
             copy.put_json(f"trials/{key}/trial.json", anonymous.anonymous_training(record))
+        if spent := store.trial(key).spent():
+            copy.trial(key).put_spent(spent)
         if store.trial(key).failure():
             copy.trial(key).fail(anonymous.FAILURE, "")
+    for key in encoders_of(plan):
+        if spent := store.spent_on_encoder(key):
+            copy.put_spent_on_encoder(key, spent)
     labels = {label for record in records.values() for label in anonymous.gold_labels(record)}
     for (key, name), evaluated in records.items():
         counts = store.trial(key).counts(name)

@@ -7,11 +7,13 @@ from rich.console import Console
 
 from ....infra.cluster.machine import usable_cpus
 from ....infra.store.contents import Store
+from ...analysis.bounds import bounds
 from ...analysis.forecast import forecast
 from ...analysis.notes import condensed
 from ...analysis.seed_warnings import seed_warnings
+from ...analysis.stages import Results, has_stages
 from ...designs.table import DESIGNS
-from ...plan.axes import AXES, shown
+from ...plan.axes import AXES, shown, title_of
 from ...plan.best import cells_of
 from ...plan.completion import missing_trials
 from ...plan.estimate import bytes_of, seconds_of
@@ -22,6 +24,7 @@ from ...plan.trial import Trial
 from ...report.cautions import data_cautions
 from ...report.formats.table import Table, columns, entries
 from ...report.sections.audit import audit_flags, audit_table
+from ...report.sections.cost import duration
 from ...report.sections.data import as_trained, by_balance, data_table, data_tally_table
 from ...report.words.names import counted, listed
 from ...study.file import Resources
@@ -52,7 +55,12 @@ def show_plan(
     else:
         console.print(f"Plan of {plan.study}", style="bold")
         left_out = [f"Left out: {reason}." for reason in plan.left_out]
-        for line in (*_axes(plan.trials), *_first_few(list(_losses(plan))), *_first_few(left_out)):
+        for line in (
+            *_axes(plan.tested),
+            *_stages(plan),
+            *_first_few(list(_losses(plan))),
+            *_first_few(left_out),
+        ):
             console.print(f"  {line}")
         warnings += data_cautions(as_trained(plan.treebanks, plan.trials))
     expected = forecast(plan)
@@ -72,14 +80,14 @@ def show_plan(
 
 def _systems_table(plan: Plan) -> Table:
     systems: defaultdict[tuple[str, str], list[Trial]] = defaultdict(list)
-    for trial in plan.trials:
+    for trial in plan.tested:
         systems[trial.axes["treebank"], trial.axes["architecture"]].append(trial)
     header = columns("treebank", "architecture", "axes", "trials")
     rows = [
         entries(*names, "; ".join(_axes(trials, "treebank", "architecture")), len(trials))
         for names, trials in systems.items()
     ]
-    notes = [f"Left out: {reason}." for reason in plan.left_out]
+    notes = [*_stages(plan), *(f"Left out: {reason}." for reason in plan.left_out)]
     return Table("plan", f"Plan of {plan.study}", header, rows, 3, notes)
 
 
@@ -114,20 +122,40 @@ def _first_few(lines: Sequence[str]) -> list[str]:
 
 
 def _show_work(plan: Plan, store: Store, console: Console, resources: Resources) -> None:
-    trials = plan.distinct_trials()
+    least, most = bounds(plan, Results(store)) if has_stages(plan) else (plan, plan)
     console.print()
-    if shared := len(plan.trials) - len(trials):
+    if shared := len(most.trials) - len({trial.key for trial in most.trials}):
         console.print(
             f"{shared} trials have the data and settings of another, and share its model."
         )
-    missing = missing_trials(plan, store)
+    first, last = (
+        _work(least, store, resources),
+        _work(most, store, resources) if most is not least else None,
+    )
+    if last is None or first == last:
+        console.print("\n".join(first))
+    else:
+        console.print(f"At least {' '.join(first)}\nAt most {' '.join(last)}")
+
+
+def _work(plan: Plan, store: Store, resources: Resources) -> list[str]:
+    trials, missing = plan.distinct_trials(), missing_trials(plan, store)
     untrained = [trial for trial in missing if not store.trial(trial.key).has_model()]
-    console.print(
+    counts = (
         f"{len(trials)} trials in {store.location}: {len(trials) - len(missing)} done, "
         f"{len(untrained)} to train, {len(missing) - len(untrained)} only to evaluate."
     )
-    if untrained:
-        console.print(_estimate(plan, untrained, resources))
+    return [counts, _estimate(plan, untrained, resources)] if untrained else [counts]
+
+
+def _stages(plan: Plan) -> Iterator[str]:
+    for name, search in plan.searches.items():
+        yield f"{name}: {plan.comparison.budget} candidates over {listed(search['ranges'], 12)}"
+    if plan.tuned_axes:
+        yield "candidates are scored on dev data, and only each system's winner gets the seeds"
+    if plan.staged:
+        *early, last = map(str, plan.looks)
+        yield f"{title_of(plan.staged)}s are added until decided: {', '.join(early)}, then {last}"
 
 
 def _estimate(plan: Plan, trials: Sequence[Trial], resources: Resources) -> str:
@@ -140,12 +168,8 @@ def _estimate(plan: Plan, trials: Sequence[Trial], resources: Resources) -> str:
     unknown = len(trials) - len(seconds)
     encodes = any(use.frozen for trial in trials if (use := trial.encoder))
     return (
-        f"Roughly {_duration(sum(seconds))} of CPU time ({_duration(sum(seconds) / at_once)} with "
+        f"Roughly {duration(sum(seconds))} of CPU time ({duration(sum(seconds) / at_once)} with "
         f"{at_once} at once) and {max(1, size / 1e6):,.0f} MB of models"
         + (f"; {unknown} trials of your own parsers come on top." if unknown else ".")
         + (" Encoding comes on top, for text that the store has no vectors of." if encodes else "")
     )
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, round(seconds / 60))} min"

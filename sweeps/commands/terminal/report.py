@@ -14,6 +14,7 @@ from ...report.build import Report
 from ...report.first_screen import FirstScreen
 from ...report.formats.figure import ForestLine, ForestPlot
 from ...report.formats.table import Entry, Table
+from ...report.sections.cost import cost_table, duration
 from ...report.sections.forests import SCREEN_LINES, short_forest
 from ...report.sections.score_tables import abridged
 from ...report.words.grouping import by_question
@@ -55,6 +56,10 @@ def status_line(status: Status) -> str:
 
 def show_status(status: Status, console: Console) -> None:
     console.print(status_line(status))
+    if status.costs:
+        cpu, gpu = duration(status.cpu_seconds), duration(status.gpu_seconds)
+        console.print(f"{cpu} of CPU time and {gpu} of GPU time so far")
+        show_tables([cost_table(status)], console)
     for failure in status.failures:
         console.print(
             f"Failed: {failure.name} (trials/{failure.trial}): {failure.cause}", style="red"
@@ -77,7 +82,7 @@ def _screen(report: Report, screen: FirstScreen, console: Console) -> list[Text]
             break
         warnings += lines
     if screen.chosen:
-        warnings[:0] = wrapped(screen.chosen, width)[:2]
+        warnings[:0] = wrapped(screen.chosen, width)[:4]
     room = _LINES - len(words) - len(warnings) - 2
     plot = []
     if screen.forest and room >= _FEWEST_FOREST_LINES:

@@ -3,13 +3,14 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ....infra.digests import digest_json
 from ....infra.store.contents import Store
 from ....infra.tracking.entries import Entry
 from ....infra.tracking.names import mark_of
 from ...plan.axes import AXES, Cell, without
+from ...plan.cost import purpose_of
 from ...plan.plan import Plan
 from ...plan.scores import USUAL
 from ...plan.trial import Evaluation, Trial
@@ -36,29 +37,31 @@ class Entries:
         """One for each of its points."""
         folder = self._store.trial(key)
         record, failure = folder.record(), folder.failure()
-        entries = []
+        entries, costs = [], dict(cast(Mapping[str, float], folder.spent() or {}))
         for point in self.points.get(key, ()):
             counts = self._counts(point)
             entry = self._scored(self.blank(point), point, counts)
-            tags: dict[str, object] = {"failure": ""}
+            tags: dict[str, object] = {"failure": "", "purpose": purpose_of(point)}
             if record:
                 known = record["provenance"]
                 tags |= {**record["facts"], "code": known["code"], "device": known["device"]}
                 entry = dataclasses.replace(
                     entry, curve=record["curve"], state=str(record["started"])
                 )
+                if isinstance(size := record["facts"].get("parameters"), int):
+                    costs["parameters"] = size
             status = "KILLED" if record or any(counts) else None
             if record and all(counts):
                 status = "FINISHED"
             elif failure:
                 status, tags["failure"] = "FAILED", failure["cause"]
-            entries.append(dataclasses.replace(entry, status=status, tags=tags))
+            entries.append(dataclasses.replace(entry, status=status, costs=costs, tags=tags))
         return entries
 
     def of_pooled_folds(self) -> Iterator[Entry]:
         """A cross-validated score is that of all folds together, so it is no one trial's."""
         cells: defaultdict[Cell, list[Trial]] = defaultdict(list)
-        for trial in self._plan.trials:
+        for trial in self._plan.tested:
             if "fold" in trial.axes:
                 cells[without(trial.axes, ["fold"])].append(trial)
         numbers: defaultdict[str, int] = defaultdict(int)

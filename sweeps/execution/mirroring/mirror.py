@@ -15,6 +15,7 @@ from ....infra.tracking.database import DATABASE, URI_VARIABLE, records_folder
 from ....infra.tracking.entries import Entry
 from ....infra.tracking.runs import trial_of
 from ....infra.tracking.tracker import Tracker
+from ...analysis.stages import plan_so_far
 from ...plan.best import best_of, cells_of
 from ...plan.completion import is_done, status_of
 from ...plan.plan import Plan
@@ -67,6 +68,8 @@ class Mirror:
             self._thread.join()
         self._models_wait = False
         try:
+            self._plan = plan_so_far(self._plan, self._store)
+            self._entries = Entries(self._plan, self._store)
             entries = self._all_entries()
             tracker = Tracker(self._store, self._plan.study)  # anew: others may have written
             self._reconcile(tracker, entries)
@@ -78,6 +81,9 @@ class Mirror:
             self._register(tracker)
             tracker.present_study(*overview_of(self._store.report_folder))
             status = status_of(self._plan, self._store)
+            tracker.log_study(
+                {"cpu_seconds": status.cpu_seconds, "gpu_seconds": status.gpu_seconds}
+            )
             unfinished = "FAILED" if status.failed else "KILLED"
             outcome = "FINISHED" if status.done == status.planned else unfinished
             tracker.close_study(outcome, self._store.report_folder)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 _SENTENCES = "summary.txt"
-_SHOWN = ("findings.csv", "forest.png")
+_SHOWN = ("findings.csv", "forest.png", "cost.md", "dev.csv", "tuning-curves.png")
 
 
 def overview_of(report: Path) -> tuple[str, dict[str, Path]]:

@@ -31,6 +31,8 @@ class Panel:
     series: Sequence[Series]
     ticks: Sequence[tuple[float, str]] = ()
     logarithmic: bool = False
+    limits: tuple[float, float] | None = None
+    """Of the y axis, where its bands may run beyond it."""
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,8 @@ def _label(axes: Axes, panel: Panel, width: float) -> float:
     axes.locator_params("x", nbins=5, steps=_STEPS)
     axes.locator_params("y", nbins=7, steps=_STEPS)
     axes.grid(axis="y")
+    if panel.limits:
+        axes.set_ylim(*panel.limits)
     if panel.logarithmic:
         axes.set_xscale("log")
         axes.minorticks_off()

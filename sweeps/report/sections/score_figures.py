@@ -26,7 +26,7 @@ def group_figures(scores: Sequence[GroupScore]) -> list[Figure]:
     )
     widest = max((len(panel.ticks) for panel in panels), default=0)
     across = 1 if widest > 8 else 2 if widest > 3 or len(panels) == 4 else 3
-    return _paged(Figure("scores-by-group", "Score by group", caption, panels, across))
+    return paged(Figure("scores-by-group", "Score by group", caption, panels, across))
 
 
 def _groups_panel(treebank: str, metric: str, scores: Sequence[GroupScore]) -> Panel:
@@ -61,7 +61,7 @@ def curve_figures(curves: Sequence[Curve]) -> list[Figure]:
         "is part of the larger ones. Bands are 95% intervals."
     )
     across = 2 if len(panels) == 4 else 3
-    return _paged(Figure("learning-curves", "Learning curves", caption, panels, across))
+    return paged(Figure("learning-curves", "Learning curves", caption, panels, across))
 
 
 def _series(label: str, points: Sequence[tuple[int, Score]]) -> Series:
@@ -70,7 +70,7 @@ def _series(label: str, points: Sequence[tuple[int, Score]]) -> Series:
     return Series(label, [x for x, _ in points], means, [e[0] for e in ends], [e[1] for e in ends])
 
 
-def _paged(figure: Figure) -> list[Figure]:
+def paged(figure: Figure) -> list[Figure]:
     """As many figures as it takes for each to fit a page."""
     size = _ROWS_A_PAGE * figure.across
     return [

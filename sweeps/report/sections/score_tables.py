@@ -9,7 +9,6 @@ from ....datasets.corpus.spec import ALL, GENERIC
 from ....stats.scoring.titles import metric_title
 from ...analysis.findings import Finding
 from ...analysis.score_tables import GroupScore, Score, SystemScores
-from ...analysis.tuning import Choice
 from ...plan.axes import Cell, title_of
 from ..formats.table import (
     MISSING,
@@ -17,7 +16,6 @@ from ..formats.table import (
     Table,
     columns,
     entries,
-    number,
     p_value,
     signed,
     slug,
@@ -180,35 +178,6 @@ def groups_table(scores: Sequence[GroupScore]) -> Table:
         ]
     notes = ["Means over runs and systems, on the text as it stands, not at equal length."]
     return Table("by-group", f"{listed(metrics)} on each group's text", header, rows, 1, notes)
-
-
-def tuning_table(choices: Sequence[Choice]) -> Table:
-    axes = list(dict.fromkeys(axis for choice in choices for axis in choice.chosen))
-    rows = []
-    for choice in choices:
-        others = [s for values, s in choice.candidates if values != choice.chosen and s is not None]
-        rows.append(
-            entries(choice.treebank, system_name(choice.system), metric_title(choice.metric))
-            + [Entry(value_name(choice.chosen[a])) if a in choice.chosen else MISSING for a in axes]
-            + [number(choice.score), number(max(others, default=None))]
-        )
-    header = [*columns("Treebank", "System", "Metric"), *(("chosen", title_of(a)) for a in axes)]
-    header += [("dev score", "chosen"), ("dev score", "next best")]
-    notes = ["Each is the mean over runs. Only the chosen values enter findings and test scores."]
-    return Table("tuning", "Settings chosen on development data", header, rows, 3, notes)
-
-
-def tuning_sentence(choices: Sequence[Choice]) -> str:
-    """The values that won, and how often. One that stands in for lack of scores has not won."""
-    parts, choices = [], [choice for choice in choices if choice.score is not None]
-    for axis in dict.fromkeys(axis for choice in choices for axis in choice.chosen):
-        won = Counter(value_name(c.chosen[axis]) for c in choices if axis in c.chosen)
-        values = [
-            f"{value} in {count} of {won.total()} cases" for value, count in won.most_common(1)
-        ]
-        values += [f"{value} in {count}" for value, count in won.most_common()[1:]]
-        parts.append(f"{title_of(axis)} {listed(values if len(won) > 1 else won, 4)}")
-    return f"Chosen on dev data: {'; '.join(parts)}." if parts else ""
 
 
 def abridged(table: Table, most_rows: int, most_columns: int) -> Table:

@@ -22,12 +22,12 @@ def methods_of(study: StudyResults) -> dict[str, Any]:
     treebanks = {}
     parsers: dict[str, dict[str, Any]] = {}
     for name, profile in study.plan.treebanks.items():
-        trials = [trial for trial in study.plan.trials if trial.axes["treebank"] == name]
+        trials = [trial for trial in study.plan.tested if trial.axes["treebank"] == name]
         design = settings_used([{n: t.axes[n] for n in _DESIGN if n in t.axes} for t in trials])
         described = {key: profile.get(key) for key in (*_ORIGIN, *_LIMITS)}
         treebanks[name] = {key: value for key, value in described.items() if value} | design
-    for name in dict.fromkeys(trial.training["architecture"] for trial in study.plan.trials):
-        trials = [trial for trial in study.plan.trials if trial.training["architecture"] == name]
+    for name in dict.fromkeys(trial.training["architecture"] for trial in study.plan.tested):
+        trials = [trial for trial in study.plan.tested if trial.training["architecture"] == name]
         tables = [{"version": t.training["version"]} | t.training["settings"] for t in trials]
         tables += [e.decoding for trial in trials for e in trial.evaluations if e.decoding]
         parsers[name] = settings_used(tables)
@@ -56,6 +56,9 @@ def methods_of(study: StudyResults) -> dict[str, Any]:
             "metric": list(study.plan.metric) or None,
             "baseline": study.plan.comparison.baseline,
             "tune": list(study.plan.comparison.tune) or None,
+            **({"budget": study.plan.comparison.budget} if study.plan.searches else {}),
+            **{f"search {name}": own["ranges"] for name, own in study.plan.searches.items()},
+            **({"auto": study.plan.staged} if study.plan.staged else {}),
         },
         "gold_tags": gold_tags_sentence(study.scores),
         "trained_with": settings_used(trained_with),

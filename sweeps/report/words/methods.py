@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....stats.inference.estimates import ALPHA
+from ....stats.inference.looks import HOPELESS, SHARES
 from ....stats.scoring.titles import metric_title
 from ...analysis.analyse import Analysis
 from ...analysis.findings import Finding
@@ -11,11 +12,13 @@ from ...analysis.primary import weight_of
 from ...analysis.selection import tested_abroad
 from ...analysis.study_results import StudyResults
 from ...plan.axes import Role, shown, title_of
+from ...plan.plan import Plan
 from ...plan.results import Point
 from ...plan.scores import Scores
 from .claims import limit_of
 from .gold_tags import gold_tags_sentence
 from .names import counted, listed, span, value_name
+from .search import search_sentences
 
 _MOST_DESCRIBED = 6
 _BALANCING = {
@@ -114,15 +117,30 @@ def _systems(study: StudyResults) -> Iterator[str]:
         yield f"Each repeat has a seed of its own; in all we train {_models(study)}."
     else:
         yield f"With {counted(len(seeds), 'seed')} a setting, we train {_models(study)} in all."
-    if tune := study.plan.comparison.tune:
-        yield (
-            f"The {listed(map(title_of, tune))} {'are' if tune[1:] else 'is'} chosen for each "
-            "treebank and system by the mean score on development data."
-        )
+    yield from search_sentences(study)
 
 
 def _models(study: StudyResults) -> str:
-    return counted(study.status.planned, "model")
+    searched = len({trial.key for trial in study.plan.candidates})
+    beside = f" (and {searched:,} for the search)" * bool(searched)
+    return counted(study.status.planned - searched, "model") + beside
+
+
+def _stages(plan: Plan) -> Iterator[str]:
+    if not plan.staged:
+        return
+    noun, shares = f"{title_of(plan.staged)}s", (f"{share:.0%}" for share in SHARES)
+    yield (
+        f"We add {noun} in stages, and look at the findings after {listed(plan.looks)}, with "
+        f"{listed(shares)} of the error rate. We stop once each finding is decided, or has a "
+        f"chance under {HOPELESS:.0%} of being decided at the last look."
+    )
+    if plan.look:
+        yield (
+            f"The findings rest on {plan.look} {noun}. To allow for all looks, their p values are "
+            f"divided by {plan.share:g}, and their 95% intervals are taken at "
+            f"{100 * (1 - ALPHA * plan.share):g}%."
+        )
 
 
 def _varied(points: Scores[Point]) -> list[str]:
@@ -143,6 +161,7 @@ def _analysis(analysis: Analysis) -> Iterator[str]:
     if presets := study.scorer.get("preset"):
         yield f"Brackets are scored under the setting {listed(map(shown, presets))}."
     yield from _tests(findings)
+    yield from _stages(study.plan)
     if (status := study.status).done < status.planned:
         yield f"Only {status.done:,} of the {status.planned:,} trials were finished."
 
