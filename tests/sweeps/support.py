@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
+from parsesweep.sweeps.analysis.stages import Results, next_trials
 from parsesweep.sweeps.cli import main
 from parsesweep.sweeps.execution.one_trial import run_trial
-from parsesweep.sweeps.plan.completion import missing_trials
 from parsesweep.sweeps.study.file import load_study
 from parsesweep.sweeps.study.planner import make_plan
 
@@ -86,8 +86,9 @@ def train_without_ray(study, out, overrides=()):
     with store.driving():
         plan = make_plan(load_study(study, overrides), store.put_data)
         plan.save(store)
-        for trial in missing_trials(plan, store):
-            run_trial(trial, store, lambda step, metrics: None)
+        while due := next_trials(plan, Results(store)):
+            for trial in due:
+                run_trial(trial, store, lambda step, metrics: None)
 
 
 def invent_results(plan, store, draw, skip=lambda trial: False):
@@ -96,14 +97,26 @@ def invent_results(plan, store, draw, skip=lambda trial: False):
     for trial in plan.trials:
         if not skip(trial):
             folder = store.trial(trial.key)
-            folder.finish_training({"tally": {}, "provenance": provenance()}, lambda model: None)
+            record = {"tally": {}, "facts": {}, "provenance": provenance()}
+            folder.finish_training(record, lambda model: None)
             for evaluation in trial.evaluations:
+                evaluated = {"tally": {}, "breakdown": {}, "predictions": ""}
                 gold = sentences(evaluation.test)
                 words, heads, arcs = draw(trial.axes | evaluation.axes, gold)
                 counts = {"length": list(map(len, gold)), "uas": heads}
                 counts |= dict.fromkeys(("words", "content_gold", "content_test"), words)
                 counts |= dict.fromkeys(("las", "las_universal", "clas"), arcs)
-                folder.finish_evaluation(evaluation.key, {"tally": {}, "breakdown": {}}, counts)
+                folder.finish_evaluation(evaluation.key, evaluated, counts)
+
+
+def invent_due(plan, store, draw):
+    """As `invent_results`, but only for what the stages call for. Returns each batch of those."""
+    batches = []
+    while due := next_trials(plan, Results(store)):
+        batches.append(due)
+        keys = {trial.key for trial in due}
+        invent_results(plan, store, draw, lambda trial, keys=keys: trial.key not in keys)
+    return batches
 
 
 def table_named(report, name):

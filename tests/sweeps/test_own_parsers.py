@@ -9,9 +9,10 @@ from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.errors import InputError
 from parsesweep.sweeps.commands.parse import parse
 from parsesweep.sweeps.commands.report import report as report_on
+from parsesweep.sweeps.commands.status import status
 from parsesweep.sweeps.commands.train import train
 from parsesweep.sweeps.execution.one_trial import run_trial
-from parsesweep.sweeps.plan.completion import is_done, status
+from parsesweep.sweeps.plan.completion import is_done
 from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.trial import Trial
 from parsesweep.sweeps.pyfunc import _load_pyfunc

@@ -109,5 +109,8 @@ def _panel(race: Race) -> Panel:
     budgets = range(1, len(race.curves[0].median) + 1)
     series = [Series(names[c.system], budgets, c.median, c.low, c.high) for c in race.curves]
     ticks = [(2**n, str(2**n)) for n in range(len(budgets).bit_length())]
-    label, limits = f"dev {metric_title(race.metric)}", (min(seen) - room, max(seen) + room)
+    label, limits = (
+        f"dev {metric_title(race.metric)}",
+        (max(0, min(seen) - room), min(100, max(seen) + room)),
+    )
     return Panel(place_name(race), "candidates", label, series, ticks, True, limits)

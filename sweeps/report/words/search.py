@@ -77,7 +77,8 @@ def race_sentences(races: Sequence[Race]) -> list[str]:
         names = system_names([curve.system for curve in race.curves])
         told = listed((_lead(lead, names) for lead in race.leads), 6)
         changes = len({lead.systems for lead in race.leads if not lead.systems[1:]}) > 1
-        order = "The order changes with the budget" if changes else "The order does not change"
+        order = "The leader" if race.curves[2:] else "The order"
+        order += " changes with the budget" if changes else " does not change"
         clear = [budget for lead in race.leads for budget in lead.clear]
         bands = "at every budget, so chance may explain that"
         bands = f"except at {listed(clear, 6)}" if clear else bands

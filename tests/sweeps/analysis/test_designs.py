@@ -82,7 +82,9 @@ def test_halves_take_placebo_runs(tmp_path):
     _, study = planned_study(tmp_path, HALVES, lambda a: 75 - 9 * _planted(a), *changes)
     (finding,) = Analysis(study).primary
     assert (finding.basis, finding.p, finding.reading) == ("placebos", 0.05, "difference")
-    assert settled(unfinished(study, lambda result: result.axes["placebo"] < 10)) == {"toy": False}
+    assert settled(unfinished(study, lambda result: result.axes["placebo"] < 10).aims) == {
+        "toy": False
+    }
 
 
 def _planted(axes):

@@ -88,7 +88,7 @@ def drawn(score, draws):
 
 
 def test_placebo_runs_that_are_settled_give_the_verdict_of_all_draws():
-    stop = next(n for n in range(40) if settled(drawn(lambda axes: 75, n))["t"])
+    stop = next(n for n in range(40) if settled(drawn(lambda axes: 75, n).aims)["t"])
     early, whole = (Analysis(drawn(lambda axes: 75, draws)) for draws in (stop, 39))
     assert stop < 19 and len(early.study.scores) == len(early.study.results)
     for analysis in (early, whole):
@@ -98,7 +98,7 @@ def test_placebo_runs_that_are_settled_give_the_verdict_of_all_draws():
 
 
 def test_placebo_runs_go_on_while_a_difference_is_possible():
-    assert settled(drawn(own_group, 38)) == {"t": False}
+    assert settled(drawn(own_group, 38).aims) == {"t": False}
     assert Analysis(drawn(own_group, 10)).primary[0].declined.cause == "few placebos"
     (finding,) = Analysis(drawn(own_group, 39)).primary
     assert (finding.reading, finding.p, finding.general) == ("difference", 1 / 40, True)

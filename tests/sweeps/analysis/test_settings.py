@@ -122,17 +122,18 @@ def test_dev_scores_choose_per_treebank_and_system_and_test_scores_choose_nothin
     assert {finding.question.name for finding in analysis.findings} == {"rare_threshold"}
     assert all(result.metrics["las"] < 75 for result in analysis.reported)
     assert all(score < 75 for score in analysis.system_scores[0].macro.values())
-    frame = frames.dev_frame(analysis).query("metric == 'las_universal'")
-    assert list(frame.chosen) == list(frame.value > 75)
+    frame = frames.dev_frame(analysis)
+    assert len(frame) == 8 and list(frame.chosen) == list(frame.value > 75)
 
 
-def test_an_unfinished_sweep_chooses_on_the_seeds_that_all_values_have():
+def test_a_candidate_that_lacks_a_run_has_no_score_to_win_by():
     def on_dev(axes):
-        return 60 + 5 * axes["rate"] + 20 * (axes["seed"] == 3)
+        return 60 + 5 * axes["rate"] + 20 * (axes["seed"] != 3)
 
     dev = [r for r in grid(on_dev, rate=[0, 1]) if (r.axes["rate"], r.axes["seed"]) != (1, 3)]
     tuned = study(grid(flat, rate=[0, 1]), dev=dev, tune=("rate",))
-    assert Analysis(tuned).tuned[0].chosen == {"rate": 1}
+    (choice,) = Analysis(tuned).tuned
+    assert choice.chosen == {"rate": 0} and choice.candidates[1].score is None
 
 
 def test_across_treebanks_the_mean_the_count_and_other_treebanks():

@@ -10,11 +10,11 @@ from parsesweep.sweeps.report.sections.score_tables import (
     abridged,
     primary_table,
     systems_table,
-    tuning_sentence,
 )
 from parsesweep.sweeps.report.words.claims import claim_of
 from parsesweep.sweeps.report.words.grouping import by_question
 from parsesweep.sweeps.report.words.headlines import _nowhere, headlines
+from parsesweep.sweeps.report.words.search import tuning_sentence
 from tests.sweeps.report.invented import SETTINGS, store_of, write_treebanks
 
 THRESHOLDS = "grid.rare_threshold=[0,1]"
@@ -89,4 +89,4 @@ def test_one_groups_text_does_not_decide_which_is_better_to_train_on(analysed, t
 def test_a_value_without_dev_scores_is_not_said_to_have_won(analysed):
     changes = "grid.learning_rate=[0.1,0.2]", "comparison.tune=[learning_rate]"
     analysis = analysed(lambda _: 0.8, *changes, skip=lambda trial: True)
-    assert analysis.tuned and not tuning_sentence(analysis.tuned)
+    assert analysis.tuned and not tuning_sentence(analysis.study.plan, analysis.tuned)

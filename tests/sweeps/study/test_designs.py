@@ -50,11 +50,11 @@ def test_more_repeats_of_halves_are_fresh_deals_under_each_listed_seed(tmp_path)
 def test_tuning_scores_the_dev_set_apart_from_the_results_and_changes_no_key(tmp_path):
     rates = (*ONE_MODEL, "grid.learning_rate=[0.01,0.02]")
     plan, store = filled_store(tmp_path, *rates, "comparison.tune=learning_rate", text=BARE)
-    assert [t.key for t in plan.trials] == [
+    assert [t.key for t in plan.tested] == [
         t.key for t in plan_of(tmp_path, *rates, text=BARE).trials
     ]
     assert len(read_results(plan, store)) == len(planned_points(plan)) == 2
-    for trial, result in zip(plan.trials, read_results(plan, store, "dev"), strict=True):
+    for trial, result in zip(plan.candidates, read_results(plan, store, "dev"), strict=True):
         curve = store.trial(trial.key).record()["curve"]
         assert result.metrics["las"] == pytest.approx(max(point["dev_las"] for point in curve))
     assert Plan.load(store).comparison == plan.comparison

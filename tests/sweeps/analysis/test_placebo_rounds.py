@@ -3,9 +3,8 @@ import pytest
 
 from parsesweep.sweeps.analysis.analyse import Analysis
 from parsesweep.sweeps.analysis.study_results import read_study_results
-from parsesweep.sweeps.execution.placebo_rounds import rounds_of, stop_settled_draws
-from parsesweep.sweeps.plan.completion import status
-from tests.sweeps.support import invent_results, planned_store
+from parsesweep.sweeps.commands.status import status
+from tests.sweeps.support import invent_due, invent_results, planned_store
 
 STUDY = """
 design = "halves"
@@ -44,18 +43,16 @@ def verdicts(plan, store):
 @pytest.mark.parametrize("advantage", [0, 0.3])
 def test_draws_stop_early_only_with_the_verdict_that_all_of_them_give(tmp_path, advantage):
     plan, store = planned_store(tmp_path, text=STUDY)
-    trained = []
-    for batch in rounds_of(plan, store):
-        trained += (keys := [trial.key for trial in batch])
-        invent_results(plan, store, scores_with(advantage), lambda t, keys=keys: t.key not in keys)
+    rounds = invent_due(plan, store, scores_with(advantage))
+    trained = [trial.key for batch in rounds for trial in batch]
+    assert {trial.axes["placebo"] for trial in rounds[0]} == {0, 1, 2, 3, 4}
     assert len(trained) == len(set(trained))
     assert len(trained) == 80 if advantage else len(trained) < 80
     assert status(store.location).done == status(store.location).planned == len(trained)
     early = verdicts(plan, store)
 
     again, _ = planned_store(tmp_path, text=STUDY)
-    stop_settled_draws(again, store)
-    assert list(rounds_of(again, store)) == []
+    assert invent_due(again, store, scores_with(advantage)) == []
 
     invent_results(plan, store, scores_with(advantage), lambda trial: trial.key in trained)
     assert early == verdicts(plan, store) == [bool(advantage)]
