@@ -47,8 +47,6 @@ class Figure:
     """Whether the panels of a row share their y axis."""
     shown: bool = True
     """Whether the page's folded part has it. Its files are written either way."""
-    for_paper: bool = False
-    """Whether paper/ may have it."""
 
     @property
     def width(self) -> float:
@@ -98,7 +96,6 @@ class ForestPlot(Figure):
     axis: str
     margin: float | None = None
     panels: Sequence[Panel] = ()
-    for_paper: bool = True
 
     @property
     def width(self) -> float:

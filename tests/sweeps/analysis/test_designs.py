@@ -94,7 +94,9 @@ def _planted(axes):
 def test_learning_curves_out_of_domain_with_tuning(tmp_path):
     def score(axes):
         abroad = axes["test_treebank"] != axes["treebank"]
-        return 40 + axes["train_sentences"] / 4 - 20 * abroad + 1000 * axes["learning_rate"]
+        # A dev set of 150 words needs a wide gap.
+        rate = 3000 * axes["learning_rate"] - 40
+        return 40 + axes["train_sentences"] / 4 - 20 * abroad + rate
 
     plan, study = planned_study(tmp_path, CURVE, score, 'questions=["rare_threshold"]')
     analysis = Analysis(study)

@@ -12,11 +12,11 @@ from tests.sweeps.support import cli, filled_store, planned_store
 ONE = "grid.seed=1", "grid.train_on=female"
 
 
-def test_a_network_has_torchs_count_of_parameters_and_the_appendix_says_so(tmp_path, few_figures):
+def test_a_network_has_its_count_of_parameters_and_the_appendix_says_so(tmp_path, few_figures):
     plan, store = filled_store(tmp_path, *ONE)
     folder = store.trial(plan.trials[0].key)
     network = parsesweep.load_model(folder.model).parser.network
-    count = sum(tensor.numel() for tensor in network.parameters())
+    count = sum(tensor.numel() for tensor in network.parameters.values())
     status = json.loads(cli("status", store.root, "--json").out)
     assert status["costs"][0]["parameters"] == [count, count]
     assert status["cpu_seconds"] > folder.record()["cpu_seconds"] > 0 == status["gpu_seconds"]
