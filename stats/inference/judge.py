@@ -71,14 +71,17 @@ def judge(
     ]
 
 
-def judge_at_once(tests: Sequence[Estimate], weights: Sequence[float] = ()) -> list[Verdict]:
+def judge_at_once(
+    tests: Sequence[Estimate], weights: Sequence[float] = (), share: float = 1.0
+) -> list[Verdict]:
     """As `judge`, for many estimates whose intervals are to be read side by side.
 
     Each interval is at its question's share of ALPHA (Bonferroni), so all hold together in 95% of
-    studies, and a `difference` is an interval without zero.
+    studies, and a `difference` is an interval without zero. `share` is as in `Evidence`.
     """
     family, verdicts = [Evidence(test, "single runs") for test in tests], []
-    for test, one, level in zip(tests, family, _levels(family, weights), strict=True):
+    levels = (share * level for level in _levels(family, weights))
+    for test, one, level in zip(tests, family, levels, strict=True):
         verdicts.append(
             Verdict(
                 evidence=one,

@@ -146,8 +146,9 @@ def _judged(slices: Sequence[SliceFinding]) -> list[SliceFinding]:
         members = [slices[place] for place in places]
         sizes = Counter(id(one.finding) for one in members)
         weights = [(one.finding.level or 1.0) / sizes[id(one.finding)] for one in members]
+        share = members[0].finding.evidence.share
         tests = (
-            judge_at_once([getattr(one.estimate, name) for one in members], weights)
+            judge_at_once([getattr(one.estimate, name) for one in members], weights, share)
             for name in ("difference", "excess")
         )
         for place, verdict, excess in zip(places, *tests, strict=True):
@@ -175,5 +176,6 @@ def _gaps(located: Sequence[tuple[Finding, Located]]) -> Iterator[GapParts]:
         for group in own.parts[0].parts if own.parts else ():
             rows.append((finding, (group, REST)))
             family += [replace(one, test=one.parts[group], parts={}) for one in own.parts]
-    verdicts = iter(judge(family))
+    share = rows[0][0].evidence.share if rows else 1.0
+    verdicts = iter(judge([replace(one, share=share) for one in family]))
     return (GapParts(*row, *(next(verdicts) for _ in PARTS)) for row in rows)

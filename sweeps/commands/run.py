@@ -137,6 +137,8 @@ def _replaced_plan(plan: Plan, store: Store) -> str | None:
     """What the user should know before this plan takes the place of the store's."""
     earlier = store.get_json(PLAN) or {"study": plan.study, "trials": []}
     gone = {trial["key"] for trial in earlier["trials"]} - {trial.key for trial in plan.trials}
+    if earlier.get("searches") or earlier.get("staged"):  # most of its trials were never due
+        gone = {key for key in gone if store.trial(key).record()}
     if earlier["study"] == plan.study and not gone:
         return None
     return (

@@ -82,7 +82,7 @@ def diff(baseline: Output, rerun: Output, as_json: AsJson = False) -> None:
 
 
 def status(out: Output, as_json: AsJson = False) -> None:
-    """Count the planned, done and failed trials, and give each failure's cause."""
+    """Count the planned, done and failed trials; give their cost and each failure's cause."""
     from .. import terminal
     from ..status import status as status_in
 

@@ -191,6 +191,7 @@ def _comparison(trained: Sequence[Draft], used: Sequence[str]) -> Iterator[str]:
     yield "# " + _line("baseline", {"rare_threshold": _thresholds(trained)[0]})
     if tunable := _tunable(used):
         yield "# " + _line("tune", tunable)
+    yield "# " + _line("budget", 16, "a random search of this size for every system")
 
 
 def _thresholds(trained: Sequence[Draft]) -> list[int]:

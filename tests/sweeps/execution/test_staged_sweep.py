@@ -76,7 +76,7 @@ def test_a_killed_search_in_stages_ends_as_an_undisturbed_one(tmp_path, few_figu
         for trial in due:
             try:
                 run_trial(trial, calm, lambda *point: None)
-            except parsesweep.InputError as error:
+            except ValueError as error:
                 calm.trial(trial.key).fail(str(error), "")
     expected = parsesweep.report(calm.root)
     assert expected.status.failed == 2 and expected.analysis.study.plan.look > 3
