@@ -44,7 +44,7 @@ class Guesser:
     def parse(self, sentences):
         labels = dict(pair.split("=") for pair in self.file.read_text().split())
         rng = random.Random(f"{self.settings.seed} {self.settings.bonus}")
-        share = self.settings.skill + self.settings.bonus + rng.gauss(0, 0.1)
+        share = self.settings.skill + self.settings.bonus + 0.1 * (-1) ** self.settings.seed
         for s in sentences:
             found = [labels.get(tag, "dep") if rng.random() < share else "dep" for tag in s.tags]
             yield dataclasses.replace(s, heads=[*range(2, len(s) + 1), 0], relations=found)
