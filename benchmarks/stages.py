@@ -1,6 +1,6 @@
 """False claims, power and runs saved, for studies with a search and with seeds in stages.
 
-    python -m benchmarks.stages [--studies 500] [--planted 200] [SCENARIO …]
+    python -m benchmarks.stages [--studies 500] [--planted 100] [SCENARIO …]
 
 Counts are generated and no parser is trained. The plan, the choice on dev data, the stages and the
 verdicts are the product's own. No setting changes a score, so without `effect` any claim of a
@@ -154,7 +154,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", help=f"of {', '.join(SCENARIOS)}")
     parser.add_argument("--studies", type=int, default=500)
-    parser.add_argument("--planted", type=int, default=200)
+    parser.add_argument("--planted", type=int, default=100)
     options = parser.parse_args()
     for name in options.scenarios or SCENARIOS:
         print(_summary(name, options.studies, options.planted), flush=True)

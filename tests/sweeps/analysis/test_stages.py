@@ -38,7 +38,7 @@ def scores(gain=lambda axes: 0.0, seeds=0.05, text=0.05):
     def draw(axes, sentences):
         words, system = np.full(len(sentences), 100_000), axes["architecture"]
         score = 70 + gain(axes) + generator(system, axes["seed"]).normal(0, seeds)
-        by_text = generator(system, "text").normal(0, text, len(words))
+        by_text = generator(system, "text", axes.get("placebo")).normal(0, text, len(words))
         right = np.rint(words * (score + by_text - by_text.mean()) / 100)
         return words, right, right
 
@@ -182,6 +182,28 @@ def test_halves_stop_after_four_repeats_and_the_methods_say_so(tmp_path):
     methods = (report.page.parent / "methods.md").read_text()
     assert "in 4 random deals" in methods and "after 4, 8 and 16" in methods
     assert list(report.findings.query("primary").reading) == ["difference"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("changes", "candidates"),
+    [
+        (["folds=2", "grid.seed=auto"], 2 * 3),
+        (["grid.data_seed=[1,2]", "grid.seed=auto", "grid.train_sentences=[20,40]"], 2 * 3 * 2),
+        (["design=halves", "repeats=1", "placebo=19", "questions=own-group-advantage"], 2 * 2),
+    ],
+)
+def test_a_search_of_any_design_trains_each_candidate_once_for_each_group(
+    tmp_path, changes, candidates
+):
+    text = STUDY[: STUDY.index("[grid]")] + '[grid]\narchitecture = "graph"\n'
+    plan, store = planned_store(tmp_path, "comparison.budget=2", *changes, text=text)
+    first, *rest = invent_due(plan, store, scores(best_on_dev, text=9))
+    assert first == plan.candidates and len(first) == candidates
+    assert {trial.axes["candidate"] for batch in rest for trial in batch} == {2}
+    report = parsesweep.report(store.root, slices=False)
+    assert report.status.done == report.status.planned and report.findings.p.notna().any()
+    assert set(report.dev.query("chosen").candidate) == {2}
 
 
 def test_a_dry_run_gives_the_least_and_the_most(tmp_path):
