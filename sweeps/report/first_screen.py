@@ -65,7 +65,8 @@ class Exhibits:
 
 def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
     study, answers = analysis.study, by_question(analysis)
-    points = study.aims.scores.among(f.hypothesis.scores for f in analysis.primary) or study.real
+    used = [finding.hypothesis.scores for finding in analysis.primary]
+    points = used[0].among(used) if used else study.real
     gold, tuned = gold_tags_sentence(points), tuning_sentence(study.plan, analysis.tuned)
     size = _size_sentence(analysis)
     given = f"{size} {gold}".strip()

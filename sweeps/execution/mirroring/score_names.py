@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 from ....infra.tracking.names import mark_of, mlflow_name, shortened, spelled_out
-from ...plan.axes import Cell, name_parts
+from ...plan.axes import CANDIDATE, Cell, name_parts
 from ...plan.plan import Plan
 from ...plan.trial import Evaluation, Trial
 from ...tasks.kinds import TASKS
@@ -49,6 +49,7 @@ def model_names(study: str, cells: Iterable[Cell]) -> tuple[dict[Cell, str], set
 
     def name(cell: Cell, allowed: Callable[[str], str], mark: str) -> str:
         plain, rest = name_parts(dict(cell))
+        rest.pop(CANDIDATE, None)  # the name stays when a larger budget finds a better one
         first = [plain.pop("treebank"), plain.pop("architecture"), *plain.values()]
         parts = [study, *first, *(f"{axis}-{value}" for axis, value in rest.items())]
         text = ".".join(map(allowed, parts)).replace(" ", "_") + mark

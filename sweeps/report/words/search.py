@@ -57,7 +57,7 @@ def tuning_sentence(plan: Plan, choices: Sequence[Choice]) -> str:
 
 
 def system_names(systems: Sequence[Cell]) -> dict[Cell, str]:
-    """Each by its architecture, and the settings that tell it from the others of that."""
+    """Each by what tells it from the others; a lone one by its architecture."""
     values: dict[tuple[str, str], set[object]] = {}
     for system in map(dict, systems):
         for name, value in system.items():
@@ -65,7 +65,9 @@ def system_names(systems: Sequence[Cell]) -> dict[Cell, str]:
 
     def telling(system: Cell) -> Cell:
         own = dict(system)["architecture"]
-        return tuple((n, v) for n, v in system if n == "architecture" or len(values[own, n]) > 1)
+        settings = tuple((name, value) for name, value in system if len(values[own, name]) > 1)
+        is_alone = all(architecture == own for architecture, _ in values)
+        return settings if settings and is_alone else (("architecture", own), *settings)
 
     return {system: system_name(telling(system)) for system in systems}
 
@@ -80,7 +82,7 @@ def race_sentences(races: Sequence[Race]) -> list[str]:
         order = "The leader" if race.curves[2:] else "The order"
         order += " changes with the budget" if changes else " does not change"
         clear = [budget for lead in race.leads for budget in lead.clear]
-        bands = "at every budget, so chance may explain that"
+        bands = "at every budget, so any lead may be chance"
         bands = f"except at {listed(clear, 6)}" if clear else bands
         sentences.append(f"On {place_name(race)}, {told}. {order}. The bands overlap {bands}.")
     return sentences
