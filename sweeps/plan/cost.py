@@ -32,7 +32,7 @@ def costs_of(plan: Plan, store: Store) -> list[Cost]:
     def read(trial: Trial) -> tuple[Spent | None, object]:
         folder = store.trial(trial.key)
         record = folder.record()
-        return folder.spent(), record and record["facts"].get("parameters")
+        return folder.spent(), record and record.get("facts", {}).get("parameters")
 
     trials = sorted(plan.distinct_trials(), key=lambda trial: not trial.is_candidate)
     for trial, (spent, size) in zip(trials, store.each(read, trials), strict=True):

@@ -3,10 +3,11 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from ....infra.digests import digest_json
 from ....infra.store.contents import Store
+from ....infra.store.records import Spent, TrialRecord
 from ....infra.tracking.entries import Entry
 from ....infra.tracking.names import mark_of
 from ...plan.axes import AXES, Cell, without
@@ -37,7 +38,7 @@ class Entries:
         """One for each of its points."""
         folder = self._store.trial(key)
         record, failure = folder.record(), folder.failure()
-        entries, costs = [], dict(cast(Mapping[str, float], folder.spent() or {}))
+        entries, costs = [], _costs(folder.spent(), record)
         for point in self.points.get(key, ()):
             counts = self._counts(point)
             entry = self._scored(self.blank(point), point, counts)
@@ -48,8 +49,6 @@ class Entries:
                 entry = dataclasses.replace(
                     entry, curve=record["curve"], state=str(record["started"])
                 )
-                if isinstance(size := record["facts"].get("parameters"), int):
-                    costs["parameters"] = size
             status = "KILLED" if record or any(counts) else None
             if record and all(counts):
                 status = "FINISHED"
@@ -111,6 +110,13 @@ class Entries:
         yield from self._names.ambiguous
         for other in self.points[point.key]:
             yield from (self._names.pattern(other, e) for e in other.evaluations)
+
+
+def _costs(spent: Spent | None, record: TrialRecord | None) -> dict[str, float]:
+    """A user's parser keeps the names that it has given to its learning curves."""
+    found = {**(spent or {}), "parameters": record and record["facts"].get("parameters")}
+    curves = {name for point in record["curve"] for name in point} if record else ()
+    return {n: v for n, v in found.items() if isinstance(v, int | float) and n not in curves}
 
 
 def _main_evaluation(point: Trial) -> Evaluation | None:

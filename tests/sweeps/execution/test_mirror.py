@@ -25,15 +25,12 @@ from parsesweep.infra.store.contents import Store
 from parsesweep.infra.tracking.client import experiment_name, import_mlflow
 from parsesweep.infra.tracking.database import move_artifacts, tracking_uri
 from parsesweep.infra.tracking.tracker import Tracker
-from parsesweep.sweeps.execution.one_trial import run_trial
-from parsesweep.sweeps.plan.completion import missing_trials
+from parsesweep.sweeps.analysis.stages import plan_so_far
 from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.results import read_results
-from parsesweep.sweeps.study.file import load_study
-from parsesweep.sweeps.study.planner import make_plan
 from parsesweep.sweeps.tasks.kinds import TASKS
 from tests.release.archive import unpack_store
-from tests.sweeps.support import NETWORK, cli
+from tests.sweeps.support import NETWORK, cli, train_without_ray
 
 pytestmark = pytest.mark.slow
 mlflow = import_mlflow()
@@ -89,12 +86,7 @@ class Study:
         else:
             text += f"train_on = {json.dumps(list(self.groups))}\n"
         (self.folder / "study.toml").write_text(f"{text}[parsers.transition]\n{NETWORK}")
-        store = Store(self.out)
-        with store.driving():
-            plan = make_plan(load_study(self.folder / "study.toml"), store.put_data)
-            plan.save(store)
-        for trial in missing_trials(plan, store):
-            run_trial(trial, store, lambda step, metrics: None)
+        train_without_ray(self.folder / "study.toml", self.out)
         return self
 
     def runs(self, query="tags.in_plan = 'true'"):
@@ -130,12 +122,12 @@ class Study:
         self.client.delete_experiment(self.experiment.experiment_id)
 
     def tamper_with_runs(self):
-        first, second, *_ = self.runs()
+        first, second, *_ = self.runs("tags.in_plan = 'true' and tags.score_of != ''")
         self.client.delete_run(first.info.run_id)
         self.client.log_metric(second.info.run_id, second.data.tags["score_of"], 99.0)
 
     def lose_an_evaluation(self):
-        trial = Plan.load(Store(self.out)).trials[0]
+        trial = plan_so_far(Plan.load(store := Store(self.out)), store).tested[0]
         (self.out / f"trials/{trial.key}/evaluations/{trial.evaluations[0].key}.npy").unlink()
 
 
@@ -163,7 +155,7 @@ def model_at(study, address):
 def assert_agreement(study):
     assert parsesweep.sync(study.out) is None
     store = Store(study.out)
-    plan, runs = Plan.load(store), study.runs()
+    plan, runs = plan_so_far(Plan.load(store), store), study.runs()
     expected = {run.info.run_id: {} for run in runs}
     for part in ("test", "dev"):
         for result in read_results(plan, store, part):
@@ -182,6 +174,13 @@ def assert_agreement(study):
     assert sum(run.data.params.get("fold") != "all" for run in runs) == len(plan.trials)
     for run in runs:
         metrics, wanted = dict(run.data.metrics), expected[run.info.run_id]
+        if run.data.params.get("fold") != "all":
+            spent = store.trial(run.data.params["trial"]).spent()
+            assert {name: metrics.pop(name) for name in spent} == pytest.approx(spent)
+            assert metrics.pop("parameters") > 0
+        if run.data.tags.get("purpose") == "search":
+            assert wanted.items() <= metrics.items() and "score" not in metrics
+            continue
         main = run.data.tags["score_of"]
         assert main.startswith("test_") and main.endswith("_las_universal")
         assert metrics.pop("score") == metrics[main]
@@ -204,6 +203,7 @@ def assert_agreement(study):
         best.add(run)
     trained = (run for run in runs if run.data.params.get("fold") != "all")
     finished = [run for run in trained if run.info.status == "FINISHED"]
+    finished = [run for run in finished if run.data.tags["purpose"] != "search"]
     # With one seed each run is its cell's best, but for halves, which are runs of one cell.
     assert best >= {run.info.run_id for run in finished if "data_half" not in run.data.params}
     assert best or not finished
