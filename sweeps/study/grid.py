@@ -100,6 +100,7 @@ def expand(study: Study, base: Path | None = None) -> Grid:
             _settings(known[name], table, f"parsers.{name}")
     for name in study.search:
         _check_architectures(f"search.{name}", [name], known)
+        search_of(study, known[name])  # checks its table, even if the grid does not run it
 
     everything = known.values()
     settings = [name for arch in everything for name in _names(arch.settings)]
@@ -134,6 +135,9 @@ def expand(study: Study, base: Path | None = None) -> Grid:
             for name, arch in run.items()
             for conflict in dict.fromkeys(_conflict(study, arch, c) for c in _choices(study, arch))
             if conflict
+        ]
+        + [
+            f"[search.{name}]: the grid does not run it" for name in study.search if name not in run
         ],
         searches,
     )

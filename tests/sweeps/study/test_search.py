@@ -82,6 +82,11 @@ def test_each_system_has_the_budget_on_dev_data_with_a_seed_of_its_own(tmp_path)
     assert NoteKind.UNEQUAL_TUNING not in [note.kind for note in forecast(plan).notes]
 
 
+def test_the_ranges_of_an_architecture_that_is_not_run_are_said_to_be_left_out(tmp_path):
+    plan = plan_of(tmp_path, "grid.architecture=transition", text=STUDY)
+    assert "[search.graph]: the grid does not run it" in plan.left_out
+
+
 def test_equal_candidates_share_their_trials(tmp_path):
     changes = "search.graph={hidden_dim=[8,16]}", "grid.architecture=graph", "comparison.budget=9"
     plan = plan_of(tmp_path, *changes, text=STUDY)
@@ -137,6 +142,7 @@ def test_a_bad_range_is_refused_with_its_line(tmp_path, line, message):
         ("comparison.budget=1.5", "1.5 is not allowed"),
         ("comparison={}", "search.graph: has no budget"),
         ("search.grahp={}", "Did you mean 'graph'"),
+        ("search.span.depth=[1,2]", "span has no such setting"),
         ("parsers.graph.dropout=0.1", "is also set under"),
         ("grid.dropout=[0.1,0.2]", "is also set under"),
         ("questions=candidate", "'candidate' is unknown"),
