@@ -6,6 +6,7 @@ Two thresholds of `transition` are compared on a UD treebank. The grid trains th
 candidates with ten seeds each, and scores each model on the dev and the test set. It reuses its
 workers, and saves, tracks and reports nothing. The study is run before it and again after it. CPU
 time is that of all processes. A slot is busy while Tune has a trial running in it.
+With `--side study`, FOLDER holds a study.toml of your own, whose busy slots are measured.
 """
 
 import argparse
@@ -103,7 +104,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--budget", type=int, default=16)
-    parser.add_argument("--side", choices=["study", "grid"], help=argparse.SUPPRESS)
+    parser.add_argument("--side", choices=["study", "grid"])
     options = parser.parse_args()
     if options.side:
         return (study_side if options.side == "study" else grid_side)(options.folder)

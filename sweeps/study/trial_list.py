@@ -19,6 +19,7 @@ from ..plan.axes import CANDIDATE, Axes, Cell, Role, axes_with, shown, without
 from ..plan.plan import Plan
 from ..plan.trial import Evaluation, OwnTrial, Part, Trial
 from ..tasks.kinds import TASKS
+from .corpora import Corpora
 from .file import Study
 from .grid import Grid, Variant, check_size, is_excluded
 from .parser_input import TrialKeys, with_tags_axis
@@ -34,8 +35,8 @@ one, and that luck must not reach the test scores."""
 class TrialList:
     """Fills in a plan's trials, and what was left out of them."""
 
-    def __init__(self, plan: Plan, study: Study, grid: Grid, base: Path) -> None:
-        self._plan, self._study, self._grid = plan, study, grid
+    def __init__(self, plan: Plan, study: Study, grid: Grid, base: Path, corpora: Corpora) -> None:
+        self._plan, self._study, self._grid, self._corpora = plan, study, grid, corpora
         self._keys = TrialKeys(study, base)
         self._excluded: Counter[int] = Counter()
         self._seen: set[Hashable] = set()
@@ -135,12 +136,19 @@ class TrialList:
         scored: Sequence[ScoredSet],
     ) -> None:
         """With a search, every candidate gets its trials, though only the winner's will run."""
+        kind, whole = architecture.kind, architecture.capabilities.whole_conllu
         place, tuned = sample.axes | {"train_on": train_on}, {*self._plan.tuned_axes}
         for axes, variant in self._distinct_points(sample.treebank, architecture, place):
             labels = bool(axes.get("function_labels"))
             evaluations = self._evaluations(sets, architecture, scored, labels)
             if not (tests := [one for one in evaluations if one.part == "test"]):
                 continue
+            for part, tested, sentences in scored:
+                if part == "test":
+                    treebank = tested.get("test_treebank") or sample.treebank.name
+                    self._corpora.add_test(
+                        treebank, kind, sets.to_score(sentences, kind, whole), sentences
+                    )
             trial = self._trial(sample, sets, architecture, axes, variant.settings, tests)
             # Lists of values can give two candidates the same settings. Only the first can win.
             if self._is_new(trial.key, without(axes, [CANDIDATE])):
@@ -174,6 +182,7 @@ class TrialList:
         train_on, labels = axes["train_on"], bool(axes.get("function_labels"))
         train = sample.split.train[train_on]
         words = sum(map(len, train))
+        settings = architecture.capabilities.sized(settings, words)
         training: TrainingInputs = {
             "architecture": architecture.name,
             "version": architecture.version,

@@ -71,6 +71,9 @@ def test_each_built_in_parser_takes_its_own_ranges_but_for_what_the_study_fixes(
     value = getattr(ARCHITECTURES[name].settings(), first)
     assert list(drawn(tmp_path, *changes, f"parsers.{name}.{first}={value}", name=name)[0]) == rest
     assert "epochs" not in ARCHITECTURES[name].ranges
+    for setting, given in ARCHITECTURES[name].ranges.items():
+        usual = getattr(ARCHITECTURES[name].settings(), setting)
+        assert usual in given if isinstance(given, list) else given["low"] < usual < given["high"]
 
 
 def test_each_system_has_the_budget_on_dev_data_with_a_seed_of_its_own(tmp_path):
