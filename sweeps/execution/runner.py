@@ -78,9 +78,9 @@ def _fed(
     """
     ended, not_before = 0, 0.0
     while True:
-        is_due = watch.is_idle or time.monotonic() >= not_before
-        if more and not queue and watch.count_ended > ended and is_due and not watch.fatal:
-            ended, started = watch.count_ended, time.monotonic()
+        is_due = watch.has_all_results or time.monotonic() >= not_before
+        if more and not queue and len(watch.stored) > ended and is_due and not watch.fatal:
+            ended, started = len(watch.stored), time.monotonic()
             new = [trial for trial in more() if trial.key not in known]
             known.update((trial.key, trial) for trial in new)
             queue.extend(new)
@@ -177,7 +177,12 @@ class _Watch:
         self._notices: set[str] = set()
         self.fatal: Exception | None = None
         self.larger_shares: dict[str, float] = {}
-        self.count_ended = 0
+        self.stored: set[str] = set()
+        """The trials whose result or failure is in the store; a worker says so before it ends."""
+
+    @property
+    def has_all_results(self) -> bool:
+        return not self._waiting and self._running.keys() <= self.stored
 
     @property
     def is_idle(self) -> bool:
@@ -190,6 +195,8 @@ class _Watch:
             listener.started(self._trials[key])
 
     def reported(self, key: str, result: Mapping[str, Any]) -> None:
+        if "stored" in result:
+            self.stored.add(key)
         if "fatal" in result:
             self.fatal = Stopped(result["fatal"])
         if "notice" in result and result["notice"] not in self._notices:
@@ -209,7 +216,7 @@ class _Watch:
     def ended(self, key: str) -> None:
         self._running.pop(key, None)
         self._waiting.pop(key, None)
-        self.count_ended += 1
+        self.stored.add(key)
         for listener in () if self.fatal or key in self.larger_shares else self._listeners:
             listener.ended(self._trials[key])
 

@@ -57,6 +57,8 @@ def trainable(config: dict[str, Any]) -> None:
                     return
                 cause = f"A whole GPU has too little free memory. {_MEMORY_REMEDY} ({cause})"
             store.trial(trial.key).fail(cause, traceback.format_exc())
+        # Tune ends a worker for which no trial waits, so the next stage should be queued by then.
+        tune.report({"stored": True})
     except Exception as error:  # the store itself has failed, and would for every other trial
         place = f"On {socket.gethostname()}:"
         full = Stopped.by_full_disk() if is_disk_full(error) else None
