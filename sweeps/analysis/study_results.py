@@ -2,8 +2,8 @@
 
 import functools
 import importlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...infra.digests import digest_json
@@ -17,7 +17,8 @@ from ..plan.item_records import ItemRecords
 from ..plan.plan import Plan
 from ..plan.results import Point, Result, planned_points, read_results
 from ..plan.scores import Scores
-from .aims import Aims
+from .aims import Aims, aims_of
+from .stages import plan_so_far
 from .tuning import Tuning
 
 
@@ -33,7 +34,7 @@ class StudyResults:
     systems: dict[str, dict[str, str]] = field(default_factory=dict)
     """In place of trials: the SHA-256 of each system's prediction files."""
     dev: Sequence[Result] = ()
-    """On dev data, where the study tunes an axis."""
+    """On dev data, where the study has a search."""
     items: ItemRecords | None = None
     """Without them, a report has no slices."""
 
@@ -56,7 +57,7 @@ class StudyResults:
 
     @functools.cached_property
     def aims(self) -> Aims:
-        return Aims(self.plan, self.tuning.chosen(self.scores))
+        return aims_of(self.plan, self.tuning.chosen(self.scores))
 
     @functools.cached_property
     def scorer(self) -> dict[str, list[Any]]:
@@ -80,6 +81,7 @@ class StudyResults:
 
 
 def read_study_results(plan: Plan, store: Store, items: ItemRecords | None = None) -> StudyResults:
+    plan = plan_so_far(plan, store)
     records = {trial.key: store.trial(trial.key).record() for trial in plan.trials}
     return StudyResults(
         plan,
@@ -89,6 +91,22 @@ def read_study_results(plan: Plan, store: Store, items: ItemRecords | None = Non
         dev=read_results(plan, store, "dev"),
         items=items,
     )
+
+
+def without_needless_draws(study: StudyResults, treebanks: Collection[str]) -> StudyResults:
+    """As if the placebo draws that these treebanks have not made had never been planned."""
+
+    def is_needed(point: Point) -> bool:
+        drawn = point.axes.get("placebo") and point.axes["treebank"] in treebanks
+        return not drawn or isinstance(point, Result)
+
+    trials, status = study.plan.trials, study.status
+    drawn = {t.key for t in trials if t.axes.get("placebo") and t.axes["treebank"] in treebanks}
+    needless = drawn - {t.key for t in trials if not t.axes.get("placebo")} - set(study.records)
+    failures = [failure for failure in status.failures if failure.trial not in needless]
+    planned = max(status.done, len({trial.key for trial in trials} - needless))
+    status = replace(status, planned=planned, failed=len(failures), failures=failures)
+    return replace(study, scores=study.scores.keep(is_needed), status=status)
 
 
 def settings_used(tables: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:

@@ -171,8 +171,9 @@ def _judged(
             sizes[id(finding)] += weight
         weights = [(f.level or 1.0) * weight / sizes[id(f)] for f, weight, _ in tests]
         estimates = [test for *_, test in tests]
-        verdicts = judge_at_once(estimates, weights)
-        beyond = judge_at_once([*excesses, *estimates[len(places) :]], weights)
+        share = min((finding.evidence.share for finding, *_ in tests), default=1.0)
+        verdicts = judge_at_once(estimates, weights, share)
+        beyond = judge_at_once([*excesses, *estimates[len(places) :]], weights, share)
         for place, verdict, of_excess in zip(places, verdicts, beyond, strict=False):
             one = replace(slices[place], verdict=verdict, excess=of_excess)
             found[place] = replace(one, reading=_reading(one, verdict))

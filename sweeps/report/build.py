@@ -20,7 +20,7 @@ from ..plan.completion import Status
 from ..plan.item_records import ItemRecords
 from ..plan.plan import Plan
 from . import paper
-from .contents import CHOICES, FINDINGS, SCORES, WHERE, Section, sections_of
+from .contents import CHOICES, COST, FINDINGS, SCORES, WHERE, Section, sections_of
 from .first_screen import FirstScreen, exhibits_of
 from .formats.figure import Figure
 from .formats.figure_writer import draw
@@ -54,7 +54,7 @@ class Report:
     """What the page and the terminal open with."""
     analysis: Analysis
     dev: "pd.DataFrame | None" = None
-    """Where the study tunes an axis."""
+    """Where the study has a search."""
 
     def _repr_html_(self) -> str:
         """What a notebook shows."""
@@ -105,7 +105,7 @@ def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -
         usage=frames.usage_frame(analysis.usage),
         screen=screen,
         analysis=analysis,
-        dev=frames.dev_frame(analysis) if study.dev else None,
+        dev=frames.dev_frame(analysis) if analysis.tuned else None,
     )
     texts = {
         f"{name}.csv": frames.to_csv(frame)
@@ -129,7 +129,8 @@ def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -
     printed = [item for s in sections if s.title in (FINDINGS, SCORES) for item in s.items]
     printed += [f for s in sections if s.title == WHERE for f in s.items if isinstance(f, Figure)]
     trees = [figure for section in sections for figure in section.trees]
-    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files, trees)
+    cost = next((section for section in sections if section.title == COST), None)
+    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files, trees, cost)
     files[report.page.name] = page_html(screen, report.sections, files, study.signature).encode()
     _replace_files(Folder(folder), files)
     return report

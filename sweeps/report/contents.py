@@ -17,6 +17,7 @@ from .formats.figure import Figure
 from .formats.table import Table
 from .sections import all_scores, audit, data
 from .sections.bracket_settings import replicability_tables
+from .sections.cost import checklist, cost_table
 from .sections.examples import TreeFigure, tree_figures
 from .sections.findings import findings_table, parts_table, placebo_figures, rates_table
 from .sections.missing import missing_results, missing_table
@@ -24,6 +25,7 @@ from .sections.published import published_tables
 from .sections.ranking import ranking_sentences, ranking_table
 from .sections.runs import as_seeds
 from .sections.samples import sample_figures, sample_table
+from .sections.search import search_table
 from .sections.settings import methods_of, settings_table
 from .sections.single_tests import test_tables
 from .sections.thresholds import threshold_figures
@@ -32,11 +34,12 @@ from .sections.wilcoxon import system_tables
 from .words.grouping import by_question
 from .words.methods import methods_prose
 from .words.names import counted
+from .words.search import race_sentences
 from .words.statements import statements
 from .words.where import gap_sentences, usage_sentences
 
 FINDINGS, SCORES, METHODS = "Findings in full", "Scores", "Methods"
-CHOICES, WHERE = "What moves the score", "Where the differences lie"
+CHOICES, WHERE, COST = "What moves the score", "Where the differences lie", "Search and cost"
 _MOST_STATEMENTS = 12
 _MOST_UNFOLDED = 6
 _MOST_TREEBANKS_DRAWN = 10
@@ -94,7 +97,12 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
     sections = [
         Section(FINDINGS, exhibits.findings, remarks=evidence, hint="with p values"),
         _where(analysis),
-        Section(SCORES, exhibits.scores, hint="by system and by group"),
+        Section(
+            SCORES,
+            exhibits.scores,
+            remarks=race_sentences(analysis.races),
+            hint="by system and by group",
+        ),
         Section(
             "Behind the findings",
             [
@@ -148,6 +156,12 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
             hint="the sets, and what was left out or changed",
         ),
         Section("All scores", every_score, 1, hint="every metric in every cell"),
+        Section(
+            COST,
+            [cost_table(study.status), search_table(study)],
+            remarks=checklist(study),
+            hint="computing time, and the answers to ARR's checklist",
+        ),
         Section(
             "Missing",
             [missing_table(study)],

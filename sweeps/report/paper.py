@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from .contents import Section
 from .first_screen import FirstScreen
 from .formats.figure import COLUMN_WIDTH, Figure
 from .formats.table import Table
@@ -57,6 +58,7 @@ def paper_files(
     settings: Table,
     drawn: Mapping[str, bytes],
     trees: Sequence[TreeFigure] = (),
+    cost: Section | None = None,
 ) -> dict[str, bytes]:
     """By their paths in the report's folder. `drawn` holds the figures' files."""
     floats: dict[str, str] = {}
@@ -77,12 +79,15 @@ def paper_files(
     if trees:
         texts["examples"] = "\n".join(_examples(trees))
         texts["examples-preamble"] = f"{LATEX_PREAMBLE}\n{_FITTED}\n"
-    texts["main"] = _main(screen.title, list(floats), "".join(texts.values()), bool(trees))
+    if cost:
+        texts["cost"] = _cost(cost)
+    texts["main"] = _main(screen.title, list(floats), texts)
     files = {f"{name}.tex": text.encode() for name, text in texts.items()} | pictures
     return {f"{FOLDER}/{name}": content for name, content in files.items()}
 
 
-def _main(title: str, floats: Sequence[str], all_text: str, has_trees: bool) -> str:
+def _main(title: str, floats: Sequence[str], texts: Mapping[str, str]) -> str:
+    all_text, has_trees = "".join(texts.values()), "examples" in texts
     stand_ins = [
         rf"\standin{{{letter}}}{{{ord(letter):04X}}}"
         for letter in sorted({*title, *all_text})
@@ -95,6 +100,7 @@ def _main(title: str, floats: Sequence[str], all_text: str, has_trees: bool) -> 
     lines += [r"\section{Results}", r"\input{results}", *(rf"\input{{{name}}}" for name in floats)]
     lines += [_IF_TREES % r"\input{examples}"] * has_trees
     lines += [r"\onecolumn", r"\appendix", r"\section{Settings}", r"\input{settings}"]
+    lines += [r"\section{Search and cost}", r"\input{cost}"] * ("cost" in texts)
     return "\n".join([*lines, r"\end{document}"]) + "\n"
 
 
@@ -106,6 +112,11 @@ def _results(screen: FirstScreen) -> str:
         lines += ["", r"\paragraph{Limitations}"]
         lines += [latex_text(warning.text.replace("`", "")) for warning in screen.warnings]
     return "\n".join(lines) + "\n"
+
+
+def _cost(section: Section) -> str:
+    tables = (page for item in section.items if isinstance(item, Table) for page in _pages(item))
+    return "\n\n".join([*map(latex_text, section.remarks), *map(_table, tables)]) + "\n"
 
 
 def _pages(table: Table) -> list[Table]:

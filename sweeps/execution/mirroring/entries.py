@@ -7,9 +7,11 @@ from typing import Any
 
 from ....infra.digests import digest_json
 from ....infra.store.contents import Store
+from ....infra.store.records import Spent, TrialRecord
 from ....infra.tracking.entries import Entry
 from ....infra.tracking.names import mark_of
 from ...plan.axes import AXES, Cell, without
+from ...plan.cost import purpose_of
 from ...plan.plan import Plan
 from ...plan.scores import USUAL
 from ...plan.trial import Evaluation, Trial
@@ -36,11 +38,11 @@ class Entries:
         """One for each of its points."""
         folder = self._store.trial(key)
         record, failure = folder.record(), folder.failure()
-        entries = []
+        entries, costs = [], _costs(folder.spent(), record)
         for point in self.points.get(key, ()):
             counts = self._counts(point)
             entry = self._scored(self.blank(point), point, counts)
-            tags: dict[str, object] = {"failure": ""}
+            tags: dict[str, object] = {"failure": "", "purpose": purpose_of(point)}
             if record:
                 known = record["provenance"]
                 tags |= {**record["facts"], "code": known["code"], "device": known["device"]}
@@ -52,13 +54,13 @@ class Entries:
                 status = "FINISHED"
             elif failure:
                 status, tags["failure"] = "FAILED", failure["cause"]
-            entries.append(dataclasses.replace(entry, status=status, tags=tags))
+            entries.append(dataclasses.replace(entry, status=status, costs=costs, tags=tags))
         return entries
 
     def of_pooled_folds(self) -> Iterator[Entry]:
         """A cross-validated score is that of all folds together, so it is no one trial's."""
         cells: defaultdict[Cell, list[Trial]] = defaultdict(list)
-        for trial in self._plan.trials:
+        for trial in self._plan.tested:
             if "fold" in trial.axes:
                 cells[without(trial.axes, ["fold"])].append(trial)
         numbers: defaultdict[str, int] = defaultdict(int)
@@ -108,6 +110,13 @@ class Entries:
         yield from self._names.ambiguous
         for other in self.points[point.key]:
             yield from (self._names.pattern(other, e) for e in other.evaluations)
+
+
+def _costs(spent: Spent | None, record: TrialRecord | None) -> dict[str, float]:
+    """A user's parser keeps the names that it has given to its learning curves."""
+    found = {**(spent or {}), "parameters": record and record["facts"].get("parameters")}
+    curves = {name for point in record["curve"] for name in point} if record else ()
+    return {n: v for n, v in found.items() if isinstance(v, int | float) and n not in curves}
 
 
 def _main_evaluation(point: Trial) -> Evaluation | None:

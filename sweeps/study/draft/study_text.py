@@ -179,6 +179,7 @@ def _comparison() -> Iterator[str]:
     yield "[comparison]"
     yield "# " + _line("baseline", {"rare_threshold": _THRESHOLDS[0]})
     yield "# " + _line("tune", ["learning_rate"])
+    yield "# " + _line("budget", 16, "a random search of this size for every system")
 
 
 def _parsers(used: Sequence[str], tag_column: str) -> Iterator[str]:
