@@ -87,10 +87,13 @@ def uncomment(*keys):
 )
 def test_every_setting_that_is_commented_out_works(comments, models):
     init([write("corpus.conllu", conll(comments))])
-    uncomment()
+    uncomment(r"(?!budget)[\w.]+")
     thresholds, rates = 3, 2
     plan = make_plan(load_study("study.toml"))
-    assert len(plan.trials) == models * thresholds * rates
+    tested = [t for t in plan.trials if any(e.part == "test" for e in t.evaluations)]
+    assert len(tested) == models * thresholds * rates
+    uncomment()
+    assert len(make_plan(load_study("study.toml")).trials) > len(plan.trials)
 
 
 def test_the_most_accurate_parser_of_each_kind_is_drafted():
