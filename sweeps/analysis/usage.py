@@ -50,9 +50,21 @@ class Usage:
     test_sets_only: Sequence[str] = ()
 
     @property
+    def tested(self) -> list[Use]:
+        """Those that say most come first. The roots, which are in three partitions, come once."""
+        distinct: dict[object, Use] = {}
+        for one in self.rows:
+            if one.verdict:
+                distinct.setdefault(
+                    (one.treebank, one.rates.groups, one.rates.rates, one.named), one
+                )
+        return sorted(
+            distinct.values(), key=lambda one: (one.reading != "difference", not one.named, one.p)
+        )
+
+    @property
     def differences(self) -> list[Use]:
-        found = (one for one in self.rows if one.reading == "difference")
-        return sorted(found, key=lambda one: (not one.named, one.p))
+        return [one for one in self.tested if one.reading == "difference"]
 
 
 def usage_of(counts: Mapping[str, Uses], named: Collection[str], own: Collection[str]) -> Usage:

@@ -36,7 +36,7 @@ from .words.methods import methods_prose
 from .words.names import counted
 from .words.search import race_sentences
 from .words.statements import statements
-from .words.where import gap_sentences, usage_sentences
+from .words.where import gap_sentences, unmatched_sentences, usage_sentences
 
 FINDINGS, SCORES, METHODS = "Findings in full", "Scores", "Methods"
 CHOICES, WHERE, COST = "What moves the score", "Where the differences lie", "Search and cost"
@@ -187,7 +187,7 @@ def _where(analysis: Analysis) -> Section:
         WHERE,
         [*where_figure(where, answers), *tables],
         1,
-        [*gaps, *usage_sentences(usage)],
+        [*gaps, *unmatched_sentences(analysis).values(), *usage_sentences(usage)],
         "slices, constructions and example trees",
         tree_figures(analysis.examples),
     )

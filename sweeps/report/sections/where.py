@@ -123,8 +123,7 @@ def gaps_table(where: Where, answers: PrimaryFindings) -> Table:
 
 
 def usage_table(usage: Usage, most: int = _MOST_ROWS) -> Table:
-    tested = (one for one in usage.rows if one.verdict)
-    shown = sorted(tested, key=lambda one: (one.reading != "difference", not one.named, one.p))
+    shown = usage.tested
     rows = [
         entries(one.treebank, " − ".join(one.rates.groups), slice_name(one.slice), one.reading)
         + [number(rate, ".1f") for rate in one.per_thousand]

@@ -8,7 +8,7 @@ from ....stats.inference.contrast import Compares
 from ....stats.inference.slices import FEWEST_EFFECTIVE_UNITS, FEWEST_ITEMS
 from ....stats.scoring.slices.arcs import ARC_LENGTH, DEPTH, DIRECTION, PROJECTIVITY
 from ....stats.scoring.slices.frequency import FREQUENCY
-from ....stats.scoring.slices.items import Slice
+from ....stats.scoring.slices.items import CONSTRUCTION, Slice
 from ....stats.scoring.titles import metric_title
 from ...analysis.analyse import Analysis
 from ...analysis.hypotheses import REST
@@ -80,7 +80,13 @@ def where_sentence(analysis: Analysis, answers: PrimaryFindings) -> Headline | N
     else:
         return Headline(f"F{lacking[1:]}.") if lacking and answers.asked else None
     text = "; ".join(filter(None, [text, lacking])) + "."
-    return Headline(" ".join([text, *_unmatched(analysis)[:_MOST_NAMED]]), reading)
+    found = {
+        one.slice.name
+        for one in where.slices
+        if one.slice.by == CONSTRUCTION and one.estimate.items
+    }
+    unused = [said for name, said in unmatched_sentences(analysis).items() if name not in found]
+    return Headline(" ".join([text, *unused[:_MOST_NAMED]]), reading)
 
 
 def _apart(apart: Sequence[SliceFinding], answers: PrimaryFindings) -> str:
@@ -110,21 +116,15 @@ def _nowhere(tested: Sequence[SliceFinding]) -> str:
     return text
 
 
-def _unmatched(analysis: Analysis) -> list[str]:
-    """A mistyped label would else only show as a slice that is too rare."""
-    items, places = analysis.study.items, dict[str, list[str]]()
-    for name, treebank in items.unmatched if items else ():
-        places.setdefault(name, []).append(treebank)
-    return [
-        f"The construction {name} matches no word of {listed(own)}"
-        + (
-            f", where none has {listed(values)}."
-            if (values := items.unmatched[name, own[0]])
-            else "."
-        )
-        for name, own in places.items()
-        if items
-    ]
+def unmatched_sentences(analysis: Analysis) -> dict[str, str]:
+    """By construction. A mistyped label would else only show as a slice that is too rare."""
+    unmatched = analysis.study.items.unmatched if analysis.study.items else {}
+    sentences = {}
+    for (name, _), values in unmatched.items():
+        places = listed(treebank for other, treebank in unmatched if other == name)
+        why = f", where none has {' or '.join(values)}" * bool(values)
+        sentences[name] = f"The construction {name} matches no word of {places}{why}."
+    return sentences
 
 
 def gap_sentences(gaps: Sequence[GapParts], answers: PrimaryFindings) -> Iterator[str]:
