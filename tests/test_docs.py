@@ -94,7 +94,7 @@ def test_every_piece_of_a_study_file_is_valid(own_files):
         if "architecture" in values:  # the tutorial's excerpt, without its table
             continue
         lacking = [] if "treebanks" in values else ["treebanks.any.generated={}"]
-        lacking += ["grid.learning_rate=[0.1]"] if "comparison" in values else []
+        lacking += ["grid.learning_rate=[0.1]"] if "tune" in values.get("comparison", {}) else []
         expand(load_study("study.toml", lacking).study)
 
 

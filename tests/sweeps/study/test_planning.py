@@ -163,7 +163,7 @@ def test_a_dry_run_prints_the_plan_and_writes_nothing(tmp_path):
 
 def test_data_check_gives_sizes_before_and_after_balancing(tmp_path):
     done = cli("data", "check", write_study(tmp_path), "--json")
-    raw, matched = json.loads(done.out)["toy"].values()
+    raw, matched, _ = json.loads(done.out)["toy"].values()
     sentences = generate(GeneratedSettings(sentences=800, authors=40))
     female = [len(s) for s in sentences if s.attributes["gender"] == "F"]
     assert (raw["female"]["sentences"], raw["female"]["tokens"]) == (len(female), sum(female))
