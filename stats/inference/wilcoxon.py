@@ -1,10 +1,10 @@
 """The exact Wilcoxon signed-rank test."""
 
-import functools
 import itertools
-from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
+
+import numpy as np
 
 
 def wilcoxon_p(differences: Iterable[Fraction | int]) -> float:
@@ -22,19 +22,13 @@ def wilcoxon_p(differences: Iterable[Fraction | int]) -> float:
         below += len(tied)
         observed += doubled_rank * sum(positive for _, positive in tied)
         doubled_ranks += [doubled_rank] * len(tied)
-    ways = _ways(tuple(doubled_ranks))
     nearer_tail = min(observed, below * (below + 1) - observed)
-    as_extreme = sum(count for total, count in ways.items() if total <= nearer_tail)
-    return min(1.0, 2 * as_extreme / 2**below)
-
-
-@functools.lru_cache(maxsize=64)
-def _ways(ranks: tuple[int, ...]) -> Counter[int]:
-    """How many choices among the ranks have each sum."""
-    ways = Counter({0: 1})
-    for rank in ranks:
-        ways += Counter({total + rank: count for total, count in ways.items()})
-    return ways
+    chances = np.zeros(nearer_tail + 1)
+    chances[0] = 1.0
+    for rank in doubled_ranks:  # of each sum so far; halving is exact for up to 53 pairs
+        chances[rank:] = chances[rank:] + chances[: max(0, len(chances) - rank)]
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
 
 
 def seeds_needed(alpha: float, comparisons: int = 1) -> int:
