@@ -164,12 +164,13 @@ def measure(folder: Path, *flags: str) -> str:
     if process.returncode:
         sys.exit(process.returncode)
     seconds, cpu = time.monotonic() - started, usage.ru_utime + usage.ru_stime
-    figures = len(list(folder.glob("out/report/*.pdf")))
+    figures = len(list(folder.glob("out/report/figures/*.pdf")))
+    page = (folder / "out/report/index.html").stat().st_size / 1e6
     lines = (folder / "printed.txt").read_text(encoding="utf-8").splitlines()
     return (
         f"{' '.join([folder.name, *flags])}: "
         f"{seconds:.1f} s, {cpu:.1f} CPU s, {usage.ru_maxrss / 1024:,.0f} MB, "
-        f"{figures} figures, {len(lines)} lines in the terminal"
+        f"{figures} figures, a page of {page:.1f} MB, {len(lines)} lines in the terminal"
     )
 
 

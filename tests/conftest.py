@@ -93,8 +93,8 @@ def drawing_one_figure():
     draw, drawn = build.draw, []
 
     def draw_once(figure):
-        drawn[:] = drawn or draw(figure)
-        return drawn
+        drawn[:] = drawn or [draw(figure)]
+        return drawn[0]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(build, "draw", draw_once)

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from ...infra.files import parse_json
 from ...infra.store.contents import Store
@@ -19,22 +20,19 @@ from ..analysis.study_results import StudyResults, read_study_results
 from ..plan.completion import Status
 from ..plan.item_records import ItemRecords
 from ..plan.plan import Plan
-from . import paper
-from .contents import CHOICES, COST, FINDINGS, SCORES, WHERE, Section, sections_of
+from . import frames
+from .contents import CHOICES, Section, sections_of
+from .files import FOLDERS, report_files
 from .first_screen import FirstScreen, exhibits_of
 from .formats.figure import Figure
 from .formats.figure_writer import draw
 from .formats.table import Table
-from .formats.table_writer import latex_text, markdown_text, to_latex, to_markdown
 from .page import notebook_html, page_html
 from .sections.data import as_trained
 from .sections.missing import missing_results
-from .sections.settings import methods_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LISTING = ".files.json"
+_CSV_FILES = ("results", "tests", "findings", "breakdown", "where", "usage", "dev")
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,16 +42,16 @@ class Report:
     warnings: list[str]
     """What is missing, and what the design cannot show."""
     sections: list[Section]
-    results: "pd.DataFrame"
-    tests: "pd.DataFrame"
-    findings: "pd.DataFrame"
-    breakdown: "pd.DataFrame"
-    where: "pd.DataFrame"
-    usage: "pd.DataFrame"
+    results: pd.DataFrame
+    tests: pd.DataFrame
+    findings: pd.DataFrame
+    breakdown: pd.DataFrame
+    where: pd.DataFrame
+    usage: pd.DataFrame
     screen: FirstScreen
     """What the page and the terminal open with."""
     analysis: Analysis
-    dev: "pd.DataFrame | None" = None
+    dev: pd.DataFrame | None = None
     """Where the study has a search."""
 
     def _repr_html_(self) -> str:
@@ -76,17 +74,13 @@ class Report:
         return [text for part in self.sections if part.title == CHOICES for text in part.remarks]
 
     @functools.cached_property
-    def frames(self) -> dict[str, "pd.DataFrame"]:
+    def frames(self) -> dict[str, pd.DataFrame]:
         """Every table by the stem of its files, with unrounded numbers."""
-        from .frames import table_frame
-
-        return {table.name: table_frame(table) for table in self.tables}
+        return {table.name: frames.table_frame(table) for table in self.tables}
 
 
 def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -> Report:
     """Of the figures in the folded sections only the first are drawn, unless `all_figures`."""
-    from . import frames
-
     analysis = Analysis(given)
     study = analysis.study
     exhibits = exhibits_of(analysis, as_trained(study.plan.treebanks, study.plan.trials))
@@ -107,31 +101,10 @@ def write_report(given: StudyResults, folder: Path, all_figures: bool = False) -
         analysis=analysis,
         dev=frames.dev_frame(analysis) if analysis.tuned else None,
     )
-    texts = {
-        f"{name}.csv": frames.to_csv(frame)
-        for name in ("results", "tests", "findings", "breakdown", "where", "usage", "dev")
-        if (frame := getattr(report, name)) is not None
-    }
-    for table in report.tables:
-        texts |= {f"{table.name}.md": to_markdown(table), f"{table.name}.tex": to_latex(table)}
-    texts["summary.txt"] = str(screen)
-    texts["methods.json"] = json.dumps(methods_of(study), indent=2, ensure_ascii=False) + "\n"
-    prose = sections[-1].remarks
-    for suffix, escaped in (("md", markdown_text), ("tex", latex_text)):
-        paragraphs = [
-            *prose,
-            f"Every setting is in settings.{suffix}. Signature: {study.signature}.",
-        ]
-        texts[f"methods.{suffix}"] = "\n\n".join(map(escaped, paragraphs)) + "\n"
-    files = {name: text.encode() for name, text in texts.items()}
-    for figure in report.figures:
-        files[f"{figure.name}.png"], files[f"{figure.name}.pdf"] = draw(figure)
-    printed = [item for s in sections if s.title in (FINDINGS, SCORES) for item in s.items]
-    printed += [f for s in sections if s.title == WHERE for f in s.items if isinstance(f, Figure)]
-    trees = [figure for section in sections for figure in section.trees]
-    cost = next((section for section in sections if section.title == COST), None)
-    files |= paper.paper_files(screen, printed, prose, report.tables[-1], files, trees, cost)
-    files[report.page.name] = page_html(screen, report.sections, files, study.signature).encode()
+    loose = {name: frame for name in _CSV_FILES if (frame := getattr(report, name)) is not None}
+    drawn = {figure.name: draw(figure) for figure in report.figures}
+    files = report_files(study, screen, sections, loose, drawn)
+    files[report.page.name] = page_html(screen, sections, files, drawn, study.signature).encode()
     _replace_files(Folder(folder), files)
     return report
 
@@ -158,7 +131,7 @@ def _copy(source: Place, target: Place) -> None:
 def _listed_files(place: Place) -> list[str]:
     """Whatever the listing says, no name leads out of the report's folder."""
     paths = map(PurePosixPath, parse_json(place.read(LISTING)) or ())
-    return [str(path) if str(path.parent) == paper.FOLDER else path.name for path in paths]
+    return [str(path) if str(path.parent) in FOLDERS else path.name for path in paths]
 
 
 def _named_apart(sections: Sequence[Section]) -> list[Section]:

@@ -223,12 +223,10 @@ def _comparisons(analysis: Analysis) -> list[Section]:
 def _beside_the_papers(
     study: StudyResults, results: Scores[Result], resampled: Sequence[Resampled]
 ) -> list[Table]:
-    """Beside generated data alone they would say nothing, and are only written as files."""
-    if study.systems:
+    """Beside generated data alone they would say nothing."""
+    if study.systems or all(profile["generated"] for profile in study.plan.treebanks.values()):
         return []
-    tables = published_tables(results, resampled, study.plan.treebanks)
-    real = not all(profile["generated"] for profile in study.plan.treebanks.values())
-    return [dataclasses.replace(table, shown=real) for table in tables]
+    return published_tables(results, resampled, study.plan.treebanks)
 
 
 def _signed(sections: Sequence[Section], signature: str) -> list[Section]:

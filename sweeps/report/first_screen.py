@@ -93,7 +93,7 @@ def exhibits_of(analysis: Analysis, treebanks: Profiles) -> Exhibits:
         chosen=" ".join([tuned, *races * (len(races) == 1)]),
         where=where_sentence(analysis, answers),
     )
-    findings: list[Table | Figure] = [dataclasses.replace(forest, shown=False)] if forest else []
+    findings: list[Table | Figure] = [forest] if forest else []
     findings += [*full_forests(answers, forest), _noted(primary_table(answers), given)]
     scores: list[Table | Figure] = [*tables, *group_figures(analysis.group_scores)]
     scores += [*curve_figures(analysis.curves), tuning_table(analysis)]

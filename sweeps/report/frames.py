@@ -1,6 +1,7 @@
 """The report's CSV files and tables, as pandas frames."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,7 @@ from ..analysis.usage import Usage
 from ..analysis.where import Where
 from ..plan.results import Result
 from ..plan.scores import Scores
+from .formats.figure import Figure, ForestPlot, Series
 from .formats.table import MISSING, Entry, Table
 from .sections.search import candidate_rows
 from .words.names import ends_of
@@ -177,16 +179,56 @@ def breakdown_frame(results: Scores[Result]) -> pd.DataFrame:
 
 
 def table_frame(table: Table) -> pd.DataFrame:
-    """A standard deviation gets a column of its own; the signature is in `attrs`."""
+    """Deviations, superscripts and the ends of intervals get columns of their own.
+
+    The title, the notes and the signature are in `attrs`.
+    """
     columns: dict[str, list[Any]] = {}
     for place, names in enumerate(table.header):
         name, found = " ".join(names).strip(), [row[place] for row in table.rows]
         columns[name] = list(map(_value, found))
         if any(entry.deviation is not None for entry in found):
             columns[f"{name} sd"] = [entry.deviation for entry in found]
+        if any(entry.marks for entry in found):
+            columns[f"{name} marks"] = [",".join(entry.marks) for entry in found]
+        if any(entry.interval for entry in found):
+            for end, word in enumerate(("low", "high")):
+                columns[f"{name} {word}"] = [e.interval and e.interval[end] for e in found]
     frame = pd.DataFrame(columns)
     frame.attrs |= {"title": table.title, "notes": table.notes, "signature": table.signature}
     return frame
+
+
+def figure_frame(figure: Figure) -> pd.DataFrame:
+    """The numbers that it draws: a row for each line of a forest plot, or else for each point."""
+    if isinstance(figure, ForestPlot):
+        return pd.DataFrame(
+            {"question": block.question, "measure": block.measure, "line": line.label}
+            | {"difference": line.value, "low": line.low, "high": line.high}
+            | {"reading": line.reading}
+            for block in figure.blocks
+            for line in block.lines
+        )
+    rows = [
+        {"panel": panel.title, "series": series.label}
+        | {"x_axis": panel.x_label, "y_axis": panel.y_label}
+        | point
+        for panel in figure.panels
+        for series in panel.series
+        for point in _points(series, dict(enumerate(panel.names)))
+    ]
+    return pd.DataFrame(rows)
+
+
+def _points(series: Series, names: Mapping[float, str]) -> Iterator[dict[str, Any]]:
+    """`names` are the groups or bins for which the places on the x axis stand."""
+    if series.shape == "histogram":
+        for (start, end), count in zip(itertools.pairwise(series.x), series.y, strict=True):
+            yield {"x": start, "x_end": end, "y": count}
+        return
+    for place, x in enumerate(series.x):
+        known = {"y": series.y, "low": series.low, "high": series.high}
+        yield {"x": names.get(x, x)} | {name: own[place] for name, own in known.items() if len(own)}
 
 
 def _value(entry: Entry) -> Any:
@@ -201,8 +243,11 @@ def to_csv(frame: pd.DataFrame) -> str:
         return f"'{value}" if formula else value
 
     texts = frame.select_dtypes(["object", "string"]).columns
-    safe = frame.assign(**{name: frame[name].map(inert, na_action="ignore") for name in texts})
-    return str(safe.to_csv(index=False, lineterminator="\n"))
+    safe = frame.copy(deep=False)
+    for name in texts:
+        safe[name] = frame[name].map(inert, na_action="ignore")
+    header = list(map(inert, frame.columns))
+    return str(safe.to_csv(index=False, header=header, lineterminator="\n"))
 
 
 def _frame(

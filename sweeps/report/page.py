@@ -1,6 +1,5 @@
 """The report as one page of HTML, and its first screen for a notebook."""
 
-import base64
 import dataclasses
 import functools
 import re
@@ -8,31 +7,47 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .contents import Section
+from .contents import METHODS, Section
+from .downloads import Downloads
 from .first_screen import FirstScreen
+from .formats.figure import ForestPlot
+from .formats.figure_writer import Drawn
 from .formats.table import Table
 from .formats.table_writer import to_html
 from .formats.trees import tree_svg
 
 _WARNINGS_SHOWN = 3
 _MOST_ROWS = 500
+_LETTER_EMS, _GAP_EMS = 0.64, 1.0
 
 
 def page_html(
-    screen: FirstScreen, sections: Sequence[Section], files: Mapping[str, bytes], signature: str
+    screen: FirstScreen,
+    sections: Sequence[Section],
+    files: Mapping[str, bytes],
+    drawn: Mapping[str, Drawn],
+    signature: str,
 ) -> str:
-    """`files` holds the figures' pictures."""
-
-    def picture(name: str) -> str:
-        return base64.b64encode(files[f"{name}.png"]).decode()
-
-    shown = [(section, [item for item in section.items if item.shown]) for section in sections]
-    kept = [(section, items) for section, items in shown if items]
-    return _render("page.html", screen=screen, sections=kept, picture=picture, signature=signature)
+    """`files` are the report's other files by path, and `drawn` its figures by name."""
+    below = [(s, [item for item in s.items if item is not screen.forest]) for s in sections]
+    return _render(
+        "page.html",
+        screen=screen,
+        sections=[(section, items) for section, items in below if items],
+        downloads=Downloads(files),
+        drawn=drawn,
+        methods=METHODS,
+        signature=signature,
+    )
 
 
 def notebook_html(screen: FirstScreen, page: Path) -> str:
     return _render("notebook.html", screen=screen, page=page)
+
+
+def _ems(table: Table) -> int:
+    """About its width in ems, by which print chooses a size of type at which it fits the sheet."""
+    return round(_LETTER_EMS * table.letters() + _GAP_EMS * len(table.header))
 
 
 def _render(template: str, **values: Any) -> str:
@@ -52,6 +67,8 @@ def _templates() -> Any:
         lstrip_blocks=True,
     )
     templates.tests["table"] = lambda item: isinstance(item, Table)
+    templates.tests["forest"] = lambda item: isinstance(item, ForestPlot)
+    templates.filters["ems"] = _ems
     templates.filters["as_html"] = lambda table: Markup(
         to_html(dataclasses.replace(table, rows=table.rows[:_MOST_ROWS]))
     )

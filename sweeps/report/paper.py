@@ -1,24 +1,27 @@
 """`report/paper/`: the findings' tables and figures, the methods, and a main.tex that sets them."""
 
-import dataclasses
-import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from .contents import Section
 from .first_screen import FirstScreen
 from .formats.figure import COLUMN_WIDTH, Figure
+from .formats.figure_writer import Drawn
 from .formats.table import Table
-from .formats.table_writer import frame_as_latex, latex_float, latex_name, latex_tabular, latex_text
+from .formats.table_writer import (
+    frame_as_latex,
+    latex_float,
+    latex_name,
+    latex_text,
+    pages_of,
+    to_latex,
+)
 from .formats.trees import LATEX_PREAMBLE, tree_latex
 from .sections.examples import TreeFigure
 
 FOLDER = "paper"
-_ROWS_A_PAGE = 52
-_LETTER_WIDTH, _COLUMN_GAP = 4.7, 8.0
-"""In points, for small type."""
 _LONGEST_WORD, _WORDS_A_COLUMN = 24, 7
 _IF_TREES = r"\IfFileExists{tikz-dependency.sty}{\IfFileExists{forest.sty}{%s}{}}{}"
 _FITTED = r"""% \fitted{tree} shrinks a tree that is too wide or too high for its float.
@@ -56,19 +59,19 @@ def paper_files(
     exhibits: Sequence[Table | Figure],
     methods: Sequence[str],
     settings: Table,
-    drawn: Mapping[str, bytes],
+    drawn: Mapping[str, Drawn],
     trees: Sequence[TreeFigure] = (),
     cost: Section | None = None,
 ) -> dict[str, bytes]:
-    """By their paths in the report's folder. `drawn` holds the figures' files."""
+    """By their paths in the report's folder. `drawn` holds the figures by name."""
     floats: dict[str, str] = {}
     pictures = {}
     for item in exhibits:
         if isinstance(item, Table):
-            floats |= {f"table-{latex_name(page.name)}": _table(page) for page in _pages(item)}
+            floats |= {stem_of(page): to_latex(page) for page in pages_of(item)}
         else:
-            name = f"figure-{latex_name(item.name)[:120]}"
-            floats[name], pictures[f"{name}.pdf"] = _figure(item, name), drawn[f"{item.name}.pdf"]
+            name = stem_of(item)
+            floats[name], pictures[f"{name}.pdf"] = figure_latex(item), drawn[item.name].pdf
     pointer = r" Table~\ref{tab:settings} gives every setting."
     signature = rf"\footnote{{{latex_text(settings.signature)}}}"
     texts = floats | {
@@ -77,7 +80,7 @@ def paper_files(
         "settings": _settings(settings),
     }
     if trees:
-        texts["examples"] = "\n".join(_examples(trees))
+        texts["examples"] = "\n".join(examples_latex(one, n) for n, one in enumerate(trees, 1))
         texts["examples-preamble"] = f"{LATEX_PREAMBLE}\n{_FITTED}\n"
     if cost:
         texts["cost"] = _cost(cost)
@@ -115,59 +118,35 @@ def _results(screen: FirstScreen) -> str:
 
 
 def _cost(section: Section) -> str:
-    tables = (page for item in section.items if isinstance(item, Table) for page in _pages(item))
-    return "\n\n".join([*map(latex_text, section.remarks), *map(_table, tables)]) + "\n"
+    tables = (item for item in section.items if isinstance(item, Table))
+    return "\n\n".join([*map(latex_text, section.remarks), *map(to_latex, tables)]) + "\n"
 
 
-def _pages(table: Table) -> list[Table]:
-    size = math.ceil(len(table.rows) / math.ceil(len(table.rows) / _ROWS_A_PAGE))
-    return [
-        dataclasses.replace(
-            table,
-            name=table.name + f"-{page}" * (page > 1),
-            title=table.title + ", continued" * (page > 1),
-            rows=table.rows[start : start + size],
-            notes=table.notes if page == 1 else [],
-        )
-        for page, start in enumerate(range(0, len(table.rows), size), 1)
-    ]
+def stem_of(item: Table | Figure) -> str:
+    """Of its files in a paper, in letters that LaTeX takes."""
+    return f"{'table' if isinstance(item, Table) else 'figure'}-{latex_name(item.name)[:120]}"
 
 
-def _table(table: Table) -> str:
-    """In one column if it fits there, else across the page."""
-    letters = sum(
-        max(len(name), *(len(row[place].text) + 0.8 * len(row[place].spread) for row in table.rows))
-        for place, (_, name) in enumerate(table.header)
-    )
-    letters = max(letters, sum(len(upper) for upper, _ in table.spans()))
-    wide = _LETTER_WIDTH * letters + _COLUMN_GAP * len(table.header) > COLUMN_WIDTH
-    body = [r"\small\setlength{\tabcolsep}{4pt}", latex_tabular(table)]
-    caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
-    return f"% {table.signature}\n" + latex_float("table", body, caption, table.name, wide)
-
-
-def _figure(figure: Figure, file: str) -> str:
-    body = [rf"\includegraphics{{{file}.pdf}}"]
+def figure_latex(figure: Figure) -> str:
+    """The float that includes its PDF."""
+    body = [rf"\includegraphics{{{stem_of(figure)}.pdf}}"]
     caption = latex_text(f"{figure.title}. {figure.caption}")
     return latex_float("figure", body, caption, figure.name, figure.width > COLUMN_WIDTH)
 
 
-def _examples(figures: Sequence[TreeFigure]) -> Iterator[str]:
-    """A float for each sentence, so that an author can take one."""
-    for number, figure in enumerate(figures, 1):
-        for place, trees in enumerate(figure.sentences, 1):
-            body = [
-                rf"\fitted{{{tree_latex(tree).strip()}}}"
-                rf"\par{{\small {latex_text(tree.title)}}}\par\medskip"
-                for tree in trees
-            ]
-            caption = (
-                f"{figure.title}. {figure.caption}" if place == 1 else f"{figure.title}, continued."
-            )
-            wide = len(trees[0].sentence) > _WORDS_A_COLUMN
-            yield latex_float(
-                "figure", body, latex_text(caption), f"example-{number}-{place}", wide
-            )
+def examples_latex(figure: TreeFigure, number: int) -> str:
+    """A float for each sentence, so that an author can take one. `number` is for their labels."""
+    floats = []
+    for place, trees in enumerate(figure.sentences, 1):
+        body = [
+            rf"\fitted{{{tree_latex(tree).strip()}}}"
+            rf"\par{{\small {latex_text(tree.title)}}}\par\medskip"
+            for tree in trees
+        ]
+        caption = figure.title + (f". {figure.caption}" if place == 1 else ", continued.")
+        name, wide = f"example-{number}-{place}", len(trees[0].sentence) > _WORDS_A_COLUMN
+        floats.append(latex_float("figure", body, latex_text(caption), name, wide))
+    return "\n".join(floats)
 
 
 def _settings(table: Table) -> str:

@@ -33,6 +33,8 @@ class Panel:
     logarithmic: bool = False
     limits: tuple[float, float] | None = None
     """Of the y axis, where its bands may run beyond it."""
+    names: Sequence[str] = ()
+    """The groups or bins for which x = 0, 1, 2 and so on stand, where x is no quantity."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,11 @@ class Figure:
     across: int = 3
     same_scale: bool = False
     """Whether the panels of a row share their y axis."""
-    shown: bool = True
-    """Whether the page's folded part has it. Its files are written either way."""
+
+    @property
+    def labels(self) -> list[str]:
+        """The entries of its legend."""
+        return list(dict.fromkeys(s.label for p in self.panels for s in p.series if s.label))
 
     @property
     def width(self) -> float:
@@ -131,8 +136,3 @@ class ForestPlot(Figure):
 
 def _signed(value: float | None) -> str:
     return "" if value is None else two_places(value).replace("-", "−")
-
-
-def bin_ticks(names: Sequence[str]) -> Sequence[tuple[float, str]]:
-    """Every other one of many numbered bins."""
-    return list(enumerate(names))[:: 2 if len(names) > 8 else 1]

@@ -1,16 +1,28 @@
-"""Figures as PNG and PDF. Matplotlib is loaded only when one is drawn."""
+"""Figures as PNG, PDF and SVG. Matplotlib is loaded only when one is drawn."""
 
 import io
 import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from .figure import Figure, ForestPlot
 
 
-def draw(figure: Figure) -> tuple[bytes, bytes]:
-    """PNG and PDF, at the size at which a paper prints them, whatever the user's matplotlibrc."""
+class Drawn(NamedTuple):
+    png: bytes
+    pdf: bytes
+    panels: Sequence[str] = ()
+    """An `<svg>` element each, for the page. A forest plot has none: the page sets it as HTML."""
+    keys: Sequence[str] = ()
+    """Likewise, the sample of each entry of the legend."""
+
+
+def draw(figure: Figure) -> Drawn:
+    """At the size at which a paper prints it, whatever the user's matplotlibrc."""
     import matplotlib.style
 
     from .forest import forest_canvas
+    from .panel_svg import svg_parts
     from .panels import panel_canvas
     from .style import STYLE
 
@@ -20,5 +32,6 @@ def draw(figure: Figure) -> tuple[bytes, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         canvas = forest_canvas(figure) if isinstance(figure, ForestPlot) else panel_canvas(figure)
         canvas.savefig(png, format="png", pil_kwargs={"compress_level": 2})
+        parts = () if isinstance(figure, ForestPlot) else svg_parts(canvas, figure.name)
         canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return png.getvalue(), pdf.getvalue()
+    return Drawn(png.getvalue(), pdf.getvalue(), *parts)

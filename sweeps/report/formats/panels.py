@@ -10,10 +10,8 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.layout_engine import TightLayoutEngine
 
 from .figure import Figure, Panel, Series
-from .style import LINE, canvas_of, shortened, width_of
+from .style import COLOURS, LINE, canvas_of, shortened, width_of
 
-# Okabe and Ito's colours; markers and dashes repeat what the colours say.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv*PX"
 _DASHES = ("-", "--", "-.", ":")
 _PLOT_HEIGHT = 96.0
@@ -27,7 +25,7 @@ _STEPS = (1, 2, 5, 10)
 def panel_canvas(figure: Figure) -> Canvas:
     canvas, across = canvas_of(figure.width, _PLOT_HEIGHT), min(len(figure.panels), figure.across)
     grid = canvas.add_gridspec(math.ceil(len(figure.panels) / across), across)
-    labels = list(dict.fromkeys(s.label for p in figure.panels for s in p.series if s.label))
+    labels = figure.labels
     keys: dict[str, Artist] = {}
     heights = []
     for place, panel in enumerate(figure.panels):
@@ -49,7 +47,7 @@ def panel_canvas(figure: Figure) -> Canvas:
 
 def _series(axes: Axes, series: Series, look: int, shift: float) -> Artist:
     """Returns its key for the legend. `shift` keeps the points of several series apart."""
-    colour, marker, dashes = (own[look % len(own)] for own in (_COLOURS, _MARKERS, _DASHES))
+    colour, marker, dashes = (own[look % len(own)] for own in (COLOURS, _MARKERS, _DASHES))
     if series.shape == "histogram":
         return axes.stairs(series.y, series.x, fill=True, color=colour, alpha=0.5, linewidth=0)
     if series.shape == "mark":

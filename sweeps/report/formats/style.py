@@ -1,6 +1,7 @@
 """The look that all figures share, and the room that their text takes. Lengths are in points."""
 
 import functools
+import re
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
@@ -12,6 +13,10 @@ LINE = 11.0
 _TYPE_SIZE = 9.0
 _FONTS = ["STIXGeneral", "DejaVu Sans"]
 """The first matches the Times of a paper's text; the second has more scripts."""
+_CONTROLS = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+"""Okabe and Ito's. Markers and dashes repeat what they say."""
+GRID = "#e6e6e6"
 STYLE = {
     "text.parse_math": False,  # a name may have dollar signs
     "text.hinting": "no_hinting",  # so that text is as wide in the PNG as in the PDF
@@ -19,6 +24,7 @@ STYLE = {
     "font.family": _FONTS,
     "font.size": _TYPE_SIZE,
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",  # the browser sets the text, in any script
     "axes.titlesize": _TYPE_SIZE,
     "axes.titleweight": "bold",
     "axes.titlepad": 4,
@@ -30,7 +36,7 @@ STYLE = {
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-9, 9),
     "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
+    "grid.color": GRID,
     "grid.linewidth": 0.5,
     "xtick.major.size": 2.5,
     "xtick.major.width": 0.6,
@@ -69,4 +75,5 @@ def shortened(text: str, room: float, bold: bool = False) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    """Without the control characters, which an SVG file cannot hold."""
+    return " ".join(_CONTROLS.sub(" ", text).split())

@@ -22,6 +22,8 @@ class Entry:
     value: float | None = field(default=None, compare=False)
     """The number behind the text, unrounded."""
     deviation: float | None = field(default=None, compare=False)
+    interval: tuple[float, float] | None = field(default=None, compare=False)
+    """The two numbers behind the text, where it gives an interval."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,6 @@ class Table:
     headline: bool = False
     """Whether the terminal shows it too, with `--verbose`."""
     signature: str = ""
-    shown: bool = True
-    """Whether the page has it. Its files are written either way."""
 
     def sides(self) -> list[Literal["left", "right"]]:
         """Names are aligned to the left, and numbers to the right."""
@@ -50,6 +50,14 @@ class Table:
         runs = itertools.groupby(upper for upper, _ in self.header)
         spans = [(upper, len(list(run))) for upper, run in runs]
         return spans if any(upper for upper, _ in spans) else []
+
+    def letters(self) -> float:
+        """About how wide it is with no line broken, leaving out the gaps between columns."""
+        widths = (
+            max(len(name), *(len(r[place].text) + 0.8 * len(r[place].spread) for r in self.rows))
+            for place, (_, name) in enumerate(self.header)
+        )
+        return max(sum(widths), sum(len(upper) for upper, _ in self.spans()))
 
 
 MISSING = Entry("–")

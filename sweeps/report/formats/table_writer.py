@@ -3,8 +3,10 @@
 Cells are escaped here: each mixes users' text with our markup, which they cannot tell apart.
 """
 
+import dataclasses
 import html
 import itertools
+import math
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -14,6 +16,7 @@ from typing import Any
 import pandas as pd
 from tabulate import tabulate
 
+from .figure import COLUMN_WIDTH
 from .table import Entry, Table
 
 # Not pylatexenc's table: that leaves `|` and a row's leading `[` or `*` as they are, and writes
@@ -27,6 +30,9 @@ _LATEX_ESCAPES = str.maketrans(
     | dict.fromkeys(map(chr, range(32)), " ")
 )
 _LONG_LABEL = 32
+_ROWS_A_PAGE = 52
+_LETTER_WIDTH, _COLUMN_GAP = 4.7, 8.0
+"""In points, for small type."""
 
 
 def markdown_text(value: str) -> str:
@@ -97,10 +103,32 @@ def to_html(table: Table) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """Needs the packages booktabs and graphicx."""
+    """A float for each page that it takes. Needs the packages booktabs and graphicx."""
+    return "\n".join(map(_page_as_latex, pages_of(table)))
+
+
+def pages_of(table: Table) -> list[Table]:
+    """A long table in parts of about equal length, each of which fits a page of a paper."""
+    size = math.ceil(len(table.rows) / math.ceil(len(table.rows) / _ROWS_A_PAGE))
+    return [
+        dataclasses.replace(
+            table,
+            name=table.name + f"-{page}" * (page > 1),
+            title=table.title + ", continued" * (page > 1),
+            rows=table.rows[start : start + size],
+            notes=table.notes if page == 1 else [],
+        )
+        for page, start in enumerate(range(0, len(table.rows), size), 1)
+    ]
+
+
+def _page_as_latex(table: Table) -> str:
+    """In one column if it fits there, else across the page."""
+    wide = _LETTER_WIDTH * table.letters() + _COLUMN_GAP * len(table.header) > COLUMN_WIDTH
+    body = [r"\small\setlength{\tabcolsep}{4pt}", _latex_tabular(table)]
     caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
-    caption += rf" {{\scriptsize {latex_text(table.signature)}}}" if table.signature else ""
-    return latex_float("table", [r"\small", latex_tabular(table)], caption, table.name)
+    signature = " ".join(table.signature.split())
+    return f"% {signature}\n" + latex_float("table", body, caption, table.name, wide)
 
 
 def latex_float(kind: str, body: Sequence[str], caption: str, name: str, wide: bool = False) -> str:
@@ -111,7 +139,7 @@ def latex_float(kind: str, body: Sequence[str], caption: str, name: str, wide: b
     return "\n".join(lines) + "\n"
 
 
-def latex_tabular(table: Table) -> str:
+def _latex_tabular(table: Table) -> str:
     """A wide one shrinks to the line."""
     shared, own = ([latex_text(names[n]) for names in table.header] for n in (0, 1))
     sides = "".join(side[0] for side in table.sides())

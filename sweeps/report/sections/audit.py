@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....stats.inference.audit import DOMINANT_SHARE, Flag, audit
-from ..formats.figure import Figure, Panel, Series, bin_ticks
+from ..formats.figure import Figure, Panel, Series
 from ..formats.table import Table, columns, entries, extent, slug
 from .data import Profiles, by_balance, trained_sets
 
@@ -126,4 +126,5 @@ def _panel(
             series.append(
                 Series(group, range(len(bins)), [100 * histogram[b] / total for b in bins])
             )
-    return Panel(stage, dimension, "share in %", series, bin_ticks(bins))
+    ticks = list(enumerate(bins))[:: 2 if len(bins) > 8 else 1]
+    return Panel(stage, dimension, "share in %", series, ticks, names=bins)

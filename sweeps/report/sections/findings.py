@@ -10,6 +10,7 @@ from ...analysis.findings import Finding
 from ...analysis.split_rates import SplitRates
 from ..formats.figure import Figure, Panel, Series
 from ..formats.table import Table, columns, described, entries, number, p_value, signed, slug
+from ..words.interval import INTERVAL
 from ..words.names import ends_of
 from ..words.statements import places, unnamed
 
@@ -25,7 +26,7 @@ def findings_table(findings: Sequence[Finding]) -> Table:
             + entries(metric_title(finding.metric), finding.reading, finding.primary)
         )
     header = columns("cell", "question", "a, b", "basis", "raw gap", "a minus b")
-    header += [("95% interval", "low"), ("95% interval", "high")]
+    header += [(INTERVAL, "low"), (INTERVAL, "high")]
     header += columns("p", "Holm", "detectable", "metric", "reading", "primary")
     notes = [
         "Only the primary findings are claims; the others show single cells. Intervals are "
@@ -49,7 +50,7 @@ def parts_table(findings: Sequence[Finding]) -> Table:
         for group, part in f.parts.items()
     ]
     header = columns("cell", "question", "metric", "group", "difference")
-    header += [("95% interval", "low"), ("95% interval", "high")]
+    header += [(INTERVAL, "low"), (INTERVAL, "high")]
     header += columns("Holm", "reading")
     notes = ["Intervals are uncorrected. A group can differ only where the overall test does."]
     return Table("against-the-rest", "Each group against the rest", header, rows, 4, notes)

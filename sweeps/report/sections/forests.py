@@ -17,6 +17,7 @@ from ..words.grouping import (
     members_of,
     weight_of,
 )
+from ..words.interval import interval_caption
 from ..words.names import counted, ends_of, value_name
 from ..words.statements import p_relation
 
@@ -80,8 +81,9 @@ def _plot(
         "inconclusive": "neither shown nor ruled out",
         "unreplicated": "luck in training could have made it, and is not in its interval",
     }
-    caption = "Lines are 95% intervals"
-    caption += f"; the band is the margin of ±{margin:g}, too small to matter." if margin else "."
+    caption = interval_caption(findings)
+    if margin:
+        caption += f" The band is the margin of ±{margin:g}, too small to matter."
     if any(line.parts for line in lines):
         caption += " Ticks are single treebanks or groups."
     for reading, meaning in meanings.items():

@@ -59,8 +59,8 @@ def _figure(one: Resampled) -> Figure:
         Panel("As the sample grows", "test sentences", metric, growing, ticks, logarithmic=True),
     ]
     caption = (
-        f"Left and middle: {samples.DRAWS:,} samples from the {one.block.sentences:,} test "
-        f"sentences. {_REPLACEMENT} Right: the median and the middle 95% of "
+        f"The histograms: {samples.DRAWS:,} samples from the {one.block.sentences:,} test "
+        f"sentences. {_REPLACEMENT} The curve: the median and the middle 95% of "
         f"{samples.SIZE_DRAWS:,} samples of each size, drawn with replacement. Settings: "
         f"{described(shared_axes(one.seeds, 'seed'))}."
     )

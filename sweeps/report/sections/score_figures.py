@@ -42,7 +42,8 @@ def _groups_panel(treebank: str, metric: str, scores: Sequence[GroupScore]) -> P
         for train_on in training_sets(scores)
     ]
     points = [dataclasses.replace(one, shape="points") for one in series]
-    return Panel(treebank, "tested on", metric_title(metric), points, list(enumerate(groups)))
+    ticks = list(enumerate(groups))
+    return Panel(treebank, "tested on", metric_title(metric), points, ticks, names=groups)
 
 
 def curve_figures(curves: Sequence[Curve]) -> list[Figure]:

@@ -23,6 +23,7 @@ from ..formats.table import (
 )
 from ..words.claims import limit_of
 from ..words.grouping import PrimaryFindings
+from ..words.interval import INTERVAL
 from ..words.names import listed, side_names, system_name, treebank_name, value_name
 
 _MOST_SYSTEM_COLUMNS = 6
@@ -36,7 +37,7 @@ def primary_table(answers: PrimaryFindings) -> Table:
         for asked in answers.asked
         for finding in asked.findings
     ]
-    header = columns("Question", "Compared", "Data", "Metric", "Difference", "95% interval")
+    header = columns("Question", "Compared", "Data", "Metric", "Difference", INTERVAL)
     header += columns("Holm p", "Reading")
     notes = [
         "The first side minus the second. Intervals are not corrected; p is corrected over all "
@@ -69,7 +70,8 @@ def _finding(finding: Finding, answers: PrimaryFindings) -> list[Entry]:
         sides = listed(finding.hypothesis.values, 0, "groups")
     place = answers.place(finding) or finding.treebank
     ends = finding.interval
-    interval = Entry(f"[{', '.join(map(two_places, ends))}]".replace("-", "−")) if ends else MISSING
+    text = f"[{', '.join(map(two_places, ends or ()))}]".replace("-", "−")
+    interval = Entry(text, interval=ends) if ends else MISSING
     return [
         *entries(sides, f"mean of {place}" if finding.across else place),
         *(Entry(metric_title(finding.metric)), signed(finding.difference), interval),

@@ -40,6 +40,7 @@ def _table(cell: Cell, factor: str, families: Sequence[Family], design: Design) 
     notes = [
         f"{metric_title(whole.metric)}. Each method's {len(rows)} comparison(s) are one Holm "
         f"family. {design.about_single_tests}",
+        "These tests are checks on one cell of the grid. A claim rests on the primary findings.",
         *(f"{method} declines: {reason}." for method, reason in reasons),
     ]
     title = described(cell)

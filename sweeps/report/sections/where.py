@@ -13,8 +13,11 @@ from ..words.names import ends_of, treebank_name
 from ..words.where import sides_of, slice_name
 
 _MOST_BLOCKS, _MOST_LINES, _MOST_ROWS = 3, 30, 40
-_INTERVAL = [("interval", "low"), ("interval", "high")]
-_SIMULTANEOUS = "Intervals are simultaneous: in 95% of studies, all of a family's hold at once."
+_INTERVAL = [("simultaneous interval", "low"), ("simultaneous interval", "high")]
+_SIMULTANEOUS = (
+    "Because there are so many, these intervals are wider than a finding's. They are simultaneous: "
+    "in 95% of studies, all of a family's hold at once."
+)
 
 
 def where_figure(where: Where, answers: PrimaryFindings) -> list[ForestPlot]:

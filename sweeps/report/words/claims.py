@@ -45,9 +45,13 @@ def subject_of(finding: Finding) -> str:
 
 
 def bound_of(finding: Finding) -> str | None:
+    """The far end of its interval, rounded up, but not across the margin that it lies within."""
     if finding.bound is None:
         return None
-    return f"{upper_bound(finding.bound)} {metric_title(finding.metric)}"
+    text = upper_bound(finding.bound)
+    if finding.margin and finding.bound < finding.margin < float(text):
+        text = f"{finding.margin:g}"
+    return f"{text} {metric_title(finding.metric)}"
 
 
 def leader_of(finding: Finding) -> str:

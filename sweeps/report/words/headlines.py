@@ -9,6 +9,7 @@ from ....stats.scoring.titles import metric_title
 from ...analysis.findings import Finding
 from .claims import bound_of, claim_of, leader_of, reason_of, subject_of
 from .grouping import PrimaryFindings, QuestionFindings, length_misleads, members_of, weight_of
+from .interval import INTERVAL
 from .names import counted, listed, side_names, treebank_name
 
 MOST_SENTENCES = 5
@@ -86,7 +87,7 @@ def _sureness(finding: Finding) -> str:
     sign = 1 if (finding.difference or 0.0) > 0 else -1
     low, high = sorted(sign * end for end in finding.interval)
     small = ", which is too little to matter" if finding.under_margin else ""
-    return f" (95% interval {low:.2f} to {high:.2f}){small}"
+    return f" ({INTERVAL} {low:.2f} to {high:.2f}){small}"
 
 
 def _spread(finding: Finding) -> str:

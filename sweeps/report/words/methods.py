@@ -17,6 +17,7 @@ from ...plan.results import Point
 from ...plan.scores import Scores
 from .claims import limit_of
 from .gold_tags import gold_tags_sentence
+from .interval import INTERVAL
 from .names import counted, listed, span, value_name
 from .search import search_sentences
 from .where import where_methods
@@ -144,7 +145,7 @@ def _stages(plan: Plan) -> Iterator[str]:
     if plan.look:
         yield (
             f"The findings rest on {plan.look} {noun}. To allow for all looks, their p values are "
-            f"divided by {plan.share:g}, and their 95% intervals are taken at "
+            f"divided by {plan.share:g}, and their {INTERVAL}s are taken at "
             f"{100 * (1 - ALPHA * plan.share):g}%."
         )
 
@@ -211,8 +212,8 @@ def _tests(findings: Sequence[Finding]) -> Iterator[str]:
     yield f"Tests are two-sided at the {ALPHA:.0%} level{family}."
     if any(weight_of(len(f.across.members)) > 1 for f in tested if f.across):
         yield "In that correction, a finding across N treebanks has the weight of N/3 single ones."
-    yield "Intervals are 95% and uncorrected."
-    yield "Where no difference is found, the bound that we give is the far end of its interval."
+    yield f"Each finding has a {INTERVAL}, which is not corrected for the number of findings."
+    yield "Where no difference is found, the bound that we give is that interval's far end."
     if margin := tested[0].margin:
         yield (
             f"A difference is negligible if two one-sided tests at {ALPHA / 2:.1%}, corrected in "

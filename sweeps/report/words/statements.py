@@ -10,6 +10,7 @@ from ...plan.axes import Cell
 from ...questions.question import mixed_among
 from ..formats.table import described, p_text, two_places
 from .claims import claim_of
+from .interval import INTERVAL
 
 _COVERED = {
     "single runs": ", not in seeds",
@@ -61,7 +62,7 @@ def _evidence(finding: Finding) -> str:
     if finding.difference is not None:
         name = finding.question.words.measure.format(a=a, b=b)
         ends = " to ".join(map(two_places, finding.interval or ()))
-        within = f" (95% interval {ends})" if ends else ""
+        within = f" ({INTERVAL} {ends})" if ends else ""
         parts.append(f"Measured as {name}: {two_places(finding.difference)}{within}.")
     if finding.p is not None and finding.p_holm is not None:
         parts.append(f"p {p_relation(finding.p)}, after correction {p_relation(finding.p_holm)}.")

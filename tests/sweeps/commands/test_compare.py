@@ -196,9 +196,9 @@ def test_the_latex_compiles_and_figures_are_drawn_whatever_a_system_is_called(fi
     report = parsesweep.compare("gold.conllu", systems, "out", group="gender")
     folder = report.page.parent
     assert "<b>~" not in report.page.read_text()
-    parts = [path.read_text() for path in folder.glob("*.tex")]
+    parts = [path.read_text() for path in (folder / "methods.tex", *folder.glob("tables/*.tex"))]
     for number, figure in enumerate(report.figures):
-        shutil.copy(folder / f"{figure.name}.pdf", files / f"{number}.pdf")
+        shutil.copy(folder / f"figures/{figure.name}.pdf", files / f"{number}.pdf")
         parts.append(rf"\includegraphics{{{number}.pdf}}")
     start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (files / "all.tex").write_text("\\clearpage\n".join([start, *parts, r"\end{document}"]))

@@ -43,7 +43,7 @@ def figure(panels, name="a"):
 def test_an_interval_is_drawn_where_its_numbers_say():
     def end(high):
         wide = ForestLine("b", 0, -4, 4, parts=[-4, 4])
-        png, _ = draw(forest(ForestLine("a", -3, -3, high, "difference"), wide))
+        png, *_ = draw(forest(ForestLine("a", -3, -3, high, "difference"), wide))
         return columns_in(BLUE, png)[-1]
 
     one, two, three = map(end, (1, 2, 3))
@@ -51,7 +51,7 @@ def test_an_interval_is_drawn_where_its_numbers_say():
 
 
 def test_an_unreplicated_interval_is_dashed():
-    png, _ = draw(forest(ForestLine("a", 1, -1, 3, "unreplicated")))
+    png, *_ = draw(forest(ForestLine("a", 1, -1, 3, "unreplicated")))
     assert (np.diff(columns_in(PURPLE, png)) > 1).sum() > 10
 
 
@@ -64,7 +64,7 @@ def test_an_unreplicated_interval_is_dashed():
     ],
 )
 def test_any_name_fits_the_width_of_a_column_or_a_page_in_an_embedded_font(plot, width):
-    png, pdf = draw(plot)
+    png, pdf, *_ = draw(plot)
     assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", pdf)[1]) == pytest.approx(width)
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
     picture = pixels(png)

@@ -65,7 +65,7 @@ def test_the_table_has_means_spread_bold_and_superscripts(six):
     ]
     assert table.rows[0][1::2] == [Entry("90.00", "±0.00", True)] * 3
     assert "9 comparisons: 9 seeds would" in table.notes[-1]
-    latex = (store.report_folder / f"{table.name}.tex").read_text()
+    latex = (store.report_folder / f"tables/{table.name}.tex").read_text()
     assert r"\textbf{81.50}\textsuperscript{M}" in latex
     assert "<b>81.50</b><sup>M</sup>" in (store.report_folder / "index.html").read_text()
     assert "81.50ᵐ" in printed(report, verbose=True)
@@ -117,7 +117,7 @@ def test_a_new_report_removes_its_stale_files_only(tmp_path):
         invent_totals(plan, store)
         parsesweep.report(store.root)
         (store.report_folder / f"mine{len(changes)}.tex").touch()
-    assert len(list(store.report_folder.glob("groups*.tex"))) == 1
+    assert len(list(store.report_folder.glob("tables/groups*.tex"))) == 1
     assert len(list(store.report_folder.glob("mine*"))) == 2
 
 
@@ -188,12 +188,10 @@ def test_every_table_is_a_frame_with_unrounded_numbers_and_a_signature(six, tmp_
     table = table_named(report, "groups")
     frame = report.frames[table.name]
     assert frame["male (M) LAS sd"][0] == pytest.approx(np.std(CORRECT["male"], ddof=1) / 10)
-    assert set(report.frames) == {path.stem for path in store.report_folder.glob("*.md")} - {
-        "methods"
-    }
+    assert set(report.frames) == {path.stem for path in store.report_folder.glob("tables/*.md")}
     assert "done:18/18" in table.signature and frame.attrs["signature"] == table.signature
     for other in report.tables:
-        assert "done:18/18" in (store.report_folder / f"{other.name}.tex").read_text()
+        assert "done:18/18" in (store.report_folder / f"tables/{other.name}.tex").read_text()
     plan, store = planned_store(tmp_path, *SIX, "parsers.transition.epochs=3")
     invent_totals(plan, store)
     assert read_study_results(plan, store).signature != table.signature

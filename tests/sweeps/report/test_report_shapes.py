@@ -110,7 +110,7 @@ def test_compare_draws_all_figures_when_asked(tmp_path):
     gold = tmp_path / "dev.conllu"
     systems = (f"--system={n}={shutil.copy(gold, tmp_path / f'{n}.conllu')}" for n in "ab")
     assert cli("compare", gold, *systems, "--out", tmp_path / "out", "--all-figures").code == 0
-    assert len(list(tmp_path.glob("out/report/test-samples-*.pdf"))) == 2
+    assert len(list(tmp_path.glob("out/report/figures/test-samples-*.pdf"))) == 2
 
 
 def test_architectures_that_excludes_keep_apart_are_not_waited_for(tmp_path):
