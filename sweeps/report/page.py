@@ -18,7 +18,9 @@ from .formats.trees import tree_svg
 
 _WARNINGS_SHOWN = 3
 _MOST_ROWS = 500
-_LETTER_EMS, _GAP_EMS = 0.64, 1.0
+_LETTER_EMS, _GAP_EMS = 0.62, 1.0
+_WRAPPED_LABEL = 22
+"""In print, a name of more letters can break into lines."""
 
 
 def page_html(
@@ -47,7 +49,14 @@ def notebook_html(screen: FirstScreen, page: Path) -> str:
 
 def _ems(table: Table) -> int:
     """About its width in ems, by which print chooses a size of type at which it fits the sheet."""
-    return round(_LETTER_EMS * table.letters() + _GAP_EMS * len(table.header))
+    letters = 0
+    for place, names in enumerate(table.header):
+        cells = [row[place] for row in table.rows[:_MOST_ROWS]]
+        widest = max(len(f"{c.text}{c.spread}") + len(c.marks) for c in cells)
+        if place < table.labels:
+            widest = min(widest, _WRAPPED_LABEL)
+        letters += max([widest, *(len(word) + 1 for name in names for word in name.split())])
+    return round(_LETTER_EMS * letters + _GAP_EMS * len(table.header))
 
 
 def _render(template: str, **values: Any) -> str:

@@ -51,14 +51,6 @@ class Table:
         spans = [(upper, len(list(run))) for upper, run in runs]
         return spans if any(upper for upper, _ in spans) else []
 
-    def letters(self) -> float:
-        """About how wide it is with no line broken, leaving out the gaps between columns."""
-        widths = (
-            max(len(name), *(len(r[place].text) + 0.8 * len(r[place].spread) for r in self.rows))
-            for place, (_, name) in enumerate(self.header)
-        )
-        return max(sum(widths), sum(len(upper) for upper, _ in self.spans()))
-
 
 MISSING = Entry("–")
 

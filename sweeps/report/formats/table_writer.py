@@ -124,7 +124,12 @@ def pages_of(table: Table) -> list[Table]:
 
 def _page_as_latex(table: Table) -> str:
     """In one column if it fits there, else across the page."""
-    wide = _LETTER_WIDTH * table.letters() + _COLUMN_GAP * len(table.header) > COLUMN_WIDTH
+    letters = sum(
+        max(len(name), *(len(row[place].text) + 0.8 * len(row[place].spread) for row in table.rows))
+        for place, (_, name) in enumerate(table.header)
+    )
+    letters = max(letters, sum(len(upper) for upper, _ in table.spans()))
+    wide = _LETTER_WIDTH * letters + _COLUMN_GAP * len(table.header) > COLUMN_WIDTH
     body = [r"\small\setlength{\tabcolsep}{4pt}", _latex_tabular(table)]
     caption = latex_text(" ".join([f"{table.title}.", *table.notes]))
     signature = " ".join(table.signature.split())

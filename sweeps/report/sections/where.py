@@ -15,8 +15,8 @@ from ..words.where import sides_of, slice_name
 _MOST_BLOCKS, _MOST_LINES, _MOST_ROWS = 3, 30, 40
 _INTERVAL = [("simultaneous interval", "low"), ("simultaneous interval", "high")]
 _SIMULTANEOUS = (
-    "Because there are so many, these intervals are wider than a finding's. They are simultaneous: "
-    "in 95% of studies, all of a family's hold at once."
+    "Unlike a finding's interval, these are simultaneous: in 95% of studies, all the intervals of "
+    "a family hold at once."
 )
 
 

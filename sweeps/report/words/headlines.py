@@ -19,7 +19,7 @@ MOST_SENTENCES = 5
 class Headline:
     text: str
     reading: str = ""
-    """Of the finding that it leads with, or `artefact`."""
+    """Of the finding that it leads with, or `artefact`, or `mixed`."""
 
     def __str__(self) -> str:
         return self.text
@@ -78,7 +78,7 @@ def _headline(story: Sequence[Finding], answers: PrimaryFindings) -> Headline:
 def _badge(lead: Finding, told: Sequence[Finding]) -> str:
     """That nothing matters is claimed of a sentence only if it holds for all of it."""
     mixed = lead.reading == "negligible" and any(one.reading != "negligible" for one in told)
-    return "" if mixed else lead.reading
+    return "mixed" if mixed else lead.reading
 
 
 def _sureness(finding: Finding) -> str:

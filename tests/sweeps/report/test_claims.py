@@ -1,5 +1,6 @@
 """Sentences and tables say no more than their findings do."""
 
+import dataclasses
 import re
 
 import pytest
@@ -11,7 +12,7 @@ from parsesweep.sweeps.report.sections.score_tables import (
     primary_table,
     systems_table,
 )
-from parsesweep.sweeps.report.words.claims import claim_of
+from parsesweep.sweeps.report.words.claims import bound_of, claim_of
 from parsesweep.sweeps.report.words.grouping import by_question
 from parsesweep.sweeps.report.words.headlines import _nowhere, headlines
 from parsesweep.sweeps.report.words.search import tuning_sentence
@@ -90,3 +91,9 @@ def test_a_value_without_dev_scores_is_not_said_to_have_won(analysed):
     changes = "grid.learning_rate=[0.1,0.2]", "comparison.tune=[learning_rate]"
     analysis = analysed(lambda _: 0.8, *changes, skip=lambda trial: True)
     assert analysis.tuned and not tuning_sentence(analysis.study.plan, analysis.tuned)
+
+
+def test_a_bound_within_the_margin_is_not_rounded_across_it(analysed):
+    (finding,) = analysed(lambda axes: 0.8, THRESHOLDS, "margin=0.25").primary
+    said = [bound_of(dataclasses.replace(finding, bound=bound)) for bound in (0.12, 0.21, 0.26)]
+    assert said == ["0.2 LAS", "0.25 LAS", "0.3 LAS"]

@@ -2,6 +2,7 @@
 
 import io
 import re
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
@@ -89,3 +90,23 @@ def test_a_forests_ticks_lie_inside_its_axis_and_say_their_value(low, high):
     assert 2 <= len(plot.ticks) <= 8
     for value, text in plot.ticks:
         assert 0 < plot.share(value) < 1 and float(text.replace("−", "-")) == pytest.approx(value)
+
+
+def test_the_page_gets_each_panel_by_itself_in_its_own_colours_with_names_as_text():
+    name = "<b>\x01#0072b2"
+    series = [Series(f"s{n}", [0, 1], [n, n + 1], [n - 1, n], [n + 1, n + 2]) for n in range(8)]
+    panels = [Panel(f"{name}{n}", "x", "y", series) for n in range(2)]
+    drawn = draw(Figure("f", "", "", panels))
+    assert (len(drawn.panels), len(drawn.keys)) == (2, 8)
+    for number, svg in enumerate(map(ElementTree.fromstring, drawn.panels)):
+        left, top, width, height = map(float, svg.get("viewBox").split())
+        (title,) = (text for text in svg.iter("text") if text.text.startswith("<b>"))
+        assert title.text == f"<b> #0072b2{number}" and width < 0.55 * 453
+        for text in svg.iter("text"):
+            assert (
+                0 < float(text.get("x")) - left < width and 0 < float(text.get("y")) - top < height
+            )
+    whole = "".join([*drawn.panels, *drawn.keys])
+    assert "#" not in "".join(re.findall(r'style="([^"]*)"', whole))
+    assert set(re.findall(r'(?:href="|url\()#(\w+)', whole)) <= set(re.findall(r'id="(\w+)', whole))
+    assert "var(--series-2)" in drawn.keys[1] and "currentColor" in drawn.keys[6]

@@ -16,6 +16,7 @@ from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.provenance import provenance
 from parsesweep.infra.store.contents import Store
 from parsesweep.sweeps.execution.reruns import baseline_store
+from parsesweep.sweeps.report.sections.published import published_tables
 from parsesweep.sweeps.tasks.kinds import TASKS
 from tests.sweeps.support import cli, planned_store, table_named
 
@@ -137,7 +138,10 @@ def test_bracket_tables_name_the_settings_that_they_show(tmp_path):
     assert "preset standard" in table_named(report, "findings").notes[-1]
 
     report = report_of(tmp_path, *changes, "grid.function_labels=true")
-    ours, beside = (table_named(report, name) for name in ("scorer-settings", "published-scorer"))
+    ours, analysis = table_named(report, "scorer-settings"), report.analysis
+    published = published_tables(analysis.reported, [], analysis.study.plan.treebanks)
+    (beside,) = (table for table in published if table.name == "published-scorer")
+    assert "published-scorer" not in report.frames  # the data is generated
     assert beside.rows[0][2:4] == ours.rows[0][1:3]
     assert "test_on generic" in beside.notes[0]
     assert "Means over 1 seed(s)" in table_named(report, "function-labels").notes[0]

@@ -180,10 +180,12 @@ def test_the_paper_compiles_with_its_trees(tmp_path, kind, monkeypatch):
 
 def test_without_examples_no_word_of_the_corpus_is_in_the_report(tmp_path, planted):
     word = max(planted[0].analysis.examples[0].sentences[0].worse.compared.gold.words, key=len)
-    assert f">{word}<" in planted[0].page.read_text(encoding="utf-8")
+    whole = planted[0].page.read_text(encoding="utf-8")
+    assert f">{word}<" in whole and "the tree of" in whole and 'download="examples-1.tex"' in whole
     written(tmp_path)
     folder = compared(tmp_path, examples=False).page.parent
-    assert "<svg" not in (folder / "index.html").read_text(encoding="utf-8")
+    assert "the tree of" not in (page := (folder / "index.html").read_text(encoding="utf-8"))
+    assert 'download="examples' not in page
     assert not (folder / "paper/examples.tex").exists()
 
 
