@@ -10,7 +10,7 @@ import random
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..infra.settings import require
+from ..infra.settings import added_later, require
 from .sentence import Bracket, Sentence
 
 _LEXICON_SIZES = {"NOUN": 400, "VERB": 120, "ADJ": 80, "ADP": 8, "DET": 3, "SCONJ": 2}
@@ -19,6 +19,8 @@ _ENDINGS = {"NOUN": "n", "VERB": "t", "ADJ": "l"}
 _SENTENCES_PER_DOCUMENT = 10
 _MOST_SENTENCES = 2_000_000
 _FUNCTIONS = {"nsubj": "-SBJ", "obj": "-OBJ", "obl": "-ADV", "advcl": "-ADV"}
+_MARKERS = {"all": ("ADP", "SCONJ"), "adpositional_phrase": ("ADP",)}
+"""For each value of `effect_in`: the tags of the words that introduce its phrases."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class GeneratedSettings:
     """`data_seed` generates the treebank anew for each value of that axis."""
     effect: float = 0.0
     """The share of attachments in which authors labelled F prefer far heads to near ones."""
+    effect_in: Literal["all", "adpositional_phrase"] = added_later("all")
+    """The construction to which `effect` is confined. With `all`, clauses are affected too."""
 
     def __post_init__(self) -> None:
         require(self.authors >= 4, "authors", "must be at least 4")
@@ -56,12 +60,13 @@ class _Word:
 
 def generate(settings: GeneratedSettings) -> list[Sentence]:
     lexicon = _lexicon(settings.language)
+    planted = dict.fromkeys(_MARKERS[settings.effect_in], settings.effect)
     sentences = []
     for number in range(settings.authors):
         rng = random.Random(f"{settings.language} {settings.seed} {number}")
         name = f"g{settings.seed}-a{number}"
         gender = "F" if number % 4 == 0 else "M"
-        author = _Author(lexicon, rng, settings.effect if gender == "F" else 0.0)
+        author = _Author(lexicon, rng, planted if gender == "F" else {})
         for count in range(len(range(number, settings.sentences, settings.authors))):
             length = rng.gammavariate(4.75, settings.mean_length / 4.75)
             attributes = {
@@ -89,8 +94,11 @@ def _lexicon(language: str) -> dict[str, list[str]]:
 
 
 class _Author:
-    def __init__(self, lexicon: dict[str, list[str]], rng: random.Random, effect: float) -> None:
-        self._lexicon, self._rng, self._effect = lexicon, rng, effect
+    def __init__(
+        self, lexicon: dict[str, list[str]], rng: random.Random, far: dict[str, float]
+    ) -> None:
+        """`far` is the share of phrases that prefer a far head, by the tag of their marker."""
+        self._lexicon, self._rng, self._far = lexicon, rng, far
         self._weights = {
             tag: list(
                 itertools.accumulate(
@@ -118,7 +126,7 @@ class _Author:
         edge = [root]
         while edge[-1].after:
             edge.append(edge[-1].after[-1])
-        if self._rng.random() >= self._effect:
+        if self._rng.random() >= self._far.get(marker.tag, 0.0):
             edge.reverse()
         weights = [
             0.3**rank * (6 if head.word_class == marker.word_class else 1)

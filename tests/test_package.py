@@ -60,6 +60,7 @@ def test_a_wheel_offers_what_the_checkout_does(tmp_path):
     command = [sys.executable, "-S", "-m", "parsesweep", "run", "demo", "--dry-run"]
     variables = os.environ | {"PYTHONPATH": paths}
     done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
-    assert "120 to train" in done.stdout, done.stderr
+    assert "96 to train" in done.stdout, done.stderr
+    assert "\n! " not in done.stdout and "cannot" not in done.stdout, "it warns against itself"
     code = "import parsesweep; print(parsesweep.score.__code__.co_filename)"
     assert python(code, "-S", cwd=tmp_path, env=variables).startswith(str(tmp_path.resolve()))

@@ -104,9 +104,13 @@ def _run(study: dict[str, object], folder: Path) -> pd.DataFrame:
 def run_here(study: dict[str, object], folder: Path) -> Report:
     """With the parser `counting`, and without Ray and MLflow."""
     (folder / "run.toml").write_text(tomlkit.dumps(_PARSER | study), encoding="utf-8")
+    return run_without_ray(folder / "run.toml", folder / "out")
+
+
+def run_without_ray(study: str | Path, out: Path, overrides: Sequence[str] = ()) -> Report:
+    """`run` in this process alone, and with nothing told to MLflow."""
     with mock.patch.multiple(run, _train=_train_here, Mirror=mock.DEFAULT):
-        outcome = parsesweep.run(folder / "run.toml", folder / "out")
-    return outcome.report
+        return parsesweep.run(study, out, overrides).report
 
 
 def _train_here(plan: Plan, trials: Sequence[Trial], store: Store, *_: object) -> None:

@@ -1,3 +1,4 @@
+import hashlib
 import statistics
 from collections import Counter
 
@@ -39,6 +40,33 @@ def test_gender_matters_only_where_an_effect_is_planted(effect, differs):
         arcs += [abs(word - head) for word, head in enumerate(sentence.heads, 1) if head]
     female, male = ([statistics.fmean(arcs) for arcs in by.values()] for by in lengths.values())
     assert (stats.ttest_ind(female, male).pvalue < 0.01) == differs
+
+
+@pytest.mark.parametrize(("relations", "differs"), [({"obl"}, True), ({"obj", "det"}, False)])
+def test_an_effect_in_a_construction_changes_its_attachment(relations, differs):
+    settings = GeneratedSettings(sentences=2000, effect=0.7, effect_in="adpositional_phrase")
+    uses = {"F": [], "M": []}
+    for sentence in generate(settings):
+        uses[sentence.attributes["gender"]].append(sum(r in relations for r in sentence.relations))
+    assert (stats.ttest_ind(*uses.values()).pvalue < 0.01) == differs
+
+
+@pytest.mark.parametrize(("effect_in", "differs"), [("all", True), ("adpositional_phrase", False)])
+def test_an_effect_in_adpositional_phrases_leaves_clauses_alone(effect_in, differs):
+    """In sentences without an adposition, where no earlier phrase has changed the open heads."""
+    on_verb = {"F": [], "M": []}
+    for sentence in generate(GeneratedSettings(sentences=8000, effect=1, effect_in=effect_in)):
+        if "ADP" not in sentence.tags:
+            clauses = [name == "advcl" for name in sentence.relations if name in ("acl", "advcl")]
+            on_verb[sentence.attributes["gender"]] += clauses
+    assert (stats.ttest_ind(*on_verb.values()).pvalue < 0.01) == differs
+
+
+def test_released_settings_give_the_released_text():
+    """Trial keys rest on it."""
+    sentences = generate(GeneratedSettings("head-final", sentences=200, effect=0.3))
+    text = "".join(format_conll(sentence) + format_tree(sentence) for sentence in sentences)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "74ed796ea004dc9c"
 
 
 def test_packing_keeps_the_tree_of_its_kind_only():

@@ -114,9 +114,10 @@ def _fitted(text: str, width: int, style: str = "") -> Text:
 
 def _forest(plot: ForestPlot, width: int) -> Iterator[Text]:
     lines = [line for block in plot.blocks for line in block.lines]
-    labels = min(_LABEL, max(cell_len(line.label) for line in lines))
     numbers = min(_NUMBERS + 2, max(len(line.numbers) for line in lines))
-    bar = min(_BAR + 12, width - labels - numbers - max(len(line.remark) for line in lines) - 6)
+    room = width - numbers - max(len(line.remark) for line in lines) - 6
+    labels = min(max(_LABEL, room - _BAR), max(cell_len(line.label) for line in lines))
+    bar = min(_BAR + 12, room - labels)
     for block in plot.blocks:
         heading = Text.assemble((block.question, "bold"), (f" ({block.measure})", "dim"))
         heading.truncate(width, overflow="ellipsis")

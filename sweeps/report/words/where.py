@@ -86,7 +86,7 @@ def where_sentence(analysis: Analysis, answers: PrimaryFindings) -> Headline | N
         if one.slice.by == CONSTRUCTION and one.estimate.items
     }
     unused = [said for name, said in unmatched_sentences(analysis).items() if name not in found]
-    return Headline(" ".join([text, *unused[:_MOST_NAMED]]), reading)
+    return Headline(" ".join([text, *_planted(analysis), *unused[:_MOST_NAMED]]), reading)
 
 
 def _apart(apart: Sequence[SliceFinding], answers: PrimaryFindings) -> str:
@@ -102,11 +102,34 @@ def _apart(apart: Sequence[SliceFinding], answers: PrimaryFindings) -> str:
     text += f"and {'by ' * lead.finding.question.signed}{sign * lead.total:.1f} overall"
     if not lead.replicated:
         return f"{text}, though luck in training could have put it there"
-    others = {slice_name(one.slice): None for one in apart if one.replicated}
-    del others[slice_name(lead.slice)]
+    rest = [one for one in apart if one.replicated and one.slice != lead.slice]
+    others = {slice_name(one.slice): None for one in rest if one.finding is lead.finding}
     if others:
         text += f"; {listed(others, 2, 'other slices')} stand{'s' * (len(others) == 1)} out too"
+    if elsewhere := {one.slice for one in rest if one.finding is not lead.finding}:
+        verb = "stands" if len(elsewhere) == 1 else "stand"
+        text += f"; in other findings, {counted(len(elsewhere), 'slice')} {verb} out"
     return text
+
+
+def _planted(analysis: Analysis) -> Iterator[str]:
+    """Where generated data has its effect, to hold against what was found."""
+    places = {
+        name: settings["effect_in"]
+        for name, profile in analysis.study.plan.treebanks.items()
+        if (settings := profile["generated"]) and settings.get("effect") and "effect_in" in settings
+    }
+    if not places:
+        return
+    lead = next(iter(analysis.where.apart), None)
+    if (
+        lead
+        and lead.finding.question.about_groups
+        and lead.slice == (CONSTRUCTION, places.get(lead.finding.treebank))
+    ):
+        yield "The effect was indeed planted in that construction."
+    else:
+        yield f"The effect was planted in the construction {listed(places.values())}."
 
 
 def _nowhere(tested: Sequence[SliceFinding]) -> str:
