@@ -1,6 +1,6 @@
 """What a run should show."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .runs import Curve
@@ -19,6 +19,10 @@ class Entry:
     scores: Mapping[str, float] = field(default_factory=dict)
     main_score: str | None = None
     """The name of the score that is shown again as `score`."""
+    cell: str = ""
+    """Names the runs that it is averaged with in the UI. Empty if it belongs in no mean."""
+    columns: Sequence[str] = ()
+    """The names of the scores whose means the UI shows."""
     is_untrue: Callable[[str], bool] = lambda name: False
     """Of a metric that a run has beyond `scores`. The others are earlier evaluations, and stay."""
     costs: Mapping[str, float] = field(default_factory=dict)

@@ -11,6 +11,9 @@ from .names import mlflow_name, shortened
 
 STORE_TAG = "parsesweep.store"
 KEY_TAG = "parsesweep.trial"
+IN_PLAN_TAG = "in_plan"
+CELL_TAG = "cell"
+COLUMNS_TAG = "parsesweep.columns"
 _NAME_TAG = "mlflow.runName"
 _LONGEST_NAME = 250
 _LONGEST_VALUE = 4000

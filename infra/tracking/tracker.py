@@ -24,10 +24,21 @@ from .database import (
 )
 from .entries import Entry
 from .packaging import MODEL_DATA, Wrappers
-from .runs import KEY_TAG, Curve, Run, Runs, as_text, is_same, points_of
+from .runs import (
+    CELL_TAG,
+    COLUMNS_TAG,
+    IN_PLAN_TAG,
+    KEY_TAG,
+    Curve,
+    Run,
+    Runs,
+    as_text,
+    is_same,
+    points_of,
+)
+from .views import deal_pages
 
 MAIN_SCORE = "score"
-IN_PLAN_TAG = "in_plan"
 _PARENT = "study"
 _PARENT_TAG = "mlflow.parentRunId"
 _NOTE_TAG = "mlflow.note.content"
@@ -68,6 +79,7 @@ class Tracker:
         run = self._named(run, entry.key, entry.name)
         main = {MAIN_SCORE: entry.scores[entry.main_score]} if entry.main_score else {}
         tags = {**entry.tags, "score_of": entry.main_score or "", IN_PLAN_TAG: "true"}
+        tags |= {CELL_TAG: entry.cell, COLUMNS_TAG: "\n".join(entry.columns)}
         tags[_STATE_TAG] = entry.state
         curve = () if run.tags.get(_STATE_TAG) == entry.state else entry.curve
         self._runs.log(run, entry.params, {**entry.costs, **entry.scores, **main}, curve, tags)
@@ -115,6 +127,10 @@ class Tracker:
                 link_files(own | files_in(trial.model, f"{MODEL_DATA}/"), folder / "model")
             elif trial.record():
                 self._drop_model(run)
+
+    def update_pages(self) -> None:
+        """After the rest is set aside, so that a view that is open shows the new runs too."""
+        deal_pages(self._runs)
 
     def is_open(self, key: str) -> bool:
         return key in self._runs.held and self._runs.held[key].status == "RUNNING"

@@ -10,7 +10,7 @@ from ....infra.store.contents import Store
 from ....infra.store.records import Spent, TrialRecord
 from ....infra.tracking.entries import Entry
 from ....infra.tracking.names import mark_of
-from ...plan.axes import AXES, Cell, without
+from ...plan.axes import AXES, Cell, Role, axes_with, name_parts, shown, without
 from ...plan.cost import purpose_of
 from ...plan.plan import Plan
 from ...plan.scores import USUAL
@@ -83,7 +83,7 @@ class Entries:
     def _scored(self, entry: Entry, point: Trial, counts: Sequence[Counts | None]) -> Entry:
         task, main = TASKS[point.kind], None
         scores: dict[str, float] = {}
-        chosen = _main_evaluation(point)
+        chosen, columns = _main_evaluation(point), []
         for evaluation, found in zip(point.evaluations, counts, strict=True):
             metrics = task.metrics(found, task.settings(**evaluation.scoring)) if found else {}
             pattern = self._names.pattern(point, evaluation)
@@ -93,23 +93,46 @@ class Entries:
                 m: name + mark_of(pattern.start) for m, name in names.items() if name in scores
             }
             scores |= {names[metric]: float(value) for metric, value in metrics.items()}
-            if evaluation is chosen:
-                main = next(
-                    (names[m] for m in (*self._plan.metric, task.metric) if m in names), None
-                )
+            asked = [m for m in self._plan.metric if m in names] or [task.metric]
+            own = [names[metric] for metric in asked if metric in names]
+            columns += own if evaluation.part == "test" else []
+            if evaluation is chosen and own:
+                main = own[0]
 
         def is_untrue(name: str) -> bool:
             """A score that the store has lost, another point's, or one whose name is in doubt."""
             return name.startswith(("test_", "dev_")) and (
-                ABROAD in name or any(pattern.matches(name) for pattern in self._doubtful(point))
+                ABROAD in name or any(pattern.matches(name) for pattern in self._doubtful())
             )
 
-        return dataclasses.replace(entry, scores=scores, main_score=main, is_untrue=is_untrue)
+        return dataclasses.replace(
+            entry,
+            scores=scores,
+            main_score=main,
+            cell=_cell_name(point),
+            columns=columns,
+            is_untrue=is_untrue,
+        )
 
-    def _doubtful(self, point: Trial) -> Iterator[Pattern]:
+    def _doubtful(self) -> Iterator[Pattern]:
+        """Under a name that the plan uses, an earlier plan's score would enter a cell's mean."""
         yield from self._names.ambiguous
-        for other in self.points[point.key]:
-            yield from (self._names.pattern(other, e) for e in other.evaluations)
+        yield from self._names.patterns()
+
+
+def _cell_name(point: Trial) -> str:
+    """Its axes but those of chance. A candidate, a placebo run and a single fold are in no cell."""
+    if purpose_of(point) != "runs" or point.axes.get("fold", "all") != "all":
+        return ""
+    plain, rest = name_parts(dict(without(point.axes, axes_with(Role.CHANCE))))
+    settings = (f"{name}={_one_word(value)}" for name, value in rest.items())
+    return " ".join([*map(_one_word, plain.values()), *settings])
+
+
+def _one_word(value: object) -> str:
+    """So that two cells never get one name. A tuple is a list once the plan has been stored."""
+    text = shown(list(value) if isinstance(value, tuple) else value)
+    return repr(text) if " " in text else text
 
 
 def _costs(spent: Spent | None, record: TrialRecord | None) -> dict[str, float]:

@@ -78,6 +78,7 @@ class Mirror:
                 self._reconcile(tracker, entries)
             if tracker.changes:
                 return f"It does not keep what is written to it. {_remedy(self._store)}"
+            tracker.update_pages()
             self._register(tracker)
             tracker.present_study(*overview_of(self._store.report_folder))
             status = status_of(self._plan, self._store)

@@ -40,6 +40,10 @@ class ScoreNames:
         wished = (_wished(trial, e) for trial in plan.trials for e in trial.evaluations)
         self._patterns, self.ambiguous = _apart(wished, _pattern)
 
+    def patterns(self) -> Iterable[Pattern]:
+        """Of all the plan's evaluations."""
+        return self._patterns.values()
+
     def pattern(self, trial: Trial, evaluation: Evaluation) -> Pattern:
         return self._patterns[_wished(trial, evaluation)]
 

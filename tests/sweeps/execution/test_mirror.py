@@ -2,9 +2,11 @@
 
 import contextlib
 import csv
+import dataclasses
 import errno
 import fcntl
 import gzip
+import io
 import json
 import os
 import random
@@ -16,21 +18,29 @@ import sysconfig
 import zipfile
 
 import alembic.command
+import pandas as pd
 import pytest
 
 import parsesweep
 from parsesweep.datasets.generated import GeneratedSettings, generate
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.store.contents import Store
+from parsesweep.infra.tracking import views
 from parsesweep.infra.tracking.client import experiment_name, import_mlflow
 from parsesweep.infra.tracking.database import move_artifacts, tracking_uri
 from parsesweep.infra.tracking.tracker import Tracker
+from parsesweep.infra.tracking.ui import trials_view
 from parsesweep.sweeps.analysis.stages import plan_so_far
+from parsesweep.sweeps.analysis.study_results import read_study_results
 from parsesweep.sweeps.plan.plan import Plan
 from parsesweep.sweeps.plan.results import read_results
+from parsesweep.sweeps.report.frames import results_frame, to_csv
+from parsesweep.sweeps.study.file import load_study
+from parsesweep.sweeps.study.planner import make_plan
 from parsesweep.sweeps.tasks.kinds import TASKS
 from tests.release.archive import unpack_store
-from tests.sweeps.support import NETWORK, cli, train_without_ray
+from tests.sweeps.execution.linked_views import assert_means_agree
+from tests.sweeps.support import NETWORK, cli, invent_results, train_without_ray
 
 pytestmark = pytest.mark.slow
 mlflow = import_mlflow()
@@ -152,8 +162,15 @@ def model_at(study, address):
         return mlflow.pyfunc.load_model(address, suppress_warnings=True)
 
 
+def results_csv(out):
+    """Without the rest of the report."""
+    results = read_study_results(Plan.load(store := Store(out)), store).results
+    return io.StringIO(to_csv(results_frame(results)))
+
+
 def assert_agreement(study):
     assert parsesweep.sync(study.out) is None
+    assert_means_agree(study.out, results_csv(study.out), study.groups)
     store = Store(study.out)
     plan, runs = plan_so_far(Plan.load(store), store), study.runs()
     expected = {run.info.run_id: {} for run in runs}
@@ -269,6 +286,55 @@ def test_whatever_happens_to_a_store_mlflow_has_its_scores_and_models(
             assert_agreement(study)
         else:
             assert parsesweep.sync(study.out) is None
+
+
+def invented(out, *changes):
+    """A synced store of several seeds, whose models all score differently."""
+    out.mkdir(exist_ok=True)
+    (out / "study.toml").write_text(
+        "name = 'views'\n[treebanks.toy]\ngenerated = { sentences = 160, authors = 80 }\n"
+        "[grid]\narchitecture = 'transition'\ntrain_on = ['female', 'male']\nseed = [1, 2]\n"
+        "balance = 'random'"
+    )
+    store, rng = Store(out), random.Random(str(changes))
+
+    def draw(axes, sentences):
+        right = [rng.randint(0, len(sentence)) for sentence in sentences]
+        return list(map(len, sentences)), right, right
+
+    with store.driving():
+        plan = make_plan(load_study(out / "study.toml", changes), store.put_data)
+        plan.save(store)
+        for trial in plan.distinct_trials():
+            folder = store.trial(trial.key)
+            known = [e for e in trial.evaluations if folder.evaluations([e.key])[0]]
+            invent_results(dataclasses.replace(plan, trials=[trial] * (not known)), store, draw)
+    assert parsesweep.sync(out) is None
+    return out
+
+
+@pytest.fixture
+def shared_database(tmp_path, monkeypatch, empty_database):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{shutil.copy(empty_database, tmp_path)}")
+
+
+def test_no_other_store_earlier_seed_or_placebo_run_enters_a_mean(tmp_path, shared_database):
+    other = invented(tmp_path / "other", "grid.seed=4", "metric=[uas,las]")
+    invented(tmp_path / "out", "grid.seed=3")
+    out = invented(tmp_path / "out", "placebo=1")
+    assert pd.read_csv(results_csv(out)).placebo.any()
+    assert_means_agree(out, results_csv(out))
+    assert_means_agree(other, results_csv(other), metrics=["uas", "las"])
+
+
+def test_a_study_of_more_runs_than_the_ui_loads_gets_pages_of_whole_cells(
+    tmp_path, monkeypatch, shared_database
+):
+    monkeypatch.setattr(views, "LOADED_AT_ONCE", 5)
+    out = invented(tmp_path / "out", "grid.data_seed=[1,2]")
+    assert_means_agree(out, results_csv(out), loaded=5)
+    links = trials_view(Store(out), "views", [], 5000).splitlines()
+    assert len(links) == 4 and links[2].startswith("Page 2 of 2, toy random male transition")
 
 
 def test_a_score_that_the_store_has_lost_leaves_mlflow_until_it_is_back(study):
@@ -433,6 +499,10 @@ def test_a_released_store_is_repaired_where_it_lies(repaired):
         assert run.info.artifact_uri.startswith(repaired.out.as_uri())
         linked = repaired.out / "mlartifacts" / run.info.run_id / "artifacts/model/data/model"
         assert all(p.samefile(linked / p.name) for p in repaired.out.glob(f"trials/{key}/model/*"))
+
+
+def test_a_released_store_gets_a_view_with_the_means_that_it_reported(repaired):
+    assert_means_agree(repaired.out)
 
 
 def test_the_parent_run_has_the_findings_and_the_plot(repaired):

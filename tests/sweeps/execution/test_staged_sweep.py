@@ -7,6 +7,7 @@ import parsesweep
 from parsesweep.infra.store.contents import Store
 from parsesweep.sweeps.analysis.stages import Results, next_trials
 from parsesweep.sweeps.execution.one_trial import run_trial
+from tests.sweeps.execution.linked_views import assert_means_agree
 from tests.sweeps.processes import PARSESWEEP, Command, finished_models_in, models_in, run, runs_of
 from tests.sweeps.support import planned_store
 
@@ -95,6 +96,7 @@ def test_a_killed_search_in_stages_ends_as_an_undisturbed_one(tmp_path, few_figu
     findings = (pd.read_csv(root / "report/findings.csv") for root in (out, calm.root))
     pd.testing.assert_frame_equal(*findings)
 
+    assert_means_agree(out)
     status, (_, parent, runs) = parsesweep.status(out), runs_of(out, "staged")
     assert len(runs) == status.planned == status.done + 2
     searched = [found.info.status for found in runs if found.data.tags["purpose"] == "search"]

@@ -17,6 +17,7 @@ from parsesweep.infra.store.contents import Store
 from parsesweep.stats.scoring.attachment import attachment_scores
 from parsesweep.sweeps.plan.plan import Plan
 from tests.conftest import ROOT, unavailable
+from tests.sweeps.execution.linked_views import assert_means_agree
 from tests.sweeps.processes import (
     PARSESWEEP,
     Command,
@@ -101,6 +102,10 @@ def test_mlflow_has_a_run_per_trial_with_params_curves_scores_and_the_report(gen
     assert "report/index.html" in [
         a.path for a in client.list_artifacts(parent.info.run_id, "report")
     ]
+
+
+def test_the_linked_view_shows_the_means_of_results_csv(gender):
+    assert_means_agree(gender[0] / "out")
 
 
 def test_a_model_from_mlflow_parses_to_its_recorded_score(gender, monkeypatch):

@@ -19,6 +19,7 @@ from tests.sweeps.report.invented import (
     write_treebanks,
 )
 from tests.sweeps.support import cli, write_study
+from tests.sweeps.support import filled_store
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quickly")]
 
@@ -166,18 +167,17 @@ def test_findings_declined_for_one_cause_are_one_line(tmp_path):
     assert first_screen(report).count("Unfinished") == 1
 
 
-def test_the_demo_says_what_was_planted(tmp_path):
-    def accuracy(axes, words):
-        planted = axes["treebank"] == "head_final" and axes["test_on"] == "female"
-        return np.maximum(0.1, 0.95 - 0.01 * words - 0.03 * planted)
-
+def test_the_demo_names_what_was_planted_and_warns_of_nothing(tmp_path):
+    """With real parsers, but a third of them."""
     demo = (BUILT_IN / "demo.toml").read_text()
-    changes = "grid.architecture=transition", "grid.rare_threshold=0"
-    report = report_of(tmp_path, demo, accuracy, *changes)
+    changes = "grid.architecture=transition", "grid.rare_threshold=0", "margin=1.5"
+    _, store = filled_store(tmp_path, *changes, "questions=[own-group-advantage]", text=demo)
+    report = parsesweep.report(store.root)
     page = first_screen(report)
     assert "effect was planted in head_final" in page and "none in head_initial" in page
-    assert "On head_final (effect planted), at equal length, male sentences are parsed" in page
-    assert "On head_initial (none planted), any gap" in page
+    assert [one.reading for one in report.screen.sentences] == ["difference", "negligible"]
+    assert "stands out in the construction adpositional_phrase" in page
+    assert "indeed planted in that construction" in page and not report.warnings
     assert "Beside the papers" not in report.page.read_text()
     assert "Wilcoxon" in printed(report, verbose=True) and "Wilcoxon" not in printed(report)
     assert_one_screen(report)
