@@ -178,7 +178,11 @@ def _as_text(stream: IO[bytes], encoding: str, errors: str, path: str | Path) ->
     try:
         return io.TextIOWrapper(stream, encoding, errors)
     except (LookupError, ValueError):
-        raise InputError(f"unknown encoding '{encoding}'", "Try 'latin-1'.", path) from None
+        raise InputError(
+            f"unknown encoding '{encoding}'",
+            "Give the name of a Python codec, such as latin-1 or cp1250.",
+            path,
+        ) from None
 
 
 def read_lines(

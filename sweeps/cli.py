@@ -11,18 +11,23 @@ from .commands.flags import corpora, models, servers, stores, studies
 from .commands.flags.common import warn
 
 app = typer.Typer(
-    help="Find out whether a difference between parsers is real.",
+    help="""Find out whether a difference between parsers is real.
+
+    To see an example, try `parsesweep run demo`. For your own treebank, `parsesweep init FOLDER`
+    drafts a study, and `parsesweep run study.toml` runs it. If you already have the parsers'
+    output, use `compare`. Each command has its own --help.
+    """,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-data = typer.Typer(help="Download and check treebanks.", no_args_is_help=True)
+data = typer.Typer(help="Download a treebank, or check a study's data.", no_args_is_help=True)
 app.add_typer(data, name="data")
 for command in (
-    *(studies.run, corpora.init, studies.diff, servers.head, studies.status, studies.report),
-    *(servers.sync, servers.ui, models.train, models.parse, models.score, corpora.compare),
-    *(stores.export, stores.clean),
+    *(corpora.init, studies.run, studies.status, studies.report, corpora.compare),
+    *(models.score, models.train, models.parse, stores.export, stores.clean),
+    *(studies.diff, servers.ui, servers.sync, servers.head),
 ):
     app.command()(command)
 data.command()(corpora.fetch)

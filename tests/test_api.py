@@ -1,4 +1,4 @@
-"""docs/api.md says what is public, and the manual's examples use nothing else."""
+"""The manual says what is public, and its examples use nothing else."""
 
 import importlib
 import inspect
@@ -10,7 +10,8 @@ import parsesweep
 from tests.conftest import ROOT
 from tests.test_layout import file_of, refuse
 
-PAGE = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+REFERENCE = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
+PAGE = REFERENCE.partition("\n## Python API\n")[2].partition("\n## ")[0]
 FUNCTIONS = dict(re.findall(r"`(\w+)\(([^`]*)\)`", PAGE))
 MODULES = {
     module: re.findall(r"`(\w+)`", names)
@@ -41,10 +42,10 @@ def test_a_module_has_its_names_under_todays_path(module):
 
 def test_examples_import_only_what_is_public():
     """The page on the architecture is about changing parsesweep itself."""
-    pages = {ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.py")}
+    pages = {ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.py")}
     refuse(
-        f"{path.relative_to(ROOT)} imports {module}.{name}, which docs/api.md does not list"
-        for path in sorted(pages - {ROOT / "docs/architecture.md"})
+        f"{path.relative_to(ROOT)} imports {module}.{name}, which the API does not list"
+        for path in sorted(pages - {ROOT / "docs/reference/architecture.md"})
         for module, names in re.findall(
             r"from parsesweep\.([\w.]+) import (.*)", path.read_text(encoding="utf-8")
         )

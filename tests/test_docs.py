@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere and its examples work. test_tutorial.py runs the tutorials."""
+"""The manual's links lead somewhere and its examples work. test_tutorial.py follows the guides."""
 
 import re
 import shlex
@@ -22,7 +22,7 @@ from tests.conftest import ROOT
 from tests.release.archive import STORED, unpack_store
 from tests.sweeps.support import cli
 
-PAGES = {p.stem: p for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {p.stem: p for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
 FENCED = re.compile(r"^```(\w+)\n(.*?)^```$", re.M | re.S)
 TIGER = """<corpus><body><s id="s1"><graph root="n"><terminals><t id="w" word="Ja" pos="X"/>
 </terminals><nonterminals><nt id="n" cat="S"><edge label="HD" idref="w"/></nt></nonterminals>
@@ -68,6 +68,14 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
+def test_the_pages_that_code_and_study_files_name_exist():
+    folders = ("benchmarks", "datasets", "examples", "infra", "parsers", "stats", "sweeps")
+    files = (file for folder in folders for file in (ROOT / folder).rglob("*"))
+    texts = (f.read_text(encoding="utf-8") for f in files if f.suffix in (".py", ".toml", ".yaml"))
+    named = {page for text in texts for page in re.findall(r"\bdocs/[\w/-]+\.md", text)}
+    assert named and not [page for page in named if not (ROOT / page).is_file()]
+
+
 def test_every_command_line_has_known_flags_and_settings():
     lines = [line for page in PAGES for line in commands(page)]
     assert len(lines) > 20
@@ -83,6 +91,14 @@ def test_every_command_line_has_known_flags_and_settings():
             apply_overrides({}, given.get("overrides") or ())
 
 
+def test_help_explains_every_command_argument_and_flag():
+    waiting, unexplained = [typer.main.get_command(app)], []
+    for command in waiting:
+        waiting += getattr(command, "commands", {}).values()
+        unexplained += [(command.name, x.name) for x in (command, *command.params) if not x.help]
+    assert len(waiting) > 15 and not unexplained
+
+
 def test_every_piece_of_a_study_file_is_valid(own_files):
     pieces = [
         b for page in PAGES for b in blocks(page, "toml") if "project" not in tomllib.loads(b)
@@ -91,38 +107,36 @@ def test_every_piece_of_a_study_file_is_valid(own_files):
     for piece in pieces:
         Path("study.toml").write_text(piece)
         values = tomllib.loads(piece)
-        if "architecture" in values:  # the tutorial's excerpt, without its table
+        if "architecture" in values:  # a guide's excerpt, without its table
             continue
         lacking = [] if "treebanks" in values else ["treebanks.any.generated={}"]
         lacking += ["grid.learning_rate=[0.1]"] if "tune" in values.get("comparison", {}) else []
+        lacking += ["comparison.budget=2"] if "search" in values else []
         expand(load_study("study.toml", lacking).study)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["bracket-scores", "dependency-parsers", "pcfgla"])
-def test_the_commands_for_single_models_run(page, own_files):
-    for arguments in (lines := list(commands(page))):
+def test_the_commands_for_single_models_run(own_files):
+    for arguments in (lines := list(commands("parsers"))):
         done = cli(*arguments)
         assert done.code == 0, done.err
     assert lines
 
 
 def test_the_example_of_a_class_trains_and_parses(own_files):
-    Path("study.toml").write_text(
-        blocks("own-parser", "toml")[1] + "[treebanks.any]\ngenerated = {}"
-    )
+    Path("study.toml").write_text(blocks("own-parser", "toml")[0])
     parsesweep.train("chain", "train.conllu", "dev.conllu", "model", study="study.toml")
     parsesweep.parse("model", "test.conllu", "out.conllu", study="study.toml")
     assert 0 < parsesweep.score("test.conllu", "out.conllu")["uas"] < 100
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["api", "bracket-scores", "trees", "report", "store"])
+@pytest.mark.parametrize("page", ["commands", "scoring", "data", "report"])
 def test_the_python_examples_run(page, own_files, tmp_path, capsys, few_figures):
     (tmp_path / "runs").mkdir()
     unpack_store(tmp_path / "runs/demo")
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    mlflow = import_mlflow() if page == "store" else None
+    mlflow = import_mlflow() if page == "report" else None
     code = "\n".join(blocks(page, "python")).replace('["demo"]', '["released"]')
     try:
         if mlflow:

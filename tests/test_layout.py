@@ -1,4 +1,4 @@
-"""The layout that docs/architecture.md describes, checked on the source's text."""
+"""The layout that docs/reference/architecture.md describes, checked on the source's text."""
 
 import ast
 import functools

@@ -60,7 +60,7 @@ def _recorded(place: str, folder: Path) -> CatalogEntry | None:
         return CatalogEntry(place, **record)
     except TypeError:
         remedy = "Remove the folder to download it again."
-        raise InputError("is no record of a download", remedy, folder / _RECORD) from None
+        raise InputError("this record of a download is damaged", remedy, folder / _RECORD) from None
 
 
 def _download(repository: str, release: str, folder: Path, earlier: CatalogEntry | None) -> None:

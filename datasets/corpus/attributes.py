@@ -186,7 +186,10 @@ def _rows(join: Join, ids: Values, guessed: Path | None) -> dict[str, list[str]]
             f"'{next(iter(theirs))}', and the sentences' '{join.spec.on}' like "
             f"'{next(iter(ours), '')}'"
         )
-        remedy = f"Correct `{join.setting}.key` or `{join.setting}.on`."
+        remedy = (
+            f"Correct `{join.setting}.key` or `{join.setting}.on`: "
+            "they must name a column and an attribute that hold the same ids."
+        )
         raise InputError(cause, remedy, join.spec.file)
     return rows
 

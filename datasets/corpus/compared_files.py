@@ -125,7 +125,11 @@ def _seed_files(
         if not path.is_file():
             raise InputError("is not a file", "Save the predictions first.", path)
         if any(map(path.samefile, gold.values())):
-            raise InputError("the gold file is among the predictions", "Narrow the pattern.", path)
+            raise InputError(
+                "the gold file is among the predictions",
+                "Narrow the --system pattern, so that it matches only the parser's output.",
+                path,
+            )
     return sorted(paths, key=natural)
 
 

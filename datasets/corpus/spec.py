@@ -109,7 +109,10 @@ class TreebankSpec:
         require(bool(self.test or not self.train), "train", "goes with `test`: give that too")
         require(bool(self.train or not self.dev), "dev", "goes with `train`: give that too")
         sources = sum(map(bool, (self.files, self.test, self.generated)))
-        rule = "is needed, or train and test, or ud, generated or a catalog name: exactly one"
+        rule = (
+            "is needed, or else `train` and `test`, `ud`, `generated` or a catalog name. "
+            "Give exactly one of these sources"
+        )
         require(sources == 1 or bool(self.ud and not sources), "files", rule)
         if self.ud is not None:
             require(bool(UD_NAME.fullmatch(self.ud)), "ud", "must be a name such as Wolof-WTB")

@@ -134,7 +134,7 @@ def labelled_treebank(
         known = [(part, s) for part, s in kept if getattr(s, split_by) is not None]
         if not known:
             cause = f"cannot split by {split_by}: no sentence has one"
-            raise InputError(cause, f"Name its attribute with `{split_by}`.")
+            raise InputError(cause, f"Set `{split_by}` to the comment or column that names it.")
         tally[f"sentences left out: no {split_by} to split by"] += len(kept) - len(known)
         kept = known
     given = _given_parts(kept, spec, tally) if spec.test else None
@@ -266,7 +266,9 @@ def read_parts(files: Mapping[str, Sequence[Path]], spec: TreebankSpec, tally: T
         for path in paths:
             if part_of.setdefault(path.resolve(), part) != part:
                 cause = f"the file is in both {part_of[path.resolve()]} and {part}"
-                raise InputError(cause, "Narrow the patterns.", path)
+                raise InputError(
+                    cause, "Change the patterns, so that each file is in one part only.", path
+                )
             found = read_sentences(
                 path, spec.trees, tally, bad_trees=spec.bad_trees, **spec.reading
             )
@@ -278,7 +280,12 @@ def read_parts(files: Mapping[str, Sequence[Path]], spec: TreebankSpec, tally: T
     for _, sentence in pairs:
         if tree_kinds(sentence) != tree_kinds(pairs[0][1]):
             cause = "dependency and constituency files are mixed"
-            raise InputError(cause, "Make a treebank of each.", sentence.file, sentence.line)
+            raise InputError(
+                cause,
+                "Give each kind its own [treebanks.NAME] table.",
+                sentence.file,
+                sentence.line,
+            )
     return pairs
 
 
@@ -290,4 +297,4 @@ def _why_no_sentence(paths: Sequence[Path], spec: TreebankSpec) -> InputError:
     except BadTree as error:
         remedy = "If the heads stand in another column, name the layout with `format` or `columns`."
         return InputError(f"no sentence is a tree: {error.cause}", remedy, error.file, error.line)
-    return InputError("the files hold no sentence", "Check `files`.")
+    return InputError("the files hold no sentence", "Check that `files` names your trees.")

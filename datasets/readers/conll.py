@@ -74,7 +74,7 @@ def conll_sentences(
     try:
         reader = RowReader(file, tally, format, check_columns(columns))
     except ValueError as error:
-        raise InputError(str(error), "Mend the setting.") from None
+        raise InputError(str(error), "Correct the `columns` setting.") from None
     inherited = {"file": file_stem(file)}
     blocks = reader.blocks(lines)
     for block in in_predicted_columns(blocks, tally) if predictions else blocks:

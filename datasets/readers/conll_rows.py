@@ -60,7 +60,12 @@ def word_position(name: str, file: str = "", line: int | None = None) -> int | N
     except (ParseException, ValueError):
         position = None
     if position is None:
-        raise InputError(f"'{name[:40]}' is no word id", "Number words from 1.", file, line)
+        raise InputError(
+            f"'{name[:40]}' is no word id",
+            "Begin each row with the word's number, counted from 1.",
+            file,
+            line,
+        )
     return position if isinstance(position, int) else None
 
 

@@ -157,7 +157,7 @@ def sentences_from_lines(
         raise InputError("tokenised text has no trees", "Choose another `format`.", file)
     number = next(n for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#")
     remedy = f"{KNOWN_FORMATS} Rows in another layout need the `columns` setting."
-    raise InputError("this is the start of no known treebank format", remedy, file, number)
+    raise InputError("the file does not begin like any known treebank format", remedy, file, number)
 
 
 def without_untagged(sentences: Sequence[Sentence], tally: Tally) -> list[Sentence | None]:

@@ -43,7 +43,11 @@ def _one(item: str | Sequence[str], name: str, trees: TreeSettings, tally: Tally
         return found[0]
     words = tuple(item) if isinstance(item, Iterable) else ()
     if not 1 <= len(words) <= MAX_WORDS:
-        raise InputError(f"not a text, nor a list of 1 to {MAX_WORDS:,} words", "Mend it.", name)
+        raise InputError(
+            f"not a text, nor a list of 1 to {MAX_WORDS:,} words",
+            "Give each sentence as one text, or as a list of its words.",
+            name,
+        )
     for word in words:
         if not isinstance(word, str) or not re.fullmatch(r"[^\t\r\n]+", word):
             raise InputError(f"{word!r} is no word", "Give text without tabs or line ends.", name)

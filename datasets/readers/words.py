@@ -74,7 +74,12 @@ class Words:
         for sentence in sentences:
             if sentence.heads is None or sentence.relations is None:
                 cause = f"sentence {len(lengths) + 1} has no dependency tree"
-                raise InputError(cause, "Check the file.", sentence.file, sentence.line)
+                raise InputError(
+                    cause,
+                    "Check that its rows have heads and relations.",
+                    sentence.file,
+                    sentence.line,
+                )
             if details:
                 words._add_details(sentence)
             if sentence.faults:

@@ -122,7 +122,10 @@ class _Corpus:
                 count = np.count_nonzero(self._words[:, group])
                 cause = f"{owner} has {count} {self._unit_name}(s), too few to fill two halves"
                 remedy = "Merge it with another group, or leave it out."
-                raise InputError(cause, "Add data." if name == ALL else remedy)
+                raise InputError(
+                    cause,
+                    "Add text by more authors, or from more documents." if name == ALL else remedy,
+                )
         return pools
 
     def unseen(self, deal: NDArray[np.int64], half: int, train_on: str) -> Groups:

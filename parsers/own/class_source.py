@@ -141,7 +141,11 @@ def _imported(module: str, attribute: str, path: Path | None, where: str) -> typ
     except (Exception, SystemExit) as error:
         cause = f"importing {module} failed{_place(error)}: {type(error).__name__}: {error}"
         missing = isinstance(error, ModuleNotFoundError)
-        remedy = "Install it where parsesweep is installed." if missing else "Mend it."
+        remedy = (
+            "Install it where parsesweep is installed."
+            if missing
+            else "Correct that error in your code."
+        )
         raise setting_error(where, cause, remedy) from None
     for part in attribute.split("."):
         if not hasattr(found, part):

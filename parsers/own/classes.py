@@ -68,4 +68,6 @@ class Instance:
                 yield
             except SystemExit as stop:  # it would end the worker
                 cause = f"{self._name}.{step} called exit({stop.code!r})"
-                raise InputError(cause, "Return, or raise an exception.") from stop
+                raise InputError(
+                    cause, "Have it return, or raise an exception if it fails."
+                ) from stop

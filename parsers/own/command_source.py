@@ -108,7 +108,10 @@ class CommandSource:
             remedy = "Have it write into that folder, as in {model}/grammar."
             raise setting_error(f"{self._where}.train", "does not use {model}", remedy)
         if "seed" not in train and not self._spec.shuffle:
-            remedy = "Pass it on, or set `shuffle = true` so that it orders the training sentences."
+            remedy = (
+                "Add {seed} to the command, or set `shuffle = true` so that the seed shuffles "
+                "the training sentences."
+            )
             raise setting_error(f"{self._where}.train", "does not use {seed}", remedy)
         for table, used in (
             ("settings", [*train, *parse, "seed", "tag_column"]),

@@ -30,7 +30,7 @@ def checked_comparison(plan: Plan) -> Comparison:
     for name in plan.comparison.tune:
         _values_of("comparison.tune", name, values)
         if name == "architecture":
-            remedy = "Architectures are compared; tune their settings."
+            remedy = "Architectures are always compared. To tune them, name their settings here."
             raise setting_error("comparison.tune", "cannot name `architecture`", remedy)
         if name in baseline:
             remedy = "An axis is either tuned or compared: remove it from one."
@@ -76,5 +76,5 @@ def _comparable_values(plan: Plan) -> _Values:
 def _values_of(key: str, name: str, values: _Values) -> list[Any]:
     if name not in values:
         remedy = f"List its values under [grid]. {suggestion(name, values)}"
-        raise setting_error(key, f"'{name}' is no setting that the grid varies", remedy)
+        raise setting_error(key, f"the grid does not vary '{name}'", remedy)
     return values[name]

@@ -45,7 +45,7 @@ class Corpora:
 
     def check_patterns_apply(self) -> None:
         if self._slicing.constructions and not self._tried:
-            remedy = "Remove it: brackets are sliced by their labels."
+            remedy = "Remove it. The report takes brackets apart by their labels without it."
             raise setting_error("constructions", "patterns need dependency trees", remedy)
 
     def _try_patterns(self, treebank: str, corpus: Corpus) -> None:

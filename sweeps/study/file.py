@@ -119,8 +119,11 @@ def load_study(study: str | Path, overrides: Overrides = ()) -> StudyFile:
             if "placebo" not in values or "grid.placebo" in overridden:
                 values["placebo"] = draws
         if not values.get("treebanks") and values.keys() <= {f.name for f in fields(Study)}:
-            remedy = "Add a table such as [treebanks.pcm_nsc], or one with `files`."
-            raise setting_error("treebanks", "the study names none", remedy)
+            remedy = (
+                'Add a table such as [treebanks.mine] with files = "*.conllu", '
+                "or let `parsesweep init` draft the study."
+            )
+            raise setting_error("treebanks", "the study names no treebank", remedy)
         shared = {key: values[key] for key in _SHARED_BY_TREEBANKS if key in values}
         build(TreebankSpec, shared | {"files": "*"})  # so that a mistake gets its own line
         treebanks = values.get("treebanks")
@@ -155,13 +158,13 @@ def _check_stages(study: Study, staged: Sequence[str]) -> None:
         remedy = 'Set `design = "halves"`, or `seed = "auto"` under [grid].'
         raise setting_error("repeats", "belongs to repeated halves", remedy)
     if staged and study.placebo:
-        cause = 'cannot go with "auto", as each draw repeats a study of one size'
+        cause = 'cannot go with "auto", as each placebo run must repeat a study of a fixed size'
         raise setting_error("placebo", cause, "Give the seeds or repeats as numbers.")
 
 
 def _check_design(study: Study, repeats_alone: bool) -> None:
     if study.design not in DESIGNS:
-        cause = f"'{study.design}' is no design"
+        cause = f"there is no design '{study.design}'"
         raise setting_error("design", cause, suggestion(study.design, DESIGNS))
     design = DESIGNS[study.design]
     if repeats_alone:
@@ -169,11 +172,13 @@ def _check_design(study: Study, repeats_alone: bool) -> None:
     for name, spec in study.treebanks.items():
         if spec.folds and not design.takes_folds:
             key = "folds" if study.folds else f"treebanks.{name}.folds"
-            raise setting_error(key, f"cannot go with {design.title}", "Remove it.")
+            raise setting_error(
+                key, f"cannot go with {design.title}", 'Remove it, or set `design = "split"`.'
+            )
         others = [other for other in study.treebanks if other != name]
         for other in spec.test_treebanks:
             if other not in others:
-                cause = f"'{other}' is no other treebank of the study"
+                cause = f"the study has no other treebank named '{other}'"
                 remedy = suggestion(other, others) if others else f"Add [treebanks.{other}]."
                 raise setting_error(f"treebanks.{name}.test_treebanks", cause, remedy)
 

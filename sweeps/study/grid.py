@@ -150,7 +150,7 @@ def _data_axes(study: Study, names: set[str]) -> DataAxes:
     for name, spec in study.treebanks.items():
         if data.train_sentences and spec.train_sentences:
             key = f"treebanks.{name}.train_sentences"
-            raise setting_error(key, "is also a grid axis", "Keep one of the two.")
+            raise setting_error(key, "is also a grid axis", "Remove it here or under [grid].")
     return data
 
 
@@ -163,7 +163,11 @@ def is_excluded(axes: Axes, rule: Mapping[str, Any]) -> bool:
 
 def check_size(trials: int) -> None:
     if trials > MAX_TRIALS:
-        raise setting_error("grid", f"has over {MAX_TRIALS:,} trials", "Split the study.")
+        raise setting_error(
+            "grid",
+            f"has over {MAX_TRIALS:,} trials",
+            "Give the axes fewer values, or make several studies.",
+        )
 
 
 def variants_of(

@@ -60,7 +60,10 @@ def check_tagging_metric(plan: Plan) -> None:
         for trial in plan.trials
         if not isinstance(trial, OwnTrial)
     ):
-        remedy = "Add `biaffine` to `architecture`, without `gold_tags`."
+        remedy = (
+            "Only a parser that predicts tags has one. "
+            "Add `biaffine` to `architecture`, without `gold_tags`."
+        )
         raise setting_error("metric", "no parser of the study has a score 'upos'", remedy)
 
 

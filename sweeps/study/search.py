@@ -98,7 +98,7 @@ def extremes(search: Search) -> Iterator[dict[str, Any]]:
 def check_budget(study: Study, searches: Collection[str]) -> None:
     """`searches` are the architectures that the study runs and searches."""
     if study.search and study.comparison.budget is None:
-        remedy = "Add `budget = 16` under [comparison]: the candidates for each system."
+        remedy = "Add `budget = 16` under [comparison], to say how many settings each system tries."
         raise setting_error(f"search.{next(iter(study.search))}", "has no budget", remedy)
     if study.comparison.budget is not None and not searches:
         remedy = "Give ranges under [search.ARCHITECTURE], or remove the budget."
@@ -130,7 +130,9 @@ def _drawn(given: Any, shares: Iterator[Decimal], hint: Any, key: str) -> list[A
             raise setting_error(key, "must list some values, each once", _FORMS)
         return [given[int(share * len(given))] for share in shares]
     if not isinstance(given, Mapping):
-        raise setting_error(key, f"{given!r} is no range", f"{_FORMS} Fix a value under [parsers].")
+        raise setting_error(
+            key, f"{given!r} is no range", f"{_FORMS} One fixed value belongs under [parsers]."
+        )
     types, span = {hint, *typing.get_args(hint)}, build(Range, given, key)
     if not types & {int, float}:
         raise setting_error(key, "is no number, so it has no low and high", "List its values.")

@@ -1,4 +1,4 @@
-"""The question and the design that docs/architecture.md adds each need one entry in a table."""
+"""The question and the design that the manual adds each need one entry in a table."""
 
 import re
 
@@ -12,7 +12,8 @@ from tests.sweeps.support import invent_results, planned_store
 
 
 def from_the_manual(name):
-    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text())
+    page = (ROOT / "docs/reference/architecture.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"(?s)```python\n(.*?)```", page)
     names = {}
     exec(next(block for block in blocks if f"class {name}(" in block), names)
     return names[name]()

@@ -10,17 +10,33 @@ import typer
 from ....infra.overrides import apply_overrides
 
 StudyName = Annotated[
-    str, typer.Argument(help="A TOML file, or a built-in study such as demo or gender.")
+    str, typer.Argument(help="A study file (TOML), or the name of a built-in study, such as demo.")
 ]
-Output = Annotated[str, typer.Argument(metavar="DIR", help="The --out of a run.")]
-Overrides = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
+Output = Annotated[
+    str, typer.Argument(metavar="DIR", help="The folder or URI with a study's results: its --out.")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Threads = Annotated[int, typer.Option(min=1, help="CPU threads.")]
-Device = Annotated[str, typer.Option(help="cpu or cuda.")]
-OwnStudy = Annotated[str | None, typer.Option(metavar="FILE", help="Defines a parser of your own.")]
-Encoding = Annotated[str | None, typer.Option(help="Of files that are not UTF-8.")]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print the result as JSON, for a program to read.")
+]
+Threads = Annotated[int, typer.Option(min=1, help="How many CPU threads to use.")]
+Device = Annotated[str, typer.Option(help="Where to compute: cpu, or cuda for a GPU.")]
+OwnStudy = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="For a parser of your own, the study file that defines it."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="The encoding of the files if it is not UTF-8, such as latin-1.")
+]
+
+
+def set_flag(what: str, example: str) -> Any:
+    """The flag --set, whose help says what it changes in this command."""
+    text = f"Change {what}, as in --set {example}. May be repeated."
+    return typer.Option("--set", metavar="KEY=VALUE", help=text)
+
+
+StudyOverrides = Annotated[list[str] | None, set_flag("a key of the study", "grid.seed=1")]
+ScorerOverrides = Annotated[list[str] | None, set_flag("a scorer setting", "malformed=wrong")]
 
 
 def settings_from(overrides: Sequence[str] | None, **flags: Any) -> dict[str, Any]:

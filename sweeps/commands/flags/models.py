@@ -11,38 +11,50 @@ from .common import (
     AsJson,
     Device,
     Encoding,
-    Overrides,
     OwnStudy,
+    ScorerOverrides,
     Threads,
     print_json,
     print_values,
+    set_flag,
     settings_from,
     warn,
 )
 
 Format = Annotated[
     str | None,
-    typer.Option(help="Overrides the guess: conllu, conll2009, brackets, text, and others."),
+    typer.Option(
+        help="The format of the files, such as conllu, conll2009, brackets or text. "
+        "By default it is guessed."
+    ),
 ]
 
 
 def train(
     arch: Annotated[
-        str, typer.Option(help="transition, graph, biaffine, pcfgla, span, or your own.")
+        str,
+        typer.Option(
+            help="The parser: transition, graph or biaffine for dependencies, "
+            "pcfgla or span for brackets, or one of your own."
+        ),
     ],
-    train: Annotated[str, typer.Option(metavar="FILE", help="Training trees.")],
-    dev: Annotated[str, typer.Option(metavar="FILE", help="Dev trees.")],
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to write.")],
-    seed: int | None = None,
-    rare_threshold: int | None = None,
+    train: Annotated[str, typer.Option(metavar="FILE", help="The trees to train on.")],
+    dev: Annotated[
+        str, typer.Option(metavar="FILE", help="Other trees, on which progress is measured.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder to save the model in.")],
+    seed: Annotated[int | None, typer.Option(help="The random seed. By default it is 1.")] = None,
+    rare_threshold: Annotated[
+        int | None, typer.Option(help="A word seen at most this often in training counts as rare.")
+    ] = None,
     threads: Threads = 1,
     device: Device = "cpu",
     study: OwnStudy = None,
     encoding: Encoding = None,
-    overrides: Overrides = None,
+    overrides: Annotated[list[str] | None, set_flag("a parser setting", "dropout=0.3")] = None,
     format: Format = None,
 ) -> None:
-    """Train one model, without Ray."""
+    """Train one model, without a study."""
     from ..train import curve_line
     from ..train import train as train_model
 
@@ -69,23 +81,42 @@ def train(
 
 
 def parse(
-    model: Annotated[str, typer.Argument(help="A model's folder, or the --out of a run.")],
-    source: Annotated[
-        str, typer.Argument(metavar="INPUT", help="CoNLL, brackets or tokenised text; - is stdin.")
+    model: Annotated[
+        str,
+        typer.Argument(
+            help="A model's folder, or the --out of a study, whose best model is then used."
+        ),
     ],
-    output: Annotated[str, typer.Option("--output", "-o", help="A file; - is stdout.")] = "-",
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="INPUT",
+            help="A file of CoNLL, brackets or tokenised text, or - for standard input.",
+        ),
+    ],
+    output: Annotated[
+        str, typer.Option("--output", "-o", help="The file to write, or - for standard output.")
+    ] = "-",
     threads: Threads = 1,
     device: Device = "cpu",
     study: OwnStudy = None,
     encoding: Encoding = None,
-    overrides: Overrides = None,
+    overrides: Annotated[list[str] | None, set_flag("a decoding setting", "tags=gold")] = None,
     format: Format = None,
     choose: Annotated[
         list[str] | None,
-        typer.Option(metavar="AXIS=VALUE", help="Of a run, take only such models."),
+        typer.Option(
+            metavar="AXIS=VALUE",
+            help="Among a study's models, consider only those with this value, "
+            "as in architecture=graph. May be repeated.",
+        ),
     ] = None,
 ) -> None:
-    """Parse with a model, or with a run's best. Any trees in INPUT are hidden from it."""
+    """Parse a file with a trained model.
+
+    Any trees in INPUT are hidden from the model. Plain text must have one sentence a line, with
+    spaces between its words and punctuation marks.
+    """
     from ..parse import parse as parse_files
 
     tally = parse_files(
@@ -116,21 +147,36 @@ def _choices(given: Sequence[str]) -> dict[str, str]:
 
 
 def score(
-    gold: str,
-    pred: str,
+    gold: Annotated[str, typer.Argument(help="The file with the correct trees.")],
+    pred: Annotated[str, typer.Argument(help="The file with the parser's output.")],
     as_json: AsJson = False,
     preset: Annotated[
-        str | None, typer.Option(help="Brackets: standard, del, pen (the default) or pen-spmrl.")
+        str | None,
+        typer.Option(
+            help="How brackets are scored. pen, the default, ignores the root and counts unparsed "
+            "sentences as wrong. del leaves those sentences out, and standard also scores the "
+            "root. pen-spmrl penalises them as the SPMRL scorer does."
+        ),
     ] = None,
-    functions: Annotated[bool, typer.Option("--functions", help="Score function labels.")] = False,
+    functions: Annotated[
+        bool,
+        typer.Option(
+            "--functions", help="For brackets, also require the right function, like SBJ in NP-SBJ."
+        ),
+    ] = False,
     evalb_params: Annotated[
-        Path | None, typer.Option(help="Count as EVALB with this file.")
+        Path | None,
+        typer.Option(help="Score brackets exactly as EVALB does with this parameter file."),
     ] = None,
     encoding: Encoding = None,
-    overrides: Overrides = None,
+    overrides: ScorerOverrides = None,
     format: Format = None,
 ) -> None:
-    """Score predicted dependency or constituency trees."""
+    """Score one output file against the gold trees.
+
+    For a language model's output, which may drop or change words, add --set malformed=wrong. For
+    output with its own tokens and sentence breaks, add --set align=true.
+    """
     from ..score import score as score_files
     from ..score import titled
 

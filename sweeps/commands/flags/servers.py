@@ -13,17 +13,41 @@ from .common import Output, warn
 
 def head(
     out: Annotated[
-        str | None, typer.Option(envvar="PARSESWEEP_OUT", metavar="DIR", help="For the jobs.")
+        str | None,
+        typer.Option(
+            envvar="PARSESWEEP_OUT",
+            metavar="DIR",
+            help="Where submitted jobs put their results, unless they give --out.",
+        ),
     ] = None,
-    study: Annotated[str | None, typer.Option(help="What sweeps/full.py runs.")] = None,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="For other nodes.")] = 6379,
-    jobs_port: Annotated[int, typer.Option(min=1, max=65535, help="For jobs.")] = 8265,
-    cpus: Annotated[int | None, typer.Option(min=0, help="0 leaves training to others.")] = None,
+    study: Annotated[
+        str | None,
+        typer.Option(help="The study that a submitted sweeps/full.py runs. By default it is full."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(min=1, max=65535, help="The port at which other machines join.")
+    ] = 6379,
+    jobs_port: Annotated[
+        int, typer.Option(min=1, max=65535, help="The port at which jobs are submitted.")
+    ] = 8265,
+    cpus: Annotated[
+        int | None,
+        typer.Option(
+            min=0, help="How many of this machine's CPUs train. 0 leaves training to the others."
+        ),
+    ] = None,
     listen: Annotated[
-        str | None, typer.Option(metavar="IP", help="Let other machines join at this address.")
+        str | None,
+        typer.Option(
+            metavar="IP", help="Let other machines join at this address. Without it, none can."
+        ),
     ] = None,
 ) -> None:
-    """Start a Ray head for `ray job submit`, until Ctrl-C."""
+    """Start a Ray cluster that other machines can join.
+
+    This machine becomes its head node, which takes studies from `ray job submit`, and runs until
+    Ctrl-C. You do not need this to run a study on one machine, or with the script for SLURM.
+    """
     from ....infra.cluster.head import serve_head
     from ....infra.store.contents import Store
 
@@ -33,7 +57,10 @@ def head(
 
 
 def sync(out: Output) -> None:
-    """Bring MLflow up to date with the store."""
+    """Bring MLflow up to date with a study's results.
+
+    `run` does this itself. Use it if MLflow was out of reach, or after moving the results.
+    """
     from ..sync import sync as sync_store
 
     if error := sync_store(out):
@@ -42,8 +69,14 @@ def sync(out: Output) -> None:
     print("MLflow is up to date.")
 
 
-def ui(out: Output, port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
-    """Open the MLflow UI on loopback, until Ctrl-C."""
+def ui(
+    out: Output,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to serve it on.")] = 5000,
+) -> None:
+    """Browse a study's models and scores in MLflow.
+
+    This prints a link for your browser, and runs until Ctrl-C. Only this machine can connect.
+    """
     from ....infra.serving import check_port
     from ....infra.store.contents import Store
     from ....infra.store.locks import Taken

@@ -9,15 +9,28 @@ from .common import Output, warn
 
 def export(
     out: Output,
-    to: Annotated[str, typer.Option(metavar="FOLDER", help="A new or empty folder.")],
+    to: Annotated[
+        str, typer.Option(metavar="FOLDER", help="The folder to write, which must be new or empty.")
+    ],
     predictions: Annotated[
-        bool, typer.Option("--predictions", help="Add the parsed test sets, which hold text.")
+        bool,
+        typer.Option(
+            "--predictions", help="Add the parsed test sets. They hold the corpus's text."
+        ),
     ] = False,
     models: Annotated[
-        bool, typer.Option("--models", help="Add each cell's best model, which holds words.")
+        bool,
+        typer.Option(
+            "--models",
+            help="Add the best model of each configuration. Models hold words of the corpus.",
+        ),
     ] = False,
 ) -> None:
-    """Write a supplement without text or names, from which `report` gives the same findings."""
+    """Write a study's results as a supplement for a paper.
+
+    The supplement has no text of the corpus and no author's name, so you can share it even if the
+    corpus is licensed. From it, `parsesweep report` gives anyone the same findings.
+    """
     from ..stores.export import export as export_store
 
     done = export_store(out, to, predictions=predictions, models=models)
@@ -35,9 +48,15 @@ def export(
 
 def clean(
     out: Output,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Remove nothing, and only say what would be removed.")
+    ] = False,
 ) -> None:
-    """Remove what the store's latest plan does not need."""
+    """Free disk by removing what a study no longer needs.
+
+    This removes the models and data that the study's latest run does not use, such as those of
+    settings that you have since taken out of the grid.
+    """
     from ..stores.clean import clean as clean_store
 
     done = clean_store(out, dry_run=dry_run)

@@ -6,36 +6,79 @@ from typing import Annotated
 
 import typer
 
-from .common import AsJson, Output, Overrides, StudyName, print_json, warn
+from .common import AsJson, Output, StudyName, StudyOverrides, print_json, warn
 
-Verbose = Annotated[bool, typer.Option("--verbose", help="Print the tables too.")]
-AllFigures = Annotated[bool, typer.Option("--all-figures", help="Not only the first of each kind.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", help="Print the tables as well as the summary.")
+]
+AllFigures = Annotated[
+    bool,
+    typer.Option(
+        "--all-figures",
+        help="Draw every figure, and not only the first of each kind. This is slower.",
+    ),
+]
 Constructions = Annotated[
     list[str] | None,
-    typer.Option("--construction", metavar="NAME=PATTERN", help="A slice, in Grew's language."),
+    typer.Option(
+        "--construction",
+        metavar="NAME=PATTERN",
+        help="Also test the words that this Grew pattern matches, as in "
+        "'objects=V -[obj]-> N'. May be repeated.",
+    ),
 ]
-NoExamples = Annotated[bool, typer.Option("--no-examples", help="Show no sentence of the corpus.")]
-NoSlices = Annotated[bool, typer.Option("--no-slices", help="Do not ask where differences lie.")]
+NoExamples = Annotated[
+    bool, typer.Option("--no-examples", help="Leave out the example trees, which quote the corpus.")
+]
+NoSlices = Annotated[
+    bool,
+    typer.Option(
+        "--no-slices", help="Save time by not testing in which kinds of words the differences lie."
+    ),
+]
 
 
 def run(
     study: StudyName,
     out: Annotated[
         str | None,
-        typer.Option(envvar="PARSESWEEP_OUT", metavar="DIR", help="By default runs/<name>."),
+        typer.Option(
+            envvar="PARSESWEEP_OUT",
+            metavar="DIR",
+            help="The folder, or s3:// or gs:// URI, for the results. "
+            "By default it is runs/ and the study's name.",
+        ),
     ] = None,
-    overrides: Overrides = None,
-    address: Annotated[str | None, typer.Option(help="A Ray cluster to join.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the plan.")] = False,
+    overrides: StudyOverrides = None,
+    address: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Train on this Ray cluster.")
+    ] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run",
+            help="Train nothing. Print the plan, its cost, and the differences it can detect.",
+        ),
+    ] = False,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Train everything again, in a dated place below DIR.")
+        bool,
+        typer.Option(
+            "--fresh", help="Train everything again, into a new dated folder below --out."
+        ),
     ] = False,
     baseline: Annotated[
-        str | None, typer.Option(metavar="DIR", help="End with a diff against this run.")
+        str | None,
+        typer.Option(
+            metavar="DIR", help="At the end, compare the results with this earlier run's."
+        ),
     ] = None,
     verbose: Verbose = False,
 ) -> None:
-    """Plan a study, train what is missing, record it and report."""
+    """Train a study's models and write its report.
+
+    Models that are already in --out are not trained again. So you can resume an interrupted run,
+    or extend a study, by running the same command again.
+    """
     from .. import run as sweep
     from .. import terminal
 
@@ -69,8 +112,16 @@ def run(
     raise typer.Exit(int(outcome.status.done < outcome.status.planned or differs))
 
 
-def diff(baseline: Output, rerun: Output, as_json: AsJson = False) -> None:
-    """Say whether a rerun replicated, and what differed. Exit 1 if it did not."""
+def diff(
+    baseline: Annotated[str, typer.Argument(help="The --out of the earlier run.")],
+    rerun: Annotated[str, typer.Argument(help="The --out of the later run.")],
+    as_json: AsJson = False,
+) -> None:
+    """Check whether two runs of a study gave the same results.
+
+    It also lists what differed in their data, settings, code and libraries. The exit code is 1 if
+    the results changed by more than the seeds explain.
+    """
     from ..diff import diff as diff_stores
 
     found = diff_stores(baseline, rerun)
@@ -82,7 +133,11 @@ def diff(baseline: Output, rerun: Output, as_json: AsJson = False) -> None:
 
 
 def status(out: Output, as_json: AsJson = False) -> None:
-    """Count the planned, done and failed trials; give their cost and each failure's cause."""
+    """Show how far a study has got, and why trials failed.
+
+    A trial is one model with its scores. This also shows the CPU and GPU time used so far, and it
+    works while the study runs.
+    """
     from .. import terminal
     from ..status import status as status_in
 
@@ -97,14 +152,20 @@ def report(
     out: Output,
     verbose: Verbose = False,
     to: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="Write it here, not to DIR/report.")
+        str | None,
+        typer.Option(
+            metavar="FOLDER", help="Write the report to this folder instead of DIR/report."
+        ),
     ] = None,
     all_figures: AllFigures = False,
     constructions: Constructions = None,
     no_examples: NoExamples = False,
     no_slices: NoSlices = False,
 ) -> None:
-    """Rebuild the report from the finished trials."""
+    """Write a study's report again, without training.
+
+    The report covers the models that are finished, so this also works while the study runs.
+    """
     from ...plan.constructions import named_patterns
     from .. import terminal
     from ..report import report as rebuild

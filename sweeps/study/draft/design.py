@@ -78,7 +78,9 @@ def find_split(
     With `finer`, a corpus whose authors or documents cannot fill three parts is split all the same.
     """
     notes: list[str] = []
-    failure = InputError("no two values have enough sentences to be groups", "Choose another.")
+    failure = InputError(
+        "no two values have enough sentences to be groups", "Choose another --group."
+    )
     for unit, units in itertools.islice(_units(spec, pairs, attributes), None if finer else 1):
         for groups, left_out in _groupings(spec, attributes, units):
             trying = dataclasses.replace(spec, groups=groups, split_by=unit)
@@ -139,7 +141,7 @@ def _groupings(
     kept = large_enough({n: size for n, size in sizes.items() if len(members[n] - {None}) >= least})
     while len(kept) >= 2:
         rest = ", ".join(f"'{name}'" for name in groups if name not in kept)
-        note = f"Too small or too narrow to split, so in no group: {rest}."
+        note = f"Too few sentences, authors or documents, so in no group: {rest}."
         yield {name: groups[name] for name in sorted(kept)}, [note] if rest else []
         kept.pop()
 

@@ -41,7 +41,9 @@ def tree_files(
 ) -> list[Path]:
     """The data among what was given; `notes` gets the names of the rest."""
     if not given or STANDARD_INPUT in map(str, given):
-        raise InputError("a study needs files to name", "Give files, folders or globs.")
+        raise InputError(
+            "a study needs files, and cannot read standard input", "Give files, folders or globs."
+        )
     found = data_files(given, encoding=encoding, format=format, columns=columns)
     files = [path for path in found.files if not any(map(path.samefile, tables))]
     others = [path for path in found.passed_over if not any(map(path.samefile, tables))]

@@ -54,7 +54,7 @@ def text_of_study(name: str, treebanks: Sequence[DraftedTreebank], tag_column: s
     trained = _trained([treebank.design for treebank in treebanks])
     used = list(dict.fromkeys(_MOST_ACCURATE[design.treebank.kinds[0]] for design in trained))
     lines = [
-        "# A parsesweep study. Paths are relative to this file; docs/study-file.md has every key.",
+        "# Paths are relative to this file. In parsesweep, docs/reference/study-file.md has every key.",
         _line("name", name),
         *_design(trained),
     ]
@@ -124,7 +124,7 @@ def _treebank(drafted: DraftedTreebank, alone: bool) -> Iterator[str]:
         yield "# " + _line("train_sentences", 1000, "samples each training set down")
     yield from _groups(drafted, alone)
     if drafted.conventions:
-        yield from ["", "# Guessed from the leaves: check them against docs/trees.md."]
+        yield from ["", "# Guessed from the leaves: check them against docs/reference/data.md."]
         yield f"[treebanks.{treebank.name}.trees]"
         yield from (_line(key, value, REASONS[key]) for key, value in drafted.conventions.items())
 

@@ -167,7 +167,7 @@ def test_conll_2009_as_tiger_ships_it(tmp_path):
         (SECOND.replace("2\tdep", "3\tdep"), ":4: word 3 heads itself"),
         (SECOND.replace("2\tdep", "4\tdep"), ":4: the head '4' is not a number from 0 to 3"),
         (SECOND.replace("3\t_", "x\t_", 1), ":4: 'x' is no word id"),
-        ("Just some text .\n", ":1: this is the start of no known treebank format"),
+        ("Just some text .\n", ":1: the file does not begin like any known treebank format"),
     ],
 )
 def test_a_fault_is_named_with_its_line(tmp_path, text, message):

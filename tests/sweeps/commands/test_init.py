@@ -331,7 +331,7 @@ def test_broken_trees_other_tags_and_an_encoding_get_their_settings():
         ([], {}, "needs files"),
         (["-"], {}, "needs files"),
         (["absent"], {}, "absent: no such file"),
-        (["table.csv"], {}, "table.csv:1: .*no known treebank format"),
+        (["table.csv"], {}, "table.csv:1: .*any known treebank format"),
         (["cycles"], {}, "cycles:1: no sentence is a tree: word 1 heads itself"),
         (["corpus", "brackets"], {}, "are mixed"),
         (["brackets"], {}, "too few"),

@@ -119,8 +119,8 @@ def test_a_test_treebank_is_scored_by_the_same_models(tmp_path):
         ("metric=f1", "no metric of dependency trees"),
         ("questions=rare_treshold", "Did you mean 'rare_threshold'"),
         ("comparison.baseline.rare_threshold=3", "no trial has rare_threshold = 3"),
-        ("comparison.baseline.seed=1", "no setting that the grid varies"),
-        ("comparison.tune=hidden_dim", "no setting that the grid varies"),
+        ("comparison.baseline.seed=1", "the grid does not vary"),
+        ("comparison.tune=hidden_dim", "the grid does not vary"),
         (
             "comparison.tune=rare_threshold comparison.baseline.rare_threshold=0",
             "tuned or compared",

@@ -49,7 +49,7 @@ def test_a_construction_finds_its_words_and_no_others_without_morphology(name):
 
 
 def test_the_manual_names_each_construction_and_its_examples_are_valid():
-    page = (ROOT / "docs/patterns.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/where.md").read_text(encoding="utf-8")
     assert all(f"| `{name}` |" in page for name in UD_CONSTRUCTIONS)
     examples = re.findall(r"(?ms)^```grew\n(.*?)^```$", page)
     assert [parse_pattern(text).counted for text in examples] == [("N",), ("S",)]
