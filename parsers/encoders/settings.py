@@ -38,6 +38,8 @@ class StackSettings:
     dropout: float = 0.2
     word_dropout: float = 1.0
     """α: in training, a word seen c times is unknown with probability α / (α + c)."""
+    spelling_dropout: float = added_later(0.0)
+    """The same for each of a word's beginnings and endings, and for its shape."""
     early_tags: bool = added_later(False)
     """Whether it also tags after the first layer, and hands those tags to the rest."""
     label_smoothing: float = added_later(0.0)
@@ -56,7 +58,8 @@ class StackSettings:
         for key in ("hidden_dim", "hidden_layers", "batch_words"):
             require(getattr(self, key) >= 1, key, "must be at least 1")
         require_length(self)
-        amounts, rates = ("word_dropout", "weight_decay"), ("learning_rate", "encoder_rate")
+        amounts = "word_dropout", "spelling_dropout", "weight_decay"
+        rates = "learning_rate", "encoder_rate"
         for key in ("seed", "rare_threshold", "encoder_layer", "dev_sample", *amounts):
             require(0 <= getattr(self, key) < math.inf, key, "must be at least 0")
         for key in rates:

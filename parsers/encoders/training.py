@@ -101,9 +101,9 @@ class _Trainer:
             np.array([(p.first, p.second, numbers[p.label]) for p in tree], np.int64)
             for tree in pairs
         ]
-        counts = np.bincount(self._corpus.spellings[:, 0])
-        self._word_dropout = settings.word_dropout / (settings.word_dropout + counts.clip(1))
-        self._word_dropout[:RESERVED] = 0
+        spellings = self._corpus.spellings
+        self._word_dropout = _dropout_rates(spellings[:, 0], settings.word_dropout)
+        self._cue_dropout = _dropout_rates(spellings[:, 1:], settings.spelling_dropout)
         groups = [{"params": list(parser.network.parameters()), "peak": settings.learning_rate}]
         if parser.encoder:
             self._standardise(trees)
@@ -136,8 +136,9 @@ class _Trainer:
             for group in self._adam.param_groups:
                 group["lr"] = group["peak"] * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             batch = self._corpus.batch(numbers)
-            words = batch.spellings[..., 0]
-            words[random.random(words.shape) < self._word_dropout[words]] = UNKNOWN
+            _hide(batch.spellings[..., 0], self._word_dropout, random)
+            if settings.spelling_dropout:
+                _hide(batch.spellings[..., 1:], self._cue_dropout, random)
             trees = [self._gold[number] for number in numbers]
             owners = np.repeat(np.arange(len(trees)), list(map(len, trees)))
             with torch.enable_grad():
@@ -170,6 +171,18 @@ class _Trainer:
             _, number, name = key.split("/")
             adam["state"].setdefault(int(number), {})[name] = tensors[key].clone()
         self._adam.load_state_dict(adam)
+
+
+def _dropout_rates(ids: np.ndarray, alpha: float) -> np.ndarray:
+    """For each id, α / (α + its count in `ids`), so that the network learns what an unknown word
+    or cue is like from the rare ones (Kiperwasser and Goldberg, 2016)."""
+    rates = alpha / (alpha + np.bincount(ids.ravel()).clip(1))
+    rates[:RESERVED] = 0
+    return rates
+
+
+def _hide(ids: np.ndarray, rates: np.ndarray, random: np.random.Generator) -> None:
+    ids[random.random(ids.shape) < rates[ids]] = UNKNOWN
 
 
 @contextlib.contextmanager

@@ -19,7 +19,14 @@ _SEEDS_FOR_SEVERAL = [1, 2, 3]
 _MOST_GROUPS_TRAINED_APART = 5
 """With more, each group's halves are small, and the models many."""
 _MOST_ACCURATE = {"dependency": "biaffine", "constituency": "span"}
-_BETTER = {"biaffine": {"early_tags": True, "side_tasks": True, "label_smoothing": 0.05}}
+_BETTER = {
+    "biaffine": {
+        "early_tags": True,
+        "side_tasks": True,
+        "label_smoothing": 0.05,
+        "spelling_dropout": 2.0,
+    }
+}
 """They are no defaults, so that older study files keep their models."""
 _ENCODER = "FacebookAI/xlm-roberta-base"
 _THRESHOLDS = [0, 1, 5]

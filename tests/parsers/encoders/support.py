@@ -12,7 +12,7 @@ from parsesweep.sweeps.tasks.kinds import TASKS
 
 REAL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL = {"hidden_dim": 16, "epochs": 2, "batch_words": 200, "learning_rate": 0.02}
-PARTS = {"span": {"early_tags": True, "label_smoothing": 0.05}}
+PARTS = {"span": {"early_tags": True, "label_smoothing": 0.05, "spelling_dropout": 2.0}}
 PARTS["biaffine"] = PARTS["span"] | {"side_tasks": True}
 on_both = pytest.mark.parametrize("name", ["biaffine", "span"])
 

@@ -18,8 +18,7 @@ from tests.sweeps.report.invented import (
     report_of,
     write_treebanks,
 )
-from tests.sweeps.support import cli, write_study
-from tests.sweeps.support import filled_store
+from tests.sweeps.support import cli, filled_store, write_study
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quickly")]
 
