@@ -15,7 +15,7 @@ _ENCODING_VERSION = 1
 
 @dataclass(frozen=True)
 class Cost:
-    """Of one training run on one core of the machine of docs/performance.md, roughly."""
+    """Of one training run on one core of the machine in docs/reference/measurements.md."""
 
     seconds: float
     model_bytes: float

@@ -2,7 +2,7 @@
 
     python -m benchmarks.verdicts FOLDER [--studies 200] [--planted 30] [--pud FILES] [PATH …]
 
-Each path is a way in which users bring their data; docs/statistics.md describes them. All go
+Each path is a way in which users bring their data; docs/reference/measurements.md has them. All go
 through `init`, `run` and `compare`. To save hours, no figure is drawn, and trials run in this
 process, without Ray and MLflow, which change no score. Findings are kept in FOLDER, so a second
 call runs only what is missing. FILES are the test files of some PUD treebanks.

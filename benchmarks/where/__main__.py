@@ -2,9 +2,9 @@
 
     python -m benchmarks.where FOLDER [--studies N] [--planted N] [--draw NAME] [PATH …]
 
-docs/where.md describes the paths. All go through `compare` or `run`, but write no page, and train
-without Ray and MLflow. FOLDER keeps the parsers' output and each study's claims, so a second call
-runs only what is missing. Another NAME draws other studies.
+docs/reference/measurements.md describes the paths. All go through `compare` or `run`, but write no
+page, and train without Ray and MLflow. FOLDER keeps the parsers' output and each study's claims, so
+a second call runs only what is missing. Another NAME draws other studies.
 """
 
 import argparse

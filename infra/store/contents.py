@@ -1,4 +1,4 @@
-"""What lies under `--out`: the one source of truth. docs/store.md gives its format."""
+"""What lies under `--out`: the one source of truth. docs/reference/commands.md gives its format."""
 
 import contextlib
 import gzip

@@ -1,4 +1,4 @@
-"""The JSON records of a trial's folder. docs/store.md says what each field means."""
+"""The JSON records of a trial's folder. docs/reference/commands.md says what each field means."""
 
 from collections.abc import Iterable
 from typing import Any, NotRequired, TypedDict

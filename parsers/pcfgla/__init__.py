@@ -1,6 +1,6 @@
 """A PCFG with latent substates, by the method of the Berkeley parser.
 
-Beyond docs/pcfgla.md, it departs from version 1.7 in these details:
+Beyond docs/reference/parsers.md, it departs from version 1.7 in these details:
 
 - First grammar. Berkeley: counts with noise. Here: relative frequencies.
 - Merging. Berkeley: skips pairs whose loss is exactly 0. Here: ranks all pairs.

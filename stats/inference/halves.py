@@ -1,6 +1,6 @@
 """Runs on repeated halves of the data: the luck of their seeds and of their training authors.
 
-docs/halves.md gives the method and its measured errors.
+docs/reference/statistics.md gives the method, and links to its measured errors.
 """
 
 import functools

@@ -12,7 +12,7 @@ from .halves import degrees_of_deals
 from .jackknife import effective_units
 from .runs import Floats
 
-# Standard deviations in points. docs/halves.md says how they were set.
+# Standard deviations in points. docs/reference/statistics.md says how they were set.
 _AUTHOR = 3.0
 _WORD = 60.0
 """Of one word's score; over n words it shrinks by the root of n."""

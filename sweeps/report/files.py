@@ -18,8 +18,6 @@ from .sections.settings import methods_of
 
 TABLES, FIGURES = "tables", "figures"
 FOLDERS = (paper.FOLDER, TABLES, FIGURES)
-_PREVIEWS = (f"{FIGURES}/forest.png", f"{FIGURES}/tuning-curves.png", f"{TABLES}/cost.md")
-"""These lie beside the page too, from where MLflow's overview of the study takes them."""
 
 
 def report_files(
@@ -35,7 +33,6 @@ def report_files(
     files = {name: text.encode() for name, text in texts.items()}
     for item in (item for section in sections for item in section.items):
         files |= _table_files(item) if isinstance(item, Table) else _figure_files(item, drawn)
-    files |= {path.partition("/")[2]: files[path] for path in _PREVIEWS if path in files}
     return files | _paper_files(screen, sections, drawn)
 
 

@@ -1,4 +1,4 @@
-"""Reads a pattern in a subset of Grew's request language; docs/patterns.md describes it."""
+"""Reads a pattern in a subset of Grew's request language; docs/where.md describes it."""
 
 import re
 from dataclasses import dataclass, field

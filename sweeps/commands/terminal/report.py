@@ -27,6 +27,8 @@ _LINES = 37
 _MOST_WARNING_LINES = 8
 _FEWEST_FOREST_LINES = 6
 _LABEL, _BAR, _NUMBERS = 34, 24, 24
+_SHORT_BAR = 18
+"""Bars shrink this far before a label is cut."""
 _STYLES = {
     "difference": "bold",
     "negligible": "green",
@@ -116,7 +118,7 @@ def _forest(plot: ForestPlot, width: int) -> Iterator[Text]:
     lines = [line for block in plot.blocks for line in block.lines]
     numbers = min(_NUMBERS + 2, max(len(line.numbers) for line in lines))
     room = width - numbers - max(len(line.remark) for line in lines) - 6
-    labels = min(max(_LABEL, room - _BAR), max(cell_len(line.label) for line in lines))
+    labels = min(max(_LABEL, room - _SHORT_BAR), max(cell_len(line.label) for line in lines))
     bar = min(_BAR + 12, room - labels)
     for block in plot.blocks:
         heading = Text.assemble((block.question, "bold"), (f" ({block.measure})", "dim"))

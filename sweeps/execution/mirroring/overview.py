@@ -4,7 +4,13 @@ import re
 from pathlib import Path
 
 _SENTENCES = "summary.txt"
-_SHOWN = ("findings.csv", "forest.png", "cost.md", "dev.csv", "tuning-curves.png")
+_SHOWN = (
+    "findings.csv",
+    "dev.csv",
+    "figures/forest.png",
+    "figures/tuning-curves.png",
+    "tables/cost.md",
+)
 
 
 def overview_of(report: Path) -> tuple[str, dict[str, Path]]:
@@ -13,4 +19,5 @@ def overview_of(report: Path) -> tuple[str, dict[str, Path]]:
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
     plain = [re.sub(r"[\\`*_\[\]<>#|~&!]", r"\\\g<0>", line) for line in lines if line]
     where = "The forest plot and the whole report, `report/index.html`, are under **Artifacts**."
-    return "\n\n".join([*plain, where]) if plain else "", {name: report / name for name in _SHOWN}
+    files = {Path(path).name: report / path for path in _SHOWN}
+    return "\n\n".join([*plain, where]) if plain else "", files

@@ -69,7 +69,7 @@ def methods_of(study: StudyResults) -> dict[str, Any]:
 
 
 def _constructions(study: StudyResults) -> dict[str, str]:
-    """The user's own; docs/patterns.md has ours."""
+    """The user's own; docs/where.md has ours."""
     items = study.items
     return {name: items.slicing.constructions[name].text for name in items.own} if items else {}
 

@@ -61,7 +61,7 @@ def text_of_study(name: str, treebanks: Sequence[DraftedTreebank], tag_column: s
     trained = _trained([treebank.design for treebank in treebanks])
     used = list(dict.fromkeys(_MOST_ACCURATE[design.treebank.kinds[0]] for design in trained))
     lines = [
-        "# Paths are relative to this file. In parsesweep, docs/reference/study-file.md has every key.",
+        "# Paths are relative to this file. For all keys, see docs/reference/study-file.md.",
         _line("name", name),
         *_design(trained),
     ]

@@ -477,7 +477,8 @@ def repaired(tmp_path_factory):
     shutil.copytree(first, study.out)
     study.name = Plan.load(Store(study.out)).study
     (study.out / "report/summary.txt").write_text("<b>A</b> beats B_1.\n")
-    (study.out / "report/forest.png").write_bytes(b"a plot")
+    (study.out / "report/figures").mkdir(exist_ok=True)
+    (study.out / "report/figures/forest.png").write_bytes(b"a plot")
     (study.out / f"report/.index.html.{'0' * 32}").touch()
     assert parsesweep.sync(study.out) is None
     return study
