@@ -10,8 +10,6 @@ With `--side study`, FOLDER holds a study.toml of your own, whose busy slots are
 """
 
 import argparse
-import contextlib
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,10 +17,10 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import psutil
 import tomlkit
 
 import parsesweep
+from benchmarks.process_time import cpu_seconds
 from parsesweep.datasets.sampling.packing import unpack
 from parsesweep.infra.cluster.session import ray_session, restore_home
 from parsesweep.infra.store.contents import Store
@@ -87,17 +85,8 @@ def grid_side(folder: Path) -> None:
     print(f"{len(results)} trials, {results.num_errors} errors")
 
 
-def cpu_seconds(side: str, folder: str) -> float:
-    command = [sys.executable, "-m", __spec__.name, folder, "--side", side]
-    process, cpu = psutil.Popen(command, stderr=subprocess.STDOUT), {}
-    while process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for one in (process, *process.children(recursive=True)):
-                cpu[one.pid] = sum(one.cpu_times()[:2])
-        time.sleep(0.5)
-    if process.returncode:
-        sys.exit(process.returncode)
-    return sum(cpu.values())
+def seconds_of(side: str, folder: str) -> float:
+    return cpu_seconds([sys.executable, "-m", __spec__.name, folder, "--side", side])
 
 
 def main() -> None:
@@ -122,7 +111,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "study.toml").write_text(tomlkit.dumps(study))
         for side in ("study", "grid", "study"):
-            print(f"{side}: {cpu_seconds(side, folder):.0f} CPU s in all\n", flush=True)
+            print(f"{side}: {seconds_of(side, folder):.0f} CPU s in all\n", flush=True)
 
 
 if __name__ == "__main__":

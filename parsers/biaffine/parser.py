@@ -32,7 +32,7 @@ class BiaffineParser(PairParser):
             next(found) if s.words else dataclasses.replace(s, heads=(), relations=())
             for s in sentences
         ]
-        return Parses(parsed, tally, tagged=self.network.tagger is not None)
+        return Parses(parsed, tally, tagged=self.networks[0].tagger is not None)
 
     @staticmethod
     def pairs_of(tree: Sentence, tally: Tally) -> list[Pair]:

@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -22,7 +22,7 @@ from ..model_files import write_model_files
 from ..protocol import Encodings, Parses
 from ..registry import description_of
 from .batches import Batch, Corpus
-from .network import Dropout, Network, no_dropout
+from .network import Dropout, Network
 from .pretrained.encoder import Encoder
 from .settings import StackSettings, encoder_use
 from .side_tasks import classes_of
@@ -49,10 +49,13 @@ class PairParser(abc.ABC):
         self.settings, self.vocabulary, self.hardware = settings, vocabulary, hardware
         use = encoder_use(settings)
         self.encoder = Encoder(use, identity, hardware) if use and identity else None
+        width = identity.width if identity else 0
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(settings.seed)
-            network = Network(settings, vocabulary, identity.width if identity else 0, hardware)
-        self.network = network.to(hardware.device)
+            self.networks = [
+                Network(settings, vocabulary, width, hardware).to(hardware.device)
+                for _ in range(settings.networks)
+            ]
 
     @abc.abstractmethod
     def parse(self, sentences: Sequence[Sentence], decoding: Any = None) -> Parses: ...
@@ -78,22 +81,22 @@ class PairParser(abc.ABC):
         if self.encoder:
             self.encoder.use(encodings)
 
-    def loss(self, batch: Batch, gold: np.ndarray, drop: Dropout) -> torch.Tensor:
+    def loss(self, network: Network, batch: Batch, gold: np.ndarray, drop: Dropout) -> torch.Tensor:
         """Summed over the batch. A row of `gold` is a sentence, two positions and a label."""
-        put, (states, early) = self.hardware.put, self._states(batch, drop)
-        labels = self.network.label_scores(states, gold[:, :3], drop)
+        put, (states, early) = self.hardware.put, network(batch, self._vectors(batch), drop)
+        labels = network.label_scores(states, gold[:, :3], drop)
         loss = _entropy(labels, put(gold[:, 3].copy()), self.settings.label_smoothing)
-        if self.network.tagger is not None:
+        if network.tagger is not None:
             right = put(batch.tags.ravel())
-            loss = loss + _entropy(self.network.tagger(states).flatten(0, 1), right)
+            loss = loss + _entropy(network.tagger(states).flatten(0, 1), right)
             if early is not None:
                 loss = loss + _entropy(early.flatten(0, 1), right)
         if known := self.vocabulary.side_labels:
             words = states.flatten(0, 1).index_select(0, put(np.flatnonzero(batch.is_word)))
             classes = put(classes_of(batch.sentences, known))
-            for side, right in zip(self.network.sides, classes, strict=True):
+            for side, right in zip(network.sides, classes, strict=True):
                 loss = loss + _entropy(side(words), right)
-        return loss + self.tree_loss(self.network.pair_scores(states, drop), batch, gold[:, :3])
+        return loss + self.tree_loss(network.pair_scores(states, drop), batch, gold[:, :3])
 
     def parse_all(self, sentences: Sequence[Sentence], tally: Tally) -> list[Sentence]:
         """Of sentences that each have a word."""
@@ -110,16 +113,17 @@ class PairParser(abc.ABC):
         return parsed
 
     def _parse_batch(self, batch: Batch) -> list[Sentence]:
-        fetch, (states, _) = self.hardware.fetch, self._states(batch, no_dropout)
-        scores = fetch(self.network.pair_scores(states))
+        fetch, vectors = self.hardware.fetch, self._vectors(batch)
+        states = {network: network(batch, vectors)[0] for network in self.networks}
+        scores = fetch(_mean(network.pair_scores(own) for network, own in states.items()))
         trees = [
             self.decode(np.ascontiguousarray(rows[: length + 1, : length + 1]))
             for rows, length in zip(scores, batch.lengths, strict=True)
         ]
         sizes = [len(pairs) for pairs, _ in trees]
         pairs, on_top = map(np.concatenate, zip(*trees, strict=True))
-        owners = np.repeat(np.arange(len(trees)), sizes)
-        label_scores = fetch(self.network.label_scores(states, np.column_stack([owners, pairs])))
+        placed = np.column_stack([np.repeat(np.arange(len(trees)), sizes), pairs])
+        label_scores = fetch(_mean(net.label_scores(own, placed) for net, own in states.items()))
         allowed = self.vocabulary.allowed[on_top.astype(int)]
         best = np.split(np.where(allowed, label_scores, -np.inf).argmax(1), np.cumsum(sizes)[:-1])
         names = self.vocabulary.labels
@@ -128,24 +132,27 @@ class PairParser(abc.ABC):
             for sentence, tree, labels in zip(self._tagged(batch, states), trees, best, strict=True)
         ]
 
-    def _tagged(self, batch: Batch, states: torch.Tensor) -> list[Sentence]:
-        if self.network.tagger is None:
+    def _tagged(self, batch: Batch, states: dict[Network, torch.Tensor]) -> list[Sentence]:
+        scores = [network.tagger(own) for network, own in states.items() if network.tagger]
+        if not scores:
             return batch.sentences
-        best = self.hardware.fetch(self.network.tagger(states).argmax(-1))
+        best = self.hardware.fetch(_mean(scores).argmax(-1))
         names = self.vocabulary.tags
         return [
             dataclasses.replace(s, tags=tuple(names[tag] for tag in tags[1 : len(s) + 1]))
             for s, tags in zip(batch.sentences, best.tolist(), strict=True)
         ]
 
-    def _states(self, batch: Batch, drop: Dropout) -> tuple[torch.Tensor, torch.Tensor | None]:
-        words = [sentence.words for sentence in batch.sentences]
-        return self.network(batch, self.encoder.vectors(words) if self.encoder else None, drop)
+    def _vectors(self, batch: Batch) -> torch.Tensor | None:
+        return self.encoder.vectors([s.words for s in batch.sentences]) if self.encoder else None
 
     def weights(self) -> dict[str, torch.Tensor]:
         """All that training changes; writing to these tensors changes the parser."""
+        weights = self.networks[0].state_dict()
+        for number, network in enumerate(self.networks[1:], 2):
+            weights |= network.state_dict(prefix=f"network{number}.")
         tuned = self.encoder.tuned_weights() if self.encoder else {}
-        return self.network.state_dict() | {f"encoder.{n}": w.detach() for n, w in tuned.items()}
+        return weights | {f"encoder.{name}": own.detach() for name, own in tuned.items()}
 
     def restore(self, saved: dict[str, torch.Tensor]) -> None:
         for name, weights in self.weights().items():
@@ -200,6 +207,12 @@ def require_tags(sentences: Sequence[Sentence]) -> None:
             remedy = "Give tagged text, or train without `gold_tags`."
             cause = "the parser reads tags, and a sentence lacks them"
             raise InputError(cause, remedy, sentence.file, sentence.line)
+
+
+def _mean(scores: Iterable[torch.Tensor]) -> torch.Tensor:
+    """Over the networks. The scores are logarithms, so this multiplies their probabilities."""
+    first, *others = scores
+    return sum(others, first) / (1 + len(others)) if others else first
 
 
 def _entropy(scores: torch.Tensor, right: torch.Tensor, smoothing: float = 0.0) -> torch.Tensor:

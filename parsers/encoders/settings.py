@@ -9,9 +9,10 @@ from ...infra.settings import added_later, require
 from ..capabilities import Capabilities, Cost, EncoderUse, require_room, vocabulary_size
 from ..epochs import BY_DATA, EpochRule, require_length
 
-EPOCHS = EpochRule(fewest=7, most=70, enough_batches=120, power=0.8)
+EPOCHS = EpochRule(fewest=7, most=150, enough_batches=120, power=1.0)
 NO_ENCODER = "none"
 _DEFAULT_WIDTH, _DEFAULT_LAYERS = 128, 2
+_MOST_NETWORKS = 32
 _FIXED_SHARE = 0.3
 """Of an epoch's time: what does not shrink with the network."""
 _FINETUNING = Cost(seconds=1 / 75, model_bytes=2.3e8)
@@ -35,6 +36,8 @@ class StackSettings:
     hidden_dim: int = _DEFAULT_WIDTH
     """Of each embedding, and of each direction of an LSTM layer."""
     hidden_layers: int = _DEFAULT_LAYERS
+    networks: int = added_later(1)
+    """How many networks are trained, each from a start of its own. Parsing takes their mean."""
     dropout: float = 0.2
     word_dropout: float = 1.0
     """α: in training, a word seen c times is unknown with probability α / (α + c)."""
@@ -55,7 +58,7 @@ class StackSettings:
     """How many dev sentences are scored, for the learning curve alone."""
 
     def __post_init__(self) -> None:
-        for key in ("hidden_dim", "hidden_layers", "batch_words"):
+        for key in ("hidden_dim", "hidden_layers", "networks", "batch_words"):
             require(getattr(self, key) >= 1, key, "must be at least 1")
         require_length(self)
         amounts = "word_dropout", "spelling_dropout", "weight_decay"
@@ -65,7 +68,8 @@ class StackSettings:
         for key in rates:
             require(0 < getattr(self, key) < math.inf, key, "must be above 0")
         require(self.seed < 2**64, "seed", "must be below 2^64")
-        require_room(_network_weights(self.hidden_dim, self.hidden_layers))
+        require(self.networks <= _MOST_NETWORKS, "networks", f"must be at most {_MOST_NETWORKS}")
+        require_room(self.networks * _network_weights(self.hidden_dim, self.hidden_layers))
         shares = "dropout", "label_smoothing"
         for key in shares:
             require(0 <= getattr(self, key) < 1, key, "must be at least 0 and below 1")
@@ -114,7 +118,7 @@ def stack_capabilities(epoch_seconds: float, summary: str) -> Capabilities:
         numbers = 2 * vocabulary_size(words) * width + _network_weights(width, layers)
         extra = _FINETUNING if settings.finetune else Cost(0, 0)
         total = (seconds + extra.seconds) * settings.sized(words).epochs * words
-        return Cost(total, 4 * numbers + extra.model_bytes)
+        return Cost(settings.networks * total, 4 * settings.networks * numbers + extra.model_bytes)
 
     return Capabilities(
         lambda s: "upos" if s.gold_tags else None,

@@ -19,7 +19,7 @@ from ..hardware import Hardware
 from ..protocol import Trained, Training, dev_sample
 from .batches import Corpus
 from .model import PairParser, require_tags
-from .network import dropout
+from .network import Network, dropout
 from .pretrained.source import commit_of, identify, located
 from .settings import StackSettings, encoder_use
 from .side_tasks import common_labels
@@ -104,7 +104,8 @@ class _Trainer:
         spellings = self._corpus.spellings
         self._word_dropout = _dropout_rates(spellings[:, 0], settings.word_dropout)
         self._cue_dropout = _dropout_rates(spellings[:, 1:], settings.spelling_dropout)
-        groups = [{"params": list(parser.network.parameters()), "peak": settings.learning_rate}]
+        own = [weights for network in parser.networks for weights in network.parameters()]
+        groups = [{"params": own, "peak": settings.learning_rate}]
         if parser.encoder:
             self._standardise(trees)
             if tuned := list(parser.encoder.tuned_weights().values()):
@@ -117,17 +118,22 @@ class _Trainer:
 
     def _standardise(self, trees: Sequence[Sentence]) -> None:
         """A few dimensions of a pretrained encoder are far larger than the rest."""
-        encoder, network = self._parser.encoder, self._parser.network
+        encoder = self._parser.encoder
         assert encoder is not None
         sample = [tree.words for tree in dev_sample(trees, _STANDARDISING_SENTENCES)]
         vectors = torch.cat([encoder.vectors([words]) for words in sample]).float()
-        network.vector_mean.copy_(vectors.mean(0))
-        network.vector_scale.copy_(1 / vectors.std(0, correction=0).clamp(min=1e-3))
+        for network in self._parser.networks:
+            network.vector_mean.copy_(vectors.mean(0))
+            network.vector_scale.copy_(1 / vectors.std(0, correction=0).clamp(min=1e-3))
 
     def run_epoch(self, epoch: int) -> float:
-        """Returns the mean loss per word."""
+        """Returns the mean loss per word. Each network gets batches of its own."""
+        random = np.random.default_rng([self._parser.settings.seed, epoch])
+        losses = [self._train(network, epoch, random) for network in self._parser.networks]
+        return sum(losses) / len(losses)
+
+    def _train(self, network: Network, epoch: int, random: np.random.Generator) -> float:
         parser, settings = self._parser, self._parser.settings
-        random = np.random.default_rng([settings.seed, epoch])
         drop = dropout(settings.dropout, random, parser.hardware)
         batches = self._corpus.by_length(settings.batch_words, random)
         total = torch.zeros((), dtype=torch.float64, device=parser.hardware.device)
@@ -141,8 +147,9 @@ class _Trainer:
                 _hide(batch.spellings[..., 1:], self._cue_dropout, random)
             trees = [self._gold[number] for number in numbers]
             owners = np.repeat(np.arange(len(trees)), list(map(len, trees)))
+            gold = np.column_stack([owners, np.concatenate(trees)])
             with torch.enable_grad():
-                loss = parser.loss(batch, np.column_stack([owners, np.concatenate(trees)]), drop)
+                loss = parser.loss(network, batch, gold, drop)
                 (loss / settings.batch_words).backward()
             self._adam.step()
             self._adam.zero_grad()

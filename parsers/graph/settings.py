@@ -6,7 +6,7 @@ from typing import Any, Self
 from ..epochs import EpochRule
 from ..feedforward.settings import BY_SCHEDULE, PLAIN_ADAM, NeuralSettings, feedforward_capabilities
 
-EPOCHS = EpochRule(fewest=4, most=16, enough_batches=150, power=0.5)
+EPOCHS = EpochRule(fewest=4, most=24, enough_batches=100, power=1.0)
 SCHEDULES: dict[str, dict[str, Any]] = {
     "fast": {
         "learning_rate": 2e-3,

@@ -28,6 +28,7 @@ _BETTER = {
     }
 }
 """They are no defaults, so that older study files keep their models."""
+_NETWORKS = 3
 _ENCODER = "FacebookAI/xlm-roberta-base"
 _THRESHOLDS = [0, 1, 5]
 _LEARNING_RATES = [0.003, 0.006]
@@ -193,6 +194,7 @@ def _parsers(used: Sequence[str], tag_column: str) -> Iterator[str]:
     for name in used:
         yield from ["", f"[parsers.{name}]"]
         yield from (_line(key, value) for key, value in _BETTER.get(name, {}).items())
+        yield _line("networks", _NETWORKS, "an ensemble; 1 takes a third of the time")
         yield "# An encoder that knows your language can add 10 points. Install the extra"
         yield f"# `transformers`, and add a line such as: {_line('encoder', _ENCODER)}"
         yield "# " + _line("epochs", 1, "for a quick first try")

@@ -73,7 +73,7 @@ def test_gold_tags_are_read_required_and_passed_on(name):
 def test_a_sentences_parse_does_not_depend_on_its_batch(name):
     parser, sentences = learnt(name), bare(held_out())
     assert parser.parse(sentences).sentences == [parser.parse([s]).sentences[0] for s in sentences]
-    corpus, network = Corpus(sentences, parser.vocabulary), parser.network
+    corpus, network = Corpus(sentences, parser.vocabulary), parser.networks[0]
     with torch.no_grad():
         together = network.pair_scores(network(corpus.batch(np.arange(len(sentences))), None)[0])
         for number, sentence in enumerate(sentences[:10]):
