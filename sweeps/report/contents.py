@@ -150,7 +150,7 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
                 data.data_table(treebanks),
                 data.data_tally_table(treebanks),
                 all_scores.trial_tally_table(study),
-                data.preprocessing_table(treebanks),
+                data.preprocessing_table(treebanks, study.plan.trials),
             ],
             2,
             hint="the sets, and what was left out or changed",

@@ -133,8 +133,10 @@ def treebank_table(treebanks: Profiles) -> Table:
     return Table("treebanks", "Treebanks", header, rows, 1, notes, True)
 
 
-def preprocessing_table(treebanks: Profiles) -> Table:
-    profiles = {name: profile for name, profile in treebanks.items() if "trees" in profile}
+def preprocessing_table(treebanks: Profiles, trials: Sequence[Trial]) -> Table:
+    """Empty unless brackets are parsed, though a treebank may have both kinds of trees."""
+    parsed = any(trial.kind == "constituency" for trial in trials)
+    profiles = {name: own for name, own in treebanks.items() if parsed and "trees" in own}
     steps = [p["trees"] | {"train_sentences": p["train_sentences"]} for p in profiles.values()]
     rows = [
         entries(name, *(json.dumps(own[name], ensure_ascii=False) for own in steps))

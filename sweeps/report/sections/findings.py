@@ -34,8 +34,8 @@ def findings_table(findings: Sequence[Finding]) -> Table:
         "length. own-group-advantage: each group's own model minus the other's, as the mean of "
         "both. Detectable: the true difference that is found four times in five after correction.",
     ]
-    if settings := unnamed([finding.hypothesis for finding in findings]):
-        notes.append(f"Settings, where a cell has them: {described(settings)}.")
+    if settings := described(unnamed([finding.hypothesis for finding in findings])):
+        notes.append(f"Settings, where a cell has them: {settings}.")
     return Table("findings", "All questions", header, rows, 4, notes)
 
 
