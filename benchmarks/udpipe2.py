@@ -20,7 +20,7 @@ TREEBANKS = {
     "Vietnamese-VTB": (65.51, {"encoder": _ENCODER, "networks": 1}),
     "Tamil-TTB": (68.63, {"encoder": _ENCODER, "networks": 1}),
     "Turkish-IMST": (73.61, {"encoder": _ENCODER, "networks": 1}),
-    "French-Rhapsodie": (85.81, {"encoder": _ENCODER}),
+    "French-Rhapsodie": (85.81, {"encoder": _ENCODER, "networks": 2}),
     "Wolof-WTB": (80.16, {}),
     "Maltese-MUDT": (80.47, {}),
 }
