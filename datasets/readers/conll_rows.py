@@ -149,7 +149,9 @@ class RowReader:
 
     def _wrong_width(self, found: int, expected: int, number: int) -> InputError:
         cause, remedy = f"found {found} tab-separated columns, not {expected}", _ONE_TAB
-        if self.named and found > 1:
+        if found == 1:
+            remedy = f"{_ONE_TAB} If the line is no word, remove it or start it with #."
+        elif self.named:
             remedy = f"The columns are named {' '.join(self.named)}: give each a cell."
         elif 1 < found == self.first_width:
             remedy = "Name them with the `columns` setting, as in [ID, FORM, POS, HEAD, DEPREL]."

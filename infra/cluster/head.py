@@ -14,6 +14,7 @@ from .machine import memory_for_trials, usable_cpus
 from .session import stand_in_home
 
 _RAY = (sys.executable, "-m", patience.__name__)
+_RAYS_PORTS = range(10_001, 20_000)
 
 
 def serve_head(
@@ -27,8 +28,13 @@ def serve_head(
 
     Jobs inherit `variables`, the current folder, and this Python as `python`.
     """
-    check_port(port, "--port")
-    check_port(jobs_port, "--jobs-port")
+    for flag, number in (("--port", port), ("--jobs-port", jobs_port)):
+        if number in _RAYS_PORTS:
+            cause = f"Ray keeps the ports {_RAYS_PORTS[0]} to {_RAYS_PORTS[-1]} for itself"
+            raise InputError(cause, f"Choose another with {flag}.")
+        check_port(number, flag)
+    if port == jobs_port:
+        raise InputError("--port and --jobs-port are the same", "Choose two different ports.")
     forbid_outside_contact(one_machine=listen is None)
     environment = os.environ | dict(variables)
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
@@ -43,5 +49,12 @@ def serve_head(
     command += ["--dashboard-agent-listen-port=0", "--disable-usage-stats"]
     command += [f"--memory={memory_for_trials()}"]
     command += [f"--num-cpus={usable_cpus() if cpus is None else cpus}"]
+    print(
+        "A Ray head is starting. End it with Ctrl-C: `ray stop` would end every Ray on this "
+        "machine. Once it has started, submit a study with:\n\n"
+        f"  ray job submit --address http://{LOOPBACK}:{jobs_port} -- "
+        "parsesweep run /PATH/study.toml --out /PATH/results\n",
+        flush=True,
+    )
     with stand_in_home() as home:
         return serve([*command, f"--temp-dir={home['HOME']}"], environment | home)

@@ -19,6 +19,10 @@ class NoteKind(Enum):
         "{trials} failed{first} with: {cause}.",
         "`parsesweep status` gives each cause.",
     )
+    HARDLY_TRAINED = (
+        "No model scores above {best:.0f} {metric}, so this says nothing of working parsers.",
+        "Train for longer or on more text, or check the treebank.",
+    )
     UNEXPECTED_SIZE = (
         "The numbers of sentences are not the expected ones.",
         "Check the files' version.",

@@ -175,13 +175,21 @@ def _judged(
         verdicts = judge_at_once(estimates, weights, share)
         beyond = judge_at_once([*excesses, *estimates[len(places) :]], weights, share)
         for place, verdict, of_excess in zip(places, verdicts, beyond, strict=False):
-            one = replace(slices[place], verdict=verdict, excess=of_excess)
+            one = replace(slices[place], verdict=within_scale(verdict), excess=of_excess)
             found[place] = replace(one, reading=_reading(one, verdict))
         rest = iter(verdicts[len(places) :])
         parts += [
             GapParts(finding, sides, next(rest), next(rest)) for finding, sides, _ in own_gaps
         ]
     return found, parts
+
+
+def within_scale(verdict: Verdict) -> Verdict:
+    """Scores are percentages, but with few runs an interval can reach far beyond ±100."""
+    if not verdict.interval:
+        return verdict
+    low, high = (min(max(end, -100.0), 100.0) for end in verdict.interval)
+    return replace(verdict, interval=(low, high))
 
 
 def _reading(one: SliceFinding, verdict: Verdict) -> SliceReading:

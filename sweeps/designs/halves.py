@@ -47,7 +47,7 @@ class HalvesDesign(Design):
     balanced = "groups' training sets"
     caveat = "The findings are about parsers that are trained on at most half of the data."
     if_units_are_few = "Add data, or merge or leave out small groups."
-    if_groups_are_blurred = "More authors or treebanks would help; more models would do little."
+    if_groups_are_blurred = "More authors or treebanks would help; over four repeats add little."
 
     def check(self, data_seeds: Sequence[int], test_on: Sequence[str]) -> None:
         if data_seeds[1:]:

@@ -1,15 +1,20 @@
 """The notes that change how the findings should be read: each once, with its remedy."""
 
+import math
 from collections.abc import Iterator
 
+from ...stats.scoring.titles import metric_title
 from ..analysis.analyse import Analysis
 from ..analysis.notes import Note, NoteKind, condensed
 from ..plan.completion import Status
+from ..tasks.kinds import TASKS
 from .sections.audit import Flagged, worst_flags
 from .sections.data import Profiles
 from .words.names import counted, listed
 
 _LONGEST_CAUSE = 160
+_HARDLY_TRAINED = 20
+"""In LAS or F1."""
 _AUDIT_REMEDIES = {
     "length": 'Set `balance = "length-matched"`, and trust only the gap at equal length.',
     "words": "Balance by length, or use repeated halves, so that all train on as many words.",
@@ -21,7 +26,21 @@ _AUDIT_REMEDIES = {
 def cautions_of(analysis: Analysis, treebanks: Profiles) -> list[Note]:
     """The gravest first."""
     notes = condensed(analysis.notes, len(treebanks))
-    return [*_unfinished(analysis.study.status), *data_cautions(treebanks), *notes]
+    state = [*_unfinished(analysis.study.status), *_hardly_trained(analysis)]
+    return [*state, *data_cautions(treebanks), *notes]
+
+
+def _hardly_trained(analysis: Analysis) -> Iterator[Note]:
+    """As after a quick trial run, whose differences are real but of no interest."""
+    scores = [
+        (result.metrics[metric], metric)
+        for result in analysis.study.real.finished()
+        if (metric := TASKS[result.kind].metric) in result.metrics
+    ]
+    if scores and not analysis.study.systems and max(scores)[0] < _HARDLY_TRAINED:
+        best, metric = max(scores)
+        facts = {"best": math.ceil(best), "metric": metric_title(metric)}
+        yield Note(NoteKind.HARDLY_TRAINED, facts)
 
 
 def _unfinished(status: Status) -> Iterator[Note]:

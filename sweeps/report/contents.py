@@ -29,7 +29,7 @@ from .sections.search import search_table
 from .sections.settings import methods_of, settings_table
 from .sections.single_tests import test_tables
 from .sections.thresholds import threshold_figures
-from .sections.where import gaps_table, usage_table, where_figure, where_table
+from .sections.where import constructions_table, gaps_table, usage_table, where_figure, where_table
 from .sections.wilcoxon import system_tables
 from .words.grouping import by_question
 from .words.methods import methods_prose
@@ -181,12 +181,14 @@ def sections_of(analysis: Analysis, exhibits: Exhibits, all_figures: bool) -> li
 
 def _where(analysis: Analysis) -> Section:
     where, usage, answers = analysis.where, analysis.usage, by_question(analysis)
-    tables = [where_table(where, answers), gaps_table(where, answers), usage_table(usage)]
+    own = analysis.study.items.own if analysis.study.items else ()
+    tables = [constructions_table(where, own, answers), where_table(where, answers)]
+    tables += [gaps_table(where, answers), usage_table(usage)]
     gaps = list(gap_sentences(where.gaps, answers))[:_MOST_STATEMENTS]
     return Section(
         WHERE,
         [*where_figure(where, answers), *tables],
-        1,
+        1 + bool(own),
         [*gaps, *unmatched_sentences(analysis).values(), *usage_sentences(usage)],
         "slices, constructions and example trees",
         tree_figures(analysis.examples),

@@ -174,7 +174,8 @@ def score(
 ) -> None:
     """Score one output file against the gold trees.
 
-    For a language model's output, which may drop or change words, add --set malformed=wrong. For
+    For a language model's output, which may drop or change words, add --set malformed=repair to
+    mend what can be mended, or --set malformed=wrong to count each faulty sentence as wrong. For
     output with its own tokens and sentence breaks, add --set align=true.
     """
     from ..score import score as score_files

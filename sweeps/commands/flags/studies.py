@@ -176,4 +176,7 @@ def report(
     found = rebuild(
         out, to, all_figures, constructions=added, examples=not no_examples, slices=not no_slices
     )
-    terminal.show_report(found, terminal.plain_console(), verbose)
+    console = terminal.plain_console()
+    if added:
+        terminal.show_constructions(found, console)
+    terminal.show_report(found, console, verbose)

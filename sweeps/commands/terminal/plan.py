@@ -81,7 +81,7 @@ def show_plan(
     for warning in (*notes, *warnings):
         console.print(f"! {warning}", style="yellow")
     for remark in seed_warnings(Scores.of(planned_points(plan)), DESIGNS[plan.design]):
-        console.print(f"Single tests only: {remark}", style="dim")
+        console.print(f"{remark} The findings do not rest on that test.", style="dim")
     _show_work(plan, store, console, resources)
 
 

@@ -17,6 +17,7 @@ from ...report.formats.table import Entry, Table
 from ...report.sections.cost import cost_table, duration
 from ...report.sections.forests import SCREEN_LINES, short_forest
 from ...report.sections.score_tables import abridged
+from ...report.sections.where import CONSTRUCTIONS
 from ...report.words.grouping import by_question
 from ...report.words.statements import statements
 from .tables import grid_of, show_tables
@@ -50,6 +51,10 @@ def show_report(report: Report, console: Console, verbose: bool = False) -> None
     for line in _screen(report, report.screen, console):
         console.print(line)
     console.print(f"Report: {report.page}")
+
+
+def show_constructions(report: Report, console: Console) -> None:
+    show_tables([table for table in report.tables if table.name == CONSTRUCTIONS], console)
 
 
 def status_line(status: Status) -> str:

@@ -83,8 +83,8 @@ def data_table(treebanks: Profiles) -> Table:
         notes.append("Ranges span the splits, halves and training sizes.")
     if any("data_half" in split for one in treebanks.values() for split in one["splits"]):
         notes.append(
-            "With halves, test is the other half. A group's model is also tested on the other "
-            "groups' authors of its own half."
+            "With halves, the column test counts the half that a model was not trained on. A "
+            "group's model is also tested on the other groups' authors from both halves."
         )
     header = columns("treebank", "balance", "group", "sentences", "mean length", "authors", *PARTS)
     header += columns("test authors", "training words")

@@ -1,8 +1,10 @@
 """The slices of the primary findings as one figure, and as tables of those that say most."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from ....stats.inference.slices import FEWEST_EFFECTIVE_UNITS, FEWEST_ITEMS
+from ....stats.scoring.slices.items import CONSTRUCTION
 from ....stats.scoring.titles import metric_title
 from ...analysis.usage import PER, Usage
 from ...analysis.where import SliceFinding, Where
@@ -12,11 +14,16 @@ from ..words.grouping import PrimaryFindings, weight_of
 from ..words.names import ends_of, treebank_name
 from ..words.where import sides_of, slice_name
 
+CONSTRUCTIONS = "constructions"
 _MOST_BLOCKS, _MOST_LINES, _MOST_ROWS = 3, 30, 40
 _INTERVAL = [("simultaneous interval", "low"), ("simultaneous interval", "high")]
 _SIMULTANEOUS = (
     "Unlike a finding's interval, these are simultaneous: in 95% of studies, all the intervals of "
     "a family hold at once."
+)
+_TOO_RARE = (
+    f"Too rare: a test set has under {FEWEST_ITEMS} such words, or they come from under "
+    f"{FEWEST_EFFECTIVE_UNITS} authors or documents, where unequal ones count as fewer."
 )
 
 
@@ -101,6 +108,22 @@ def where_table(where: Where, answers: PrimaryFindings) -> Table:
         "four times in five. where.csv has every slice."
     ]
     return Table("slices", "The slices that say most", header, rows, 4, notes)
+
+
+def constructions_table(where: Where, own: Collection[str], answers: PrimaryFindings) -> Table:
+    """`own` are the constructions that the user gave, whose rows are shown whatever they say."""
+    rows = [
+        entries(one.slice.name, _place(one, answers), " − ".join(sides_of(one)), one.reading)
+        + entries(one.estimate.items)
+        + [signed(value) for value in (one.difference, *ends)]
+        for name in own
+        for one in where.slices
+        if one.slice == (CONSTRUCTION, name)
+        for ends in [ends_of(one.verdict) if one.verdict else (None, None)]
+    ]
+    header = columns("construction", "finding", "a − b", "reading", "words", "difference")
+    notes = [_SIMULTANEOUS, *[_TOO_RARE] * any(row[3].text == "too rare" for row in rows)]
+    return Table(CONSTRUCTIONS, "Your constructions", header + _INTERVAL, rows, 4, notes)
 
 
 def gaps_table(where: Where, answers: PrimaryFindings) -> Table:

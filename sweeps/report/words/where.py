@@ -99,7 +99,11 @@ def _apart(apart: Sequence[SliceFinding], answers: PrimaryFindings) -> str:
     verb = "stands out" if lead.replicated else "of these runs stands out"
     text = f"{opening}{'the' if opening else 'The'} {subject_of(lead)} {verb} in "
     text += f"{slice_name(lead.slice, 'the ')}: {leader} {amount} there, "
-    text += f"and {'by ' * lead.finding.question.signed}{sign * lead.total:.1f} overall"
+    if not lead.finding.question.signed:
+        text += f"and {lead.total:.1f} overall"
+    else:
+        text += "and" if sign * lead.total >= 0 else "but trails"
+        text += f" by {abs(lead.total):.1f} overall"
     if not lead.replicated:
         return f"{text}, though luck in training could have put it there"
     rest = [one for one in apart if one.replicated and one.slice != lead.slice]
@@ -135,8 +139,7 @@ def _planted(analysis: Analysis) -> Iterator[str]:
 def _nowhere(tested: Sequence[SliceFinding]) -> str:
     sizes = [one.verdict.detectable or 0.0 for one in tested if one.verdict]
     text = f"No slice stands out from the overall differences ({len(tested):,} tests"
-    text += f"; in a typical slice, {statistics.median(sizes):.0f} points would have shown)"
-    return text
+    return f"{text}; a typical one could detect {statistics.median(sizes):.0f} points)"
 
 
 def unmatched_sentences(analysis: Analysis) -> dict[str, str]:
@@ -145,7 +148,7 @@ def unmatched_sentences(analysis: Analysis) -> dict[str, str]:
     sentences = {}
     for (name, _), values in unmatched.items():
         places = listed(treebank for other, treebank in unmatched if other == name)
-        why = f", where none has {' or '.join(values)}" * bool(values)
+        why = f": no word there has {' or '.join(values)}" * bool(values)
         sentences[name] = f"The construction {name} matches no word of {places}{why}."
     return sentences
 

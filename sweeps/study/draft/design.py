@@ -24,6 +24,9 @@ _SEXES = {
     "female": {"f", "fem", "female", "woman", "women"},
     "male": {"m", "masc", "male", "man", "men"},
 }
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_MOST_CODES = 10
+"""Up to so many numbers may be codes for categories, so each keeps a group of its own."""
 _LEAST_SHARE = 0.1
 """Balancing cuts all groups to the smallest, so a smaller share of the largest makes no group."""
 
@@ -153,7 +156,11 @@ def large_enough(sizes: Mapping[str, int]) -> list[str]:
 
 
 def named_groups(attribute: str, counts: Counter[str]) -> dict[str, tuple[str, ...]]:
-    """One per value, except that the usual spellings of two sexes become `female` and `male`."""
+    """One per value, except that the usual spellings of two sexes become `female` and `male`,
+    and that many numbers, such as ages, make a lower and an upper group."""
+    numbers = {value: float(value) for value in counts if _NUMBER.fullmatch(value)}
+    if len(set(numbers.values())) > _MOST_CODES and 2 * len(numbers) > len(counts):
+        return _cut_in_two(numbers, counts)
     if not 2 <= len(counts) <= MAX_GROUPS:
         cause = f"'{attribute}' has {len(counts):,} value(s), and groups need 2 to {MAX_GROUPS}"
         raise InputError(cause, "Choose another --group; without one, init lists those that fit.")
@@ -167,3 +174,13 @@ def named_groups(attribute: str, counts: Counter[str]) -> dict[str, tuple[str, .
         if value not in taken:
             groups[f"{value} (group)" if label_form(value) in (ALL, GENERIC) else value] = (value,)
     return groups
+
+
+def _cut_in_two(numbers: Mapping[str, float], counts: Counter[str]) -> dict[str, tuple[str, ...]]:
+    """Where the two groups come nearest to having equally many sentences."""
+    ordered = sorted(numbers, key=numbers.__getitem__)
+    below = list(itertools.accumulate(counts[value] for value in ordered))
+    cuts = (n for n in range(1, len(ordered)) if numbers[ordered[n - 1]] < numbers[ordered[n]])
+    cut = min(cuts, key=lambda n: abs(2 * below[n - 1] - below[-1]))
+    first = ordered[cut]
+    return {f"under {first}": tuple(ordered[:cut]), f"{first} or more": tuple(ordered[cut:])}

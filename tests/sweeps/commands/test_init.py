@@ -232,6 +232,15 @@ def test_people_are_the_authors_and_not_their_roles():
     assert spec.author == "speaker_id" and "'speaker' (3 values) could be" in said
 
 
+def test_ages_make_a_younger_and_an_older_group_of_equal_size():
+    def comments(n):
+        return {"speaker_id": f"s{n // 10}", "age": str(5 + n // 10) if n < 220 else "unspecified"}
+
+    said, spec, profile = drafted([write("corpus.conllu", conll(comments))], group="age")
+    assert sizes(profile) == {"under 16": 110, "16 or more": 110}
+    assert "9" in spec.groups["under 16"] and re.search(r"left out.*unspecified.*: 20", said)
+
+
 def test_a_genre_with_one_author_is_named_and_no_finer_unit_is_dealt():
     def comments(n):
         genre, author = ("news", "The Agency") if n < 120 else ("blog", f"s{n // 10}")

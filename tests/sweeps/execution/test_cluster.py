@@ -34,7 +34,7 @@ from tests.sweeps.processes import (
     runs_of,
     scores_in,
 )
-from tests.sweeps.support import STUDY, filled_store, write_study
+from tests.sweeps.support import STUDY, cli, filled_store, write_study
 
 # `ray start --address` refuses a cluster that is bound to loopback; this is what it would do.
 NODE = """
@@ -157,6 +157,12 @@ def test_declared_gpus_go_to_the_networks_only_if_torch_can_use_them(cluster, ba
     assert other["provenance"]["device"] == "cpu"
     assert network["provenance"]["device"] == ("cuda" if real else "cpu")
     assert ("Torch cannot use the GPU" in bare_job) != real
+
+
+@pytest.mark.parametrize("flags", [["--port=16379"], ["--jobs-port=10001"]])
+def test_a_port_that_ray_keeps_for_itself_is_refused(flags):
+    done = cli("head", *flags)
+    assert done.code == 2 and "Ray keeps the ports 10001 to 19999" in done.err
 
 
 def test_an_output_in_the_jobs_own_folder_is_refused_and_the_job_fails(cluster):

@@ -166,6 +166,12 @@ def test_findings_declined_for_one_cause_are_one_line(tmp_path):
     assert first_screen(report).count("Unfinished") == 1
 
 
+@pytest.mark.parametrize("accuracy", [0.1, 0.3])
+def test_models_that_have_hardly_learnt_are_said_to_be_so(tmp_path, accuracy):
+    report = report_of(tmp_path, GROUPS, lambda axes, _: accuracy)
+    assert ("says nothing of working parsers" in first_screen(report)) == (accuracy < 0.2)
+
+
 def test_the_demo_names_what_was_planted_and_warns_of_nothing(tmp_path):
     """With real parsers, but a third of them."""
     demo = (BUILT_IN / "demo.toml").read_text()

@@ -16,6 +16,9 @@ from parsesweep.datasets.readers.conll import format_conll
 from parsesweep.datasets.readers.trees import format_tree
 from parsesweep.datasets.tree_settings import TreeSettings
 from parsesweep.infra.store.contents import PLAN
+from parsesweep.stats.inference.estimates import Estimate
+from parsesweep.stats.inference.judge import judge_at_once
+from parsesweep.sweeps.analysis.where import within_scale
 from tests.conftest import unavailable
 from tests.sweeps.support import cli, filled_store
 
@@ -221,6 +224,11 @@ def test_with_one_run_a_side_no_slice_is_a_claim(tmp_path):
     assert "luck in training could have put it there" in str(report.screen)
 
 
+def test_with_two_runs_a_side_no_interval_goes_beyond_what_a_difference_can_be():
+    wide = judge_at_once([Estimate(36.0, 30.0, 1.0)], [1.0], 1.0)[0]
+    assert wide.interval[0] < -100 and within_scale(wide).interval == (-100, 100)
+
+
 def test_without_an_effect_the_first_screen_says_that_no_slice_stands_out(tmp_path):
     written(tmp_path, spoilt=None)
     report = compared(tmp_path)
@@ -326,7 +334,11 @@ def test_a_construction_added_to_a_report_joins_the_automatic_slices(stored, tmp
     rows = pd.read_csv(tmp_path / "where.csv").query("question == 'lost'").set_index("slice")
     assert rows.low["again"] == pytest.approx(rows.low["det"]) and not rows.named["again"]
     assert (rows.words["typo"], rows.reading["typo"]) == (0, "too rare")
-    assert "typo matches no word of one, where none has upos=NUON" in " ".join(done.out.split())
+    said = " ".join(done.out.split())
+    assert "typo matches no word of one: no word there has upos=NUON" in said
+    shown = pd.read_csv(tmp_path / "tables/constructions.csv")
+    assert {"again", "typo"} <= set(shown.construction) and "Too rare: a test set has" in said
+    assert f"{rows.words['again']:,} {rows.difference['again']:+.2f}" in said.replace("−", "-")
 
 
 @pytest.mark.parametrize(
