@@ -2,7 +2,7 @@
 
     python -m benchmarks.finishing [--parsers NAME ...] [--treebanks NAME ...] [--seeds N ...]
 
-The treebanks are the catalog's, and the default lengths were chosen on none of them. Each is
+The treebanks are the catalog's, and the default lengths were chosen on none of these four. Each is
 shuffled once and cut into test, dev and training sentences; a smaller training set is part of the
 larger. Models are trained and scored by the functions that a study's trials call. A network's
 epochs are tripled, and so are `pcfgla`'s iterations of EM. The exit status is 1 if a gain, as the
@@ -25,7 +25,7 @@ from parsesweep.sweeps.tasks.fitting import fit
 from parsesweep.sweeps.tasks.kinds import TASKS
 from parsesweep.sweeps.tasks.preprocessing import Preprocessing
 
-TREEBANKS = "pcm_nsc", "sl_rog", "is_icepahc", "ja_keyaki"
+TREEBANKS = "sl_rog", "da_cdt", "is_icepahc", "ja_keyaki"
 LENGTHS = "epochs", "dev_every", "split_iterations", "merge_iterations", "smooth_iterations"
 TEST, DEV = 1500, 200
 MOST_GAIN = 1.0
