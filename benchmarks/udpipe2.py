@@ -2,15 +2,17 @@
 
     python -m benchmarks.udpipe2 UD_FOLDER WORK [TREEBANK …]
 
-UD_FOLDER holds clones such as UD_Tamil-TTB. Each treebank gets the study that `init` drafts, on
-one core and with three seeds. CPU time is that of all processes, the encoder's among them.
+UD_FOLDER holds clones such as UD_Tamil-TTB. The parser has the settings that `init` drafts, and
+runs on one core with three seeds. CPU time is that of all processes, the encoder's among them.
 """
 
 import argparse
 import sys
+import tomllib
 from pathlib import Path
 
 import pandas as pd
+import tomlkit
 
 import parsesweep
 from benchmarks.process_time import cpu_seconds
@@ -25,16 +27,28 @@ TREEBANKS = {
     "Maltese-MUDT": (80.47, {}),
 }
 """UDPipe 2's test LAS on UD 2.17 with gold tokens, and where our settings leave the draft's."""
-_STUDY = "grid.rare_threshold=0", "grid.seed=[1,2,3]", "comparison.budget=8", "resources.cpus=1"
+
+
+def study_of(clone: Path, settings: dict[str, object], draft: Path) -> dict[str, object]:
+    """With the treebank's own split, which `init` gives up where it finds groups of speakers."""
+    parsesweep.init([clone], draft)
+    drafted = tomllib.loads(draft.read_text(encoding="utf-8"))["parsers"]["biaffine"]
+    parts = {part: f"{clone.absolute()}/*-{part}.conllu" for part in ("train", "dev", "test")}
+    return {
+        "treebanks": {clone.name: parts},
+        "grid": {"architecture": "biaffine", "seed": [1, 2, 3]},
+        "comparison": {"budget": 8},
+        "parsers": {"biaffine": drafted | settings},
+        "resources": {"cpus": 1},
+    }
 
 
 def row(name: str, clones: Path, work: Path) -> str:
     theirs, settings = TREEBANKS[name]
     study, out = work / f"{name}.toml", work / name
-    parsesweep.init([clones / f"UD_{name}"], study)
-    changes = [*_STUDY, *(f"parsers.biaffine.{key}={value}" for key, value in settings.items())]
-    command = [sys.executable, "-m", "parsesweep", "run", study, "--out", out]
-    seconds = cpu_seconds([*command, *(f"--set={change}" for change in changes)])
+    values = study_of(clones / f"UD_{name}", settings, study)
+    study.write_text(tomlkit.dumps(values), encoding="utf-8")
+    seconds = cpu_seconds([sys.executable, "-m", "parsesweep", "run", study, "--out", out])
     scores = pd.read_csv(out / "report/results.csv").query("metric == 'las_universal'").value
     seeds = ", ".join(f"{score:.2f}" for score in scores)
     cells = f"{theirs} | {scores.mean():.2f} | {scores.mean() - theirs:+.2f} | {seeds}"
