@@ -26,6 +26,7 @@ from parsesweep.datasets.catalog import catalog_entry
 from parsesweep.datasets.corpus.spec import TreebankSpec
 from parsesweep.datasets.corpus.treebank import load_treebank
 from parsesweep.infra.settings import build
+from parsesweep.sweeps.report.formats.figure_writer import Drawn
 
 Study = Callable[..., pd.DataFrame]
 _BOTH = ("newdoc id", "speaker_id")
@@ -67,7 +68,7 @@ TRAINED: dict[str, tuple[str, Study]] = {
 
 def study_of(path: str, corpus: object, number: int, planted: bool) -> pd.DataFrame:
     """The primary findings of one study, which depend on its path and number alone."""
-    undrawn = mock.patch("parsesweep.sweeps.report.build.draw", return_value=(b"", b""))
+    undrawn = mock.patch("parsesweep.sweeps.report.build.draw", return_value=Drawn(b"", b""))
     with tempfile.TemporaryDirectory() as folder, undrawn:
         study = (COMPARED | TRAINED)[path][1]
         return study(corpus, Path(folder), random.Random(f"{path} {number} {planted}"), planted)

@@ -97,7 +97,8 @@ def invent_results(plan, store, draw, skip=lambda trial: False):
     for trial in plan.trials:
         if not skip(trial):
             folder = store.trial(trial.key)
-            record = {"tally": {}, "facts": {}, "provenance": provenance()}
+            made = provenance() | {"device": "cpu"}
+            record = {"curve": [], "tally": {}, "facts": {}, "provenance": made, "started": 0}
             folder.finish_training(record, lambda model: None)
             for evaluation in trial.evaluations:
                 evaluated = {"tally": {}, "breakdown": {}, "predictions": ""}

@@ -135,7 +135,7 @@ def treebank_table(treebanks: Profiles) -> Table:
 
 def preprocessing_table(treebanks: Profiles, trials: Sequence[Trial]) -> Table:
     """Empty unless brackets are parsed, though a treebank may have both kinds of trees."""
-    parsed = any(trial.kind == "constituency" for trial in trials)
+    parsed = any("trees" in trial.training for trial in trials)
     profiles = {name: own for name, own in treebanks.items() if parsed and "trees" in own}
     steps = [p["trees"] | {"train_sentences": p["train_sentences"]} for p in profiles.values()]
     rows = [

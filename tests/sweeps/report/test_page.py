@@ -129,7 +129,9 @@ def test_the_folder_is_tidy_and_has_what_mlflow_shows(report):
 @pytest.mark.slow
 def test_a_report_over_a_released_one_removes_its_files_and_leaves_the_users(tmp_path, few_figures):
     folder = unpack_store(tmp_path) / "report"
-    assert len(list(folder.iterdir())) > 90
+    released = [path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*.*")]
+    assert len(released) > 90
+    (folder / ".files.json").write_text(json.dumps(released))  # which packing the store emptied
     mine = {"mine.tex", "paper/mine.tex", "tables/mine.csv"}
     (folder / "tables").mkdir()
     (folder / "paper").mkdir(exist_ok=True)
